@@ -1,0 +1,86 @@
+#include "onward/base/output_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <random>
+#include <utility>
+
+#include "onward/base/error.h"
+
+namespace onward {
+namespace fs = std::filesystem;
+namespace {
+
+std::string draft_name(const fs::path& target) {
+  return target.parent_path() / fmt::format(".onward-{:08x}.tmp", std::random_device()());
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  if (path_.empty()) throw InputError("the output path is empty");
+  struct stat old {};
+  const bool exists = ::stat(path_.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) throw PathError("write", path_, errno);
+  if (exists && (!S_ISREG(old.st_mode) || path_ == "/dev/stdout")) {
+    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  } else if (!exists || ::access(path_.c_str(), W_OK) == 0) {
+    const fs::path target = fs::weakly_canonical(fs::absolute(path_));
+    target_ = target;
+    // A file with no name leaves nothing behind after a kill, but not every file system can make one.
+    descriptor_ = ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor_ < 0 && errno == EOPNOTSUPP) {
+      draft_ = draft_name(target);
+      descriptor_ = ::open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    }
+    if (descriptor_ >= 0 && exists) ::fchmod(descriptor_, old.st_mode & 0777);
+  }
+  if (descriptor_ < 0) throw PathError("write", path_, errno);
+}
+
+OutputFile::~OutputFile() {
+  ::close(descriptor_);
+  if (!draft_.empty()) ::unlink(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void OutputFile::commit() {
+  if (target_.empty()) return;
+  if (::fsync(descriptor_) != 0) fail();
+  if (draft_.empty()) {
+    const std::string name = draft_name(target_);
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
+    if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    draft_ = name;
+  }
+  if (::rename(draft_.c_str(), target_.c_str()) != 0) fail();
+  draft_.clear();
+}
+
+void OutputFile::fail() const {
+  throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
+}
+
+void check_output(const std::string& path, const std::vector<std::string>& inputs) {
+  std::error_code absent;
+  for (const std::string& input : inputs) {
+    if (fs::equivalent(path, input, absent)) {
+      throw InputError("the output {} is also an input; choose another output path", path);
+    }
+  }
+  // Opening and closing a pipe would tell its reader that the output has ended.
+  if (!fs::is_fifo(path, absent)) const OutputFile trial(path);
+}
+
+}  // namespace onward

@@ -1,0 +1,41 @@
+#include "onward/base/parallel.h"
+
+#include <omp.h>
+
+#include <atomic>
+#include <exception>
+
+namespace onward {
+
+std::size_t thread_count() { return omp_in_parallel() ? 1 : omp_get_max_threads(); }
+
+ThreadLimit::ThreadLimit(std::size_t threads) : previous_(omp_get_max_threads()) {
+  if (threads > 0) omp_set_num_threads(static_cast<int>(threads));
+}
+
+ThreadLimit::~ThreadLimit() { omp_set_num_threads(previous_); }
+
+void detail::run_parallel(std::size_t count, Schedule schedule,
+                          const std::function<void(std::size_t)>& body) {
+  if (count <= 1 || thread_count() == 1) {
+    for (std::size_t i = 0; i < count; ++i) body(i);
+    return;
+  }
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  // The team keeps its full size even for few parts: libgomp ends and restarts threads when it changes.
+#pragma omp parallel
+  try {
+    if (schedule == Schedule::kFixed) {
+      for (std::size_t i = omp_get_thread_num(); i < count; i += omp_get_num_threads()) body(i);
+    } else {
+      for (std::size_t i = next++; i < count && !failed; i = next++) body(i);
+    }
+  } catch (...) {
+    if (!failed.exchange(true)) failure = std::current_exception();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace onward

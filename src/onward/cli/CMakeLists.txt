@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(onward ${sources})
+target_compile_definitions(onward PRIVATE ONWARD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(onward PRIVATE CLI11::CLI11)
+# Front ends only parse, call and print, so they are compiled for a quick build.
+target_compile_options(onward PRIVATE -O1)

@@ -1,0 +1,159 @@
+#include "onward/cli/command.h"
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "onward/base/error.h"
+#include "onward/base/parallel.h"
+#include "onward/cli/terminal.h"
+
+namespace onward::cli {
+namespace {
+
+constexpr int kFailure = 1, kBadInput = 2;
+
+int report(int status, const std::string& message) {
+  note("error: " + message);
+  return status;
+}
+
+std::string for_people(const Json& value) {
+  if (value.is_string()) return printable(value.get<std::string>());
+  if (value.is_number_float()) {
+    const double number = value;
+    return std::abs(number) >= 1000 ? fmt::format("{:.0f}", number) : fmt::format("{:.4g}", number);
+  }
+  if (!value.is_array()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string list;
+  for (const Json& element : value) list += (list.empty() ? "" : ", ") + for_people(element);
+  return list;
+}
+
+void print_indented(const Json& object, std::size_t indent) {
+  std::size_t width = 0;
+  for (const auto& field : object.items()) width = std::max(width, field.key().size());
+  for (const auto& field : object.items()) {
+    if (field.value().empty()) continue;
+    if (field.value().is_object()) {
+      fmt::print("{:{}}{}\n", "", indent, printable(field.key()));
+      print_indented(field.value(), indent + 2);
+    } else {
+      fmt::print("{:{}}{:{}}  {}\n", "", indent, printable(field.key()), width, for_people(field.value()));
+    }
+  }
+}
+
+}  // namespace
+
+void print_fields(const Json& result) { print_indented(result, 0); }
+
+Option& Option::required() {
+  option_->required();
+  return *this;
+}
+
+Option& Option::choices(const std::vector<std::string>& allowed) {
+  option_->check(CLI::IsMember(allowed));
+  return *this;
+}
+
+Option& Option::range(double least, double most) {
+  const std::string bounds = fmt::format("from {} to {}", least, most);
+  option_->check(
+      [=](const std::string& text) {
+        double value = 0;
+        const bool good = CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
+        return good ? "" : fmt::format("{} is not a number {}", text, bounds);
+      },
+      bounds);
+  return *this;
+}
+
+Option& Option::needs(const Option& other) {
+  option_->needs(other.option_);
+  return *this;
+}
+
+Option& Option::excludes(const Option& other) {
+  option_->excludes(other.option_);
+  return *this;
+}
+
+Command Command::group(const std::string& name, const std::string& description) {
+  return Command(app_->add_subcommand(name, description)->require_subcommand(1));
+}
+
+Command Command::command(const std::string& name, const std::string& description) {
+  return Command(app_->add_subcommand(name, description)->require_subcommand(0, 0));
+}
+
+template <class T>
+Option Command::option(const std::string& names, T& value, const std::string& help) {
+  CLI::Option* option = nullptr;
+  if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+    option = app_->add_option(names, value, help)->allow_extra_args(names.front() != '-');
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+    option = app_->add_option(names, value, help)->capture_default_str();
+  } else {
+    using Value = typename T::value_type;
+    const auto store = [&value](const Value& given) { value = given; };
+    option = app_->add_option_function<Value>(names, store, help);
+  }
+  return Option(option);
+}
+
+template Option Command::option(const std::string&, std::string&, const std::string&);
+template Option Command::option(const std::string&, std::vector<std::string>&, const std::string&);
+template Option Command::option(const std::string&, std::size_t&, const std::string&);
+template Option Command::option(const std::string&, double&, const std::string&);
+template Option Command::option(const std::string&, std::optional<std::size_t>&, const std::string&);
+template Option Command::option(const std::string&, std::optional<double>&, const std::string&);
+
+Option Command::flag(const std::string& names, bool& value, const std::string& help) {
+  return Option(app_->add_flag(names, value, help));
+}
+
+void Command::threads_option() {
+  Option(app_->add_option("--threads")->description("Threads to use (default: one for each core)"))
+      .range(1, 1024);
+}
+
+void Command::action(std::function<Json()> run, Printer printer) {
+  const CLI::Option* json = app_->add_flag("--json")->description("Print the result as one JSON object");
+  app_->callback([app = app_, json, run = std::move(run), printer = std::move(printer)] {
+    const CLI::Option* threads = app->get_option_no_throw("--threads");
+    const ThreadLimit limit(threads != nullptr && *threads ? threads->as<std::size_t>() : 0);
+    const Json result = run();
+    if (*json) {
+      fmt::print("{}\n", result.dump(-1, ' ', false, Json::error_handler_t::replace));
+    } else {
+      printer(result);
+    }
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "standard output");
+  });
+}
+
+int run_program(int argc, char** argv, const std::function<void(Command)>& add_commands) {
+  CLI::App app("Onward learns where a path goes next: the next item of a session, the next road of a trip.",
+               "onward");
+  try {
+    app.require_subcommand(1)->set_version_flag("--version", ONWARD_VERSION);
+    add_commands(Command(&app));
+    app.parse(argc, argv);
+    return 0;
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return report(kBadInput, fmt::format("{} (see --help)", error.what()));
+  } catch (const InputError& error) {
+    return report(kBadInput, error.what());
+  } catch (const std::bad_alloc&) {
+    return report(kFailure, "out of memory");
+  } catch (const std::exception& error) {
+    return report(kFailure, error.what());
+  }
+}
+
+}  // namespace onward::cli

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "onward/base/json.h"
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+// The part of CLI11 that the commands use. CLI11 takes long to compile, so only command.cpp includes it.
+namespace onward::cli {
+
+class Option {
+ public:
+  explicit Option(CLI::Option* option) : option_(option) {}
+
+  Option& required();
+  Option& choices(const std::vector<std::string>& allowed);
+  Option& range(double least, double most);
+  Option& needs(const Option& other);
+  Option& excludes(const Option& other);
+
+ private:
+  CLI::Option* option_;
+};
+
+// Prints a command's result for people.
+using Printer = std::function<void(const Json&)>;
+
+// One "key  value" line for each field. The default Printer.
+void print_fields(const Json& result);
+
+class Command {
+ public:
+  explicit Command(CLI::App* app) : app_(app) {}
+
+  // A command that only holds others, such as `sessions`.
+  Command group(const std::string& name, const std::string& description);
+  Command command(const std::string& name, const std::string& description);
+
+  // A name without dashes is positional. A named list takes one value each time it is given.
+  // command.cpp lists the types of T.
+  template <class T>
+  Option option(const std::string& names, T& value, const std::string& help);
+  Option flag(const std::string& names, bool& value, const std::string& help);
+
+  // Adds --threads, which limits the threads of the action.
+  void threads_option();
+
+  // Sets what the command does, and adds --json, which prints the result in place of `printer`.
+  void action(std::function<Json()> run, Printer printer = print_fields);
+
+ private:
+  CLI::App* app_;
+};
+
+// Runs the command that the arguments name, and returns the exit status.
+int run_program(int argc, char** argv, const std::function<void(Command)>& add_commands);
+
+}  // namespace onward::cli

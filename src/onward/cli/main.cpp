@@ -1,0 +1,10 @@
+#include "onward/cli/command.h"
+
+int main(int argc, char** argv) {
+  using namespace onward::cli;
+  return run_program(argc, argv, [](Command program) {
+    Command sessions = program.group("sessions", "The next item of a shop session");
+
+    Command routes = program.group("routes", "The next road of a trip");
+  });
+}
