@@ -39,6 +39,14 @@ struct Part {
   std::size_t size() const { return end - begin; }
 };
 
+// Calls `body(Part)` on each run of `size` elements, the last one shorter, on whichever thread is free.
+template <class Body>
+void parallel_batches(std::size_t count, std::size_t size, const Body& body) {
+  parallel_tasks((count + size - 1) / size, [&](std::size_t i) {
+    body(Part{i, i * size, std::min(count, (i + 1) * size)});
+  });
+}
+
 // Into how many parts parallel_for cuts `count` elements.
 inline std::size_t part_count(std::size_t count, std::size_t grain) {
   return std::clamp<std::size_t>(count / std::max<std::size_t>(grain, 1), 1, thread_count());

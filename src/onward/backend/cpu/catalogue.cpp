@@ -1,0 +1,185 @@
+// A softmax over many keys, worked through in tiles that stay in cache. Each thread takes a share of the
+// tiles.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "onward/backend/cpu/catalogue.cpp"
+#include <hwy/foreach_target.h>
+
+#include "onward/backend/cpu/cpu.h"
+#include "onward/backend/cpu/key_tiles.h"
+#include "onward/backend/cpu/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace onward::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr std::size_t kQueryBlock = 128;
+
+// Weights are exp(logit - shift). Any shift within this distance of a query's largest logit is as exact as
+// the usual one, that logit itself, and the shift 0 needs no pass to find it.
+constexpr float kSafeLogit = 50;
+
+struct Exclusion {
+  Index query, key;
+};
+
+// One pass over the keys, with weights of type Weight.
+template <class Weight>
+class Sweep {
+ public:
+  Sweep(Catalogue catalogue, CatalogueSums sums, Scratch& scratch)
+      : catalogue_(catalogue),
+        sums_(sums),
+        queries_(operand(catalogue.queries, kPrecision, scratch)),
+        shifts_(scratch.array<float>(queries_.rows)),
+        totals_(scratch.matrix(part_count(tile_count(catalogue.keys), 1), queries_.rows)),
+        peaks_(scratch.matrix(totals_.rows, queries_.rows)) {
+    std::fill_n(shifts_, queries_.rows, 0.0f);
+    group_into(exclusions_, tile_count(catalogue.keys), [&](const auto& put) {
+      for (Index query = 0; query < catalogue.excluded.rows(); ++query) {
+        for (const Index key : catalogue.excluded[query]) put(key / kKeyTile, {query, Index(key % kKeyTile)});
+      }
+    });
+  }
+
+  // Returns false if a shift was unsafe. It has then been corrected for the next run.
+  bool run(Matrix y) {
+    std::fill_n(totals_.data, totals_.size(), 0.0f);
+    std::fill_n(peaks_.data, peaks_.size(), -kInfinity);
+    sum_in_parts(sums_.key_sums, tile_count(catalogue_.keys), 1, [&](Part part, Matrix key_sums) {
+      for (std::size_t tile = part.begin; tile < part.end; ++tile) {
+        add_tile(tile, part.index, {key_sums, tile > part.begin});
+      }
+    });
+    bool safe = true;
+    for (std::size_t query = 0; query < queries_.rows; ++query) {
+      float total = 0, peak = -kInfinity;
+      for (std::size_t part = 0; part < totals_.rows; ++part) {
+        total += totals_.row(part)[query];
+        peak = std::max(peak, peaks_.row(part)[query]);
+      }
+      sums_.totals.data[query] = total;
+      y.data[query] = peak == -kInfinity ? peak : shifts_[query] + std::log(total);
+      if (std::isfinite(peak) && std::abs(peak) > kSafeLogit) {
+        shifts_[query] += peak;
+        safe = false;
+      }
+    }
+    return safe;
+  }
+
+ private:
+  static constexpr Precision kPrecision = std::is_same_v<Weight, float> ? Precision::kFp32 : Precision::kBf16;
+
+  void add_tile(std::size_t tile, std::size_t part, Destination key_sums) const {
+    Scratch scratch;
+    const Operand keys = operand(tile_of(catalogue_.keys, tile), kPrecision, scratch);
+    const float* bias = catalogue_.key_bias ? catalogue_.key_bias.row(tile * kKeyTile) : nullptr;
+    const Matrix logits = scratch.matrix(kQueryBlock, keys.rows);
+    auto* weights = reinterpret_cast<Weight*>(tile_weights(sums_.d_keys, tile, keys.element));
+    std::span<const Exclusion> excluded = exclusions_[tile];
+
+    for (std::size_t first = 0; first < queries_.rows; first += kQueryBlock) {
+      const std::size_t count = std::min(kQueryBlock, queries_.rows - first);
+      gemm(logits.data, queries_.slice(first, count), keys.transposed(), false, bias);
+      for (; !excluded.empty() && excluded[0].query < first + count; excluded = excluded.subspan(1)) {
+        logits.row(excluded[0].query - first)[excluded[0].key] = -kInfinity;
+      }
+      for (std::size_t i = 0; i < count; ++i) {
+        weigh(weights + (first + i) * keys.rows, logits.slice(i, 1), first + i, part);
+      }
+      gemm(key_sums.row(first), {weights + first * keys.rows, count, keys.rows, keys.element}, keys,
+           key_sums.add);
+    }
+  }
+
+  HWY_INLINE void weigh(Weight* weights, Matrix logits, std::size_t query, std::size_t part) const {
+    const float shift = shifts_[query];
+    Sum total;
+    Largest peak;
+    for_lanes(logits.cols, [&](auto at) ONWARD_SIMD {
+      const auto logit = at.load(logits.data) - shift;
+      const auto weight = exp(logit);
+      peak.take(logit);
+      total.take(weight);
+      at.store(weights, weight);
+    });
+    totals_.row(part)[query] += total.result();
+    peaks_.row(part)[query] = std::max(peaks_.row(part)[query], peak.result());
+  }
+
+  Catalogue catalogue_;
+  CatalogueSums sums_;
+  Operand queries_;
+  float* shifts_;
+  Matrix totals_, peaks_;         // A row for each thread.
+  Jagged<Exclusion> exclusions_;  // By tile, in the order of the queries.
+};
+
+template <class Weight>
+void sweep(Matrix y, Catalogue catalogue, CatalogueSums sums) {
+  Scratch scratch;
+  Sweep<Weight> pass(catalogue, sums, scratch);
+  if (!pass.run(y)) pass.run(y);
+}
+
+class TiledSoftmax final : public CatalogueKernels {
+ public:
+  explicit TiledSoftmax(Precision precision) : precision_(precision) {}
+
+  CatalogueSums log_sum_exp(Matrix y, Catalogue catalogue, Arena& arena) const override {
+    const Matrix queries = catalogue.queries;
+    const std::size_t bytes = size_of(element_of(precision_));
+    const CatalogueSums sums{arena.matrix(queries.rows, 1),
+                             arena.matrix(queries.rows, queries.cols),
+                             {arena.bytes(queries.rows * catalogue.keys.rows * bytes),
+                              arena.bytes(queries.size() * bytes), queries.rows}};
+    (precision_ == Precision::kBf16 ? sweep<hwy::bfloat16_t> : sweep<float>)(y, catalogue, sums);
+    return sums;
+  }
+
+  // The weights stay as they are; the division by their total goes into the much smaller other factor.
+  void log_sum_exp_backward(Destination d_queries, Matrix d_y, Matrix queries,
+                            CatalogueSums sums) const override {
+    const bool bf16 = precision_ == Precision::kBf16;
+    for_rows(queries, [=](std::size_t row) ONWARD_SIMD {
+      const float scale = d_y.data[row] / sums.totals.data[row];
+      put_scaled(d_queries.row(row), d_queries.add, scale, sums.key_sums.row(row), queries.cols);
+      for_lanes(queries.cols, [&](auto at) ONWARD_SIMD {
+        const auto scaled = scale * at.load(queries.row(row));
+        if (bf16) {
+          at.store(reinterpret_cast<hwy::bfloat16_t*>(sums.d_keys.queries) + row * queries.cols, scaled);
+        } else {
+          at.store(reinterpret_cast<float*>(sums.d_keys.queries) + row * queries.cols, scaled);
+        }
+      });
+    });
+  }
+
+  void expand(Destination d_keys, FactoredGradient factors) const override {
+    parallel_for(tile_count(d_keys), 1, [&](Part part) {
+      for (std::size_t tile = part.begin; tile < part.end; ++tile) {
+        expand_tile({tile_of(d_keys, tile), d_keys.add}, factors, tile, element_of(precision_));
+      }
+    });
+  }
+
+ private:
+  Precision precision_;
+};
+
+std::unique_ptr<CatalogueKernels> make(Precision precision) {
+  return std::make_unique<TiledSoftmax>(precision);
+}
+
+}  // namespace
+}  // namespace onward::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace onward::cpu {
+HWY_EXPORT(make);
+std::unique_ptr<CatalogueKernels> catalogue_kernels(Precision precision) {
+  return HWY_DYNAMIC_DISPATCH(make)(precision);
+}
+}  // namespace onward::cpu
+#endif

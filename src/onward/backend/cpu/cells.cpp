@@ -1,0 +1,65 @@
+// Recurrent cells.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "onward/backend/cpu/cells.cpp"
+#include <hwy/foreach_target.h>
+
+#include "onward/backend/cpu/cpu.h"
+#include "onward/backend/cpu/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace onward::cpu::HWY_NAMESPACE {
+namespace {
+
+template <class D>
+HWY_INLINE maths::GruGates<Lanes<D>> load_gates(Place<D> at, Matrix gates, std::size_t row) {
+  const std::size_t width = gates.cols / 3;
+  return {at.load(gates.row(row)), at.load(gates.row(row) + width), at.load(gates.row(row) + 2 * width)};
+}
+
+template <class D>
+HWY_INLINE void put_gates(Place<D> at, Destination gates, std::size_t row, maths::GruGates<Lanes<D>> values) {
+  const std::size_t width = gates.cols / 3;
+  at.put(gates.row(row), gates.add, values.reset);
+  at.put(gates.row(row) + width, gates.add, values.update);
+  at.put(gates.row(row) + 2 * width, gates.add, values.candidate);
+}
+
+class Cells final : public CellKernels {
+ public:
+  void gru(Matrix y, GruInputs<Matrix> x) const override {
+    for_rows(y, [=](std::size_t row) ONWARD_SIMD {
+      for_lanes(y.cols, [&](auto at) ONWARD_SIMD {
+        const auto gates =
+            maths::gru_gates(load_gates(at, x.input_gates, row), load_gates(at, x.state_gates, row));
+        at.store(y.row(row), maths::gru_output(gates, at.load(x.state.row(row))));
+      });
+    });
+  }
+
+  // Computing the gates again is faster than storing them.
+  void gru_backward(GruInputs<Destination> d_x, Matrix d_y, GruInputs<Matrix> x) const override {
+    for_rows(d_y, [=](std::size_t row) ONWARD_SIMD {
+      for_lanes(d_y.cols, [&](auto at) ONWARD_SIMD {
+        const auto slopes =
+            maths::gru_backward(at.load(d_y.row(row)), load_gates(at, x.input_gates, row),
+                                load_gates(at, x.state_gates, row), at.load(x.state.row(row)));
+        put_gates(at, d_x.input_gates, row, slopes.input);
+        put_gates(at, d_x.state_gates, row, slopes.state);
+        at.put(d_x.state.row(row), d_x.state.add, slopes.h);
+      });
+    });
+  }
+};
+
+std::unique_ptr<CellKernels> make() { return std::make_unique<Cells>(); }
+
+}  // namespace
+}  // namespace onward::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace onward::cpu {
+HWY_EXPORT(make);
+std::unique_ptr<CellKernels> cell_kernels() { return HWY_DYNAMIC_DISPATCH(make)(); }
+}  // namespace onward::cpu
+#endif

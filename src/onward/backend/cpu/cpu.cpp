@@ -1,0 +1,33 @@
+#include "onward/backend/cpu/cpu.h"
+
+#include <fmt/core.h>
+#include <hwy/targets.h>
+
+#include "onward/backend/cpu/gemm.h"
+#include "onward/backend/cpu/scratch.h"
+
+namespace onward::cpu {
+
+Backend make_backend(Precision precision) {
+  // Highway follows oneDNN, so that ONEDNN_MAX_CPU_ISA=AVX2 alone puts every kernel on the AVX2 path.
+  // Better targets have lower bits.
+  if (!features().avx512) hwy::DisableTargets(HWY_AVX2 - 1);
+  const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
+  const std::string target = hwy::TargetName(targets & -targets);
+  return {
+      .name = fmt::format("cpu {} {}", target.starts_with("AVX3") ? "AVX-512" : target,
+                          precision == Precision::kBf16 ? "bf16" : "fp32"),
+      .precision = precision,
+      .allocate = allocate,
+      .dense = dense_kernels(precision),
+      .sparse = sparse_kernels(),
+      .elements = element_kernels(),
+      .cells = cell_kernels(),
+      .choices = choice_kernels(),
+      .catalogue = catalogue_kernels(precision),
+      .updates = update_kernels(precision),
+      .search = search_kernels(),
+  };
+}
+
+}  // namespace onward::cpu

@@ -1,0 +1,37 @@
+#include "onward/backend/cpu/scratch.h"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <new>
+
+namespace onward::cpu {
+namespace {
+
+thread_local Arena thread_arena(allocate);
+thread_local int open_scopes = 0;
+
+}  // namespace
+
+Buffer allocate(std::size_t bytes) {
+  // Huge pages spare a large table most of its page faults and TLB misses, but must start on a boundary.
+  constexpr std::size_t kHugePage = 2 << 20;
+  const std::size_t slack = bytes >= kHugePage ? kHugePage : 0, length = bytes + slack + 1;
+  void* start = ::mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  auto* data = static_cast<std::byte*>(start);
+  if (slack > 0) {
+    data += -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
+    ::madvise(data, bytes, MADV_HUGEPAGE);
+  }
+  return {data, [=](std::byte*) { ::munmap(start, length); }};
+}
+
+Scratch::Scratch() : arena_(thread_arena) {
+  if (open_scopes == 0) arena_.reset();
+  ++open_scopes;
+}
+
+Scratch::~Scratch() { --open_scopes; }
+
+}  // namespace onward::cpu

@@ -1,0 +1,99 @@
+// Optimiser steps.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "onward/backend/cpu/updates.cpp"
+#include <hwy/foreach_target.h>
+
+#include "onward/backend/cpu/cpu.h"
+#include "onward/backend/cpu/key_tiles.h"
+#include "onward/backend/cpu/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace onward::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr std::size_t kLookAhead = 4;
+
+// Moves the rows from `first_row` on, as many as the gradient has.
+HWY_INLINE void adam_rows(AdamState state, std::size_t first_row, Matrix gradient, AdamStep step) {
+  float *values = state.value.row(first_row), *means = state.mean.row(first_row),
+        *squares = state.square.row(first_row);
+  for_lanes(gradient.size(), [=](auto at) ONWARD_SIMD {
+    auto value = at.load(values), mean = at.load(means), square = at.load(squares);
+    maths::adam(value, mean, square, at.load(gradient.data), step);
+    at.store(values, value);
+    at.store(means, mean);
+    at.store(squares, square);
+  });
+}
+
+class Updates final : public UpdateKernels {
+ public:
+  explicit Updates(Precision precision) : precision_(precision) {}
+
+  void adam(AdamState state, const Gradient& gradient, AdamStep step) const override {
+    for_each_piece(gradient, {state.value, state.mean, state.square},
+                   [=](std::size_t first_row, Matrix piece)
+                       ONWARD_SIMD { adam_rows(state, first_row, piece, step); });
+  }
+
+ private:
+  // Calls `body(first_row, piece)` on pieces of the summed gradient. `state` is what the body will touch,
+  // starting with the parameter.
+  template <class Body>
+  void for_each_piece(const Gradient& gradient, std::initializer_list<Matrix> state, const Body& body) const {
+    const Matrix value = *state.begin();
+    if (gradient.only_rows()) {
+      for_rows(gradient.row_values,
+               [=, rows = gradient.rows, values = gradient.row_values](std::size_t i) ONWARD_SIMD {
+                 if (i + kLookAhead < rows.size()) {
+                   for (const Matrix& table : state) prefetch_row(table, rows[i + kLookAhead]);
+                 }
+                 body(rows[i], values.slice(i, 1));
+               });
+    } else if (gradient.factored.weights == nullptr && gradient.rows.empty()) {
+      parallel_for(value.rows, row_grain(value.cols), [&](Part part) HWY_ATTR {
+        body(part.begin, gradient.dense.slice(part.begin, part.size()));
+      });
+    } else {
+      parallel_for(tile_count(value), 1, [&](Part part) HWY_ATTR {
+        // Backwards, because the softmax has left its last tiles in the cache and will next want its first.
+        for (std::size_t tile = part.end; tile-- > part.begin;) {
+          Scratch scratch;
+          const Matrix piece = scratch.matrix(tile_of(value, tile).rows, value.cols);
+          sum_tile(piece, gradient, tile);
+          body(tile * kKeyTile, piece);
+        }
+      });
+    }
+  }
+
+  void sum_tile(Matrix piece, const Gradient& gradient, std::size_t tile) const {
+    const std::size_t first = tile * kKeyTile;
+    if (gradient.dense) std::copy_n(gradient.dense.row(first), piece.size(), piece.data);
+    if (gradient.factored.weights != nullptr) {
+      expand_tile({piece, static_cast<bool>(gradient.dense)}, gradient.factored, tile,
+                  element_of(precision_));
+    }
+    for (std::size_t i = 0; i < gradient.rows.size(); ++i) {
+      const std::size_t row = gradient.rows[i] - first;  // Wraps round for rows before the tile.
+      if (row < piece.rows) put_scaled(piece.row(row), true, 1.0f, gradient.row_values.row(i), piece.cols);
+    }
+  }
+
+  Precision precision_;
+};
+
+std::unique_ptr<UpdateKernels> make(Precision precision) { return std::make_unique<Updates>(precision); }
+
+}  // namespace
+}  // namespace onward::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace onward::cpu {
+HWY_EXPORT(make);
+std::unique_ptr<UpdateKernels> update_kernels(Precision precision) {
+  return HWY_DYNAMIC_DISPATCH(make)(precision);
+}
+}  // namespace onward::cpu
+#endif

@@ -1,0 +1,1 @@
+onward_layer(nn PUBLIC onward_backend)

@@ -1,0 +1,95 @@
+#include "onward/nn/tape.h"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+namespace onward {
+
+Destination Var::gradient_term() const {
+  if (node_ == nullptr) return {};
+  if (node_->gradient) return {node_->gradient, true};
+  return node_->gradient = tape().arena().matrix(rows(), cols());
+}
+
+void Var::add_gradient(FactoredGradient factors) const {
+  if (node_->role == Role::kParameter && node_->factored.weights == nullptr) {
+    node_->factored = factors;
+  } else {
+    tape().backend().catalogue->expand(gradient_term(), factors);
+  }
+}
+
+Tape& Tape::for_queries(const Backend& backend) {
+  thread_local std::map<const Backend*, Tape> tapes;
+  Tape& tape = tapes.try_emplace(&backend, backend).first->second;
+  tape.start(std::nullopt);
+  return tape;
+}
+
+void Tape::start(std::optional<Random> random) {
+  random_ = random;
+  steps_.clear();
+  nodes_.clear();
+  arena_.reset();
+}
+
+Var Tape::add_node(Var::Role role, Matrix value) {
+  nodes_.push_back({this, role, value});
+  return Var(&nodes_.back());
+}
+
+Var Tape::use(const Parameter* parameter) {
+  if (parameter == nullptr) return {};
+  for (Var::Node& node : nodes_) {
+    if (node.role == Var::Role::kParameter && node.parameter == parameter) return Var(&node);
+  }
+  const Var whole = add_node(Var::Role::kParameter, parameter->value);
+  whole.node_->parameter = parameter;
+  return whole;
+}
+
+Var Tape::lookup(const Parameter* table, std::span<const Index> rows) {
+  const Var picked = add_node(Var::Role::kParameterRows, arena_.matrix(rows.size(), table->value.cols));
+  picked.node_->parameter = table;
+  picked.node_->rows = rows;
+  backend_.sparse->gather(picked.value(), rows, {}, table->value);
+  return picked;
+}
+
+Var Tape::constant(std::span<const float> values, std::size_t cols) {
+  const Matrix copy = arena_.matrix(values.size() / cols, cols);
+  std::copy(values.begin(), values.end(), copy.data);
+  return add_node(Var::Role::kConstant, copy);
+}
+
+Gradient& Tape::gradient_of(const Parameter* parameter) {
+  for (ParameterGradient& known : gradients_) {
+    if (known.parameter == parameter) return known.gradient;
+  }
+  gradients_.push_back({parameter, {}});
+  return gradients_.back().gradient;
+}
+
+std::span<const ParameterGradient> Tape::backward() {
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    if (const Matrix d_y = step->first.gradient()) step->second(d_y);
+  }
+  gradients_.clear();
+  for (const Var::Node& node : nodes_) {
+    if (node.parameter == nullptr || (!node.gradient && node.factored.weights == nullptr)) continue;
+    Gradient& gradient = gradient_of(node.parameter);
+    if (node.role == Var::Role::kParameter) {
+      gradient.dense = node.gradient;
+      gradient.factored = node.factored;
+    } else if (gradient.row_values) {
+      throw std::logic_error(node.parameter->name + " was looked up twice in one step");
+    } else {
+      gradient.rows = node.rows;
+      gradient.row_values = node.gradient;
+    }
+  }
+  return gradients_;
+}
+
+}  // namespace onward

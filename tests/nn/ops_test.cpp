@@ -1,0 +1,225 @@
+#include <algorithm>
+#include <cmath>
+
+#include "support/op_check.h"
+
+namespace onward {
+namespace {
+
+using Plains = std::vector<Plain>;
+
+// Rows and widths that reach whole vectors, every kind of tail, and more than one thread.
+constexpr std::pair<std::size_t, std::size_t> kShapes[] = {{1, 1}, {3, 7}, {301, 53}};
+
+template <class Element>
+Plain tabulate(std::size_t rows, std::size_t cols, const Element& element) {
+  Plain y{rows, cols};
+  for (std::size_t i = 0; i < rows * cols; ++i) y.values[i] = element(i / cols, i % cols);
+  return y;
+}
+
+double dot(const Plain& a, std::size_t i, const Plain& b, std::size_t j) {
+  double sum = 0;
+  for (std::size_t k = 0; k < a.cols; ++k) sum += a(i, k) * b(j, k);
+  return sum;
+}
+
+double logistic(double x) { return 1 / (1 + std::exp(-x)); }
+
+double log_total(const std::vector<double>& logits) {
+  const double peak = *std::ranges::max_element(logits);
+  double total = 0;
+  for (const double logit : logits) total += std::exp(logit - peak);
+  return peak + std::log(total);
+}
+
+std::vector<double> entries_of(const Plain& x, const Jagged<Index>& lists, std::size_t row) {
+  return {x.values.data() + lists.offsets[row], x.values.data() + lists.offsets[row + 1]};
+}
+
+TEST_P(OpTest, LinearOfTwoInputs) {
+  for (const auto& [rows, cols] : kShapes) {
+    check(
+        {random_plain(rows, cols), random_plain(rows, 5), random_plain(cols + 5, 19), random_plain(1, 19)},
+        [](Tape& t, const Inputs& p) {
+          return linear({t.use(p[0]), t.use(p[1])}, {p[2], p[3]});
+        },
+        [](const Plains& x) {
+          return tabulate(x[0].rows, 19, [&](std::size_t i, std::size_t j) {
+            double sum = x[3](0, j);
+            for (std::size_t k = 0; k < x[2].rows; ++k)
+              sum += (k < x[0].cols ? x[0](i, k) : x[1](i, k - x[0].cols)) * x[2](k, j);
+            return sum;
+          });
+        });
+  }
+}
+
+TEST_P(OpTest, AddOfAMatrixAndOfARow) {
+  for (const auto& [rows, cols] : kShapes) {
+    check(
+        {random_plain(rows, cols), random_plain(rows, cols), random_plain(1, cols)},
+        [](Tape& t, const Inputs& p) { return add(add(t.use(p[0]), t.use(p[1])), t.use(p[2])); },
+        [](const Plains& x) {
+          return tabulate(x[0].rows, x[0].cols,
+                          [&](auto i, auto j) { return x[0](i, j) + x[1](i, j) + x[2](0, j); });
+        });
+  }
+}
+
+TEST_P(OpTest, SigmoidAlsoWhenSaturated) {
+  for (const double bound : {3.0, 500.0}) {
+    check(
+        {random_plain(301, 53, bound)}, [](Tape& t, const Inputs& p) { return sigmoid(t.use(p[0])); },
+        [](const Plains& x) {
+          return tabulate(301, 53, [&](auto i, auto j) { return logistic(x[0](i, j)); });
+        });
+  }
+}
+
+TEST_P(OpTest, Normalise) {
+  for (const auto& [rows, cols] : kShapes) {
+    check(
+        {random_plain(rows, cols)}, [](Tape& t, const Inputs& p) { return normalise(t.use(p[0]), 2); },
+        [](const Plains& x) {
+          return tabulate(x[0].rows, x[0].cols,
+                          [&](auto i, auto j) { return 2 * x[0](i, j) / std::sqrt(dot(x[0], i, x[0], i)); });
+        });
+  }
+}
+
+TEST_P(OpTest, GatherWithWeightsAndAsAMean) {
+  for (const auto& [rows, cols] : kShapes) {
+    const Jagged<Index> lists = random_lists(200, rows, 0, 4);
+    check(
+        {random_plain(rows, cols), random_plain(lists.values.size(), 1)},
+        [&](Tape& t, const Inputs& p) {
+          return add(gather(t.use(p[0]), lists, t.use(p[1])), gather(t.use(p[0]), lists));
+        },
+        [&](const Plains& x) {
+          return tabulate(200, x[0].cols, [&](auto i, auto j) {
+            double sum = 0;
+            for (auto e = lists.offsets[i]; e < lists.offsets[i + 1]; ++e) {
+              sum += (x[1](e) + 1.0 / lists[i].size()) * x[0](lists.values[e], j);
+            }
+            return sum;
+          });
+        });
+  }
+}
+
+TEST_P(OpTest, Dots) {
+  for (const auto& [rows, cols] : kShapes) {
+    const Jagged<Index> lists = random_lists(200, rows, 0, 4);
+    check(
+        {random_plain(200, cols), random_plain(rows, cols)},
+        [&](Tape& t, const Inputs& p) { return dots(t.use(p[0]), t.use(p[1]), lists); },
+        [&](const Plains& x) {
+          Plain y{lists.values.size(), 1, {}};
+          for (std::size_t i = 0; i < lists.size(); ++i) {
+            for (const Index j : lists[i]) y.values.push_back(dot(x[0], i, x[1], j));
+          }
+          return y;
+        });
+  }
+}
+
+TEST_P(OpTest, Softmax) {
+  const Jagged<Index> lists = random_lists(400, 9, 0, 5);
+  check(
+      {random_plain(lists.values.size(), 1, 4)},
+      [&](Tape& t, const Inputs& p) { return softmax(t.use(p[0]), lists); },
+      [&](const Plains& x) {
+        Plain y{x[0].rows, 1, {}};
+        for (std::size_t i = 0; i < lists.size(); ++i) {
+          const std::vector<double> logits = entries_of(x[0], lists, i);
+          for (const double logit : logits) y.values.push_back(std::exp(logit - log_total(logits)));
+        }
+        return y;
+      });
+}
+
+TEST_P(OpTest, GruCell) {
+  for (const auto& [rows, cols] : kShapes) {
+    check(
+        {random_plain(rows, 3 * cols, 2), random_plain(rows, 3 * cols, 2), random_plain(rows, cols)},
+        [](Tape& t, const Inputs& p) { return gru_cell(t.use(p[0]), t.use(p[1]), t.use(p[2])); },
+        [](const Plains& x) {
+          const std::size_t d = x[2].cols;
+          return tabulate(x[2].rows, d, [&](auto i, auto j) {
+            const double r = logistic(x[0](i, j) + x[1](i, j)), z = logistic(x[0](i, d + j) + x[1](i, d + j));
+            return (1 - z) * std::tanh(x[0](i, 2 * d + j) + r * x[1](i, 2 * d + j)) + z * x[2](i, j);
+          });
+        });
+  }
+}
+
+TEST_P(OpTest, LogSumExpAlsoFarFromZero) {
+  constexpr std::size_t kQueries = 135, kKeys = 777;
+  const Jagged<Index> excluded = random_lists(kQueries, kKeys, 0, 40);
+  for (const float shift : {0.0f, 120.0f, -120.0f}) {
+    std::vector<float> bias;
+    for (const double value : random_plain(kKeys, 1).values)
+      bias.push_back(static_cast<float>(value) + shift);
+    check(
+        {random_plain(kQueries, 7), random_plain(kKeys, 7)},
+        [&](Tape& t, const Inputs& p) {
+          return log_sum_exp(t.use(p[0]), t.use(p[1]), t.constant(bias), excluded);
+        },
+        [&](const Plains& x) {
+          return tabulate(kQueries, 1, [&](auto i, auto) {
+            std::vector<double> logits(kKeys);
+            for (std::size_t j = 0; j < kKeys; ++j) logits[j] = dot(x[0], i, x[1], j) + bias[j];
+            for (const Index j : excluded[i]) logits[j] = -1e9;
+            return log_total(logits);
+          });
+        });
+  }
+}
+
+TEST_P(OpTest, CrossEntropyWithARest) {
+  const Jagged<Index> lists = random_lists(400, 9, 1, 5);
+  std::vector<Index> chosen;
+  for (std::size_t i = 0; i < lists.size(); ++i) chosen.push_back(i % lists[i].size());
+  check(
+      {random_plain(lists.values.size(), 1, 100), random_plain(400, 1, 100)},
+      [&](Tape& t, const Inputs& p) { return cross_entropy(t.use(p[0]), lists, chosen, 0.25f, t.use(p[1])); },
+      [&](const Plains& x) {
+        double loss = 0;
+        for (std::size_t i = 0; i < lists.size(); ++i) {
+          std::vector<double> logits = entries_of(x[0], lists, i);
+          logits.push_back(x[1](i));
+          loss += log_total(logits) - logits[chosen[i]];
+        }
+        return Plain{1, 1, {0.25 * loss}};
+      },
+      true);
+}
+
+TEST_P(OpTest, DropoutKeepsTheMeanAndMasksTheGradientAlike) {
+  Parameters parameters(backend());
+  const Parameter* ones = parameters.add("ones", 1001, 53);
+  std::ranges::fill(ones->value.values(), 1.0f);
+  Tape tape(backend());
+  tape.start_training({7});
+  const Var y = dropout(tape.use(ones), 0.25f), again = dropout(tape.use(ones), 0.25f);
+  std::ranges::fill(y.gradient_term().values(), 1.0f);
+
+  const std::span<float> values = y.value().values();
+  const double dropped = std::ranges::count(values, 0.0f);
+  EXPECT_NEAR(dropped / values.size(), 0.25, 0.01);
+  EXPECT_EQ(std::ranges::count(values, 1 / 0.75f) + dropped, values.size());
+  EXPECT_FALSE(std::ranges::equal(values, again.value().values()));
+  EXPECT_TRUE(std::ranges::equal(values, tape.backward()[0].gradient.dense.values()));
+  EXPECT_EQ(dropout(Tape::for_queries(backend()).use(ones), 0.25f).value().data, ones->value.data);
+}
+
+TEST_P(OpTest, AWrongShapeIsNamed) {
+  Parameters parameters(backend());
+  Tape& tape = Tape::for_queries(backend());
+  EXPECT_THROW(add(tape.use(parameters.add("a", 2, 3)), tape.use(parameters.add("b", 2, 4))),
+               std::logic_error);
+}
+
+}  // namespace
+}  // namespace onward
