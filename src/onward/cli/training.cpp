@@ -1,0 +1,110 @@
+#include "onward/cli/training.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "onward/base/error.h"
+#include "onward/cli/terminal.h"
+
+namespace onward::cli {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+void on_interrupt(int /*signal*/) {
+  interrupted = 1;
+  std::signal(SIGINT, SIG_DFL);  // A second Ctrl-C does not wait.
+}
+
+std::string pace(const Progress& progress) {
+  const long left = std::lround(progress.seconds_left);
+  return fmt::format("{:.0f}/s  {}:{:02} left", progress.transitions_per_second, left / 60, left % 60);
+}
+
+}  // namespace
+
+Json SettingOptions::changes() const {
+  Json changes = Json::object();
+  for (const std::string& assignment : assignments) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) throw InputError("--set takes NAME=VALUE, not '{}'", assignment);
+    const std::string text = assignment.substr(equals + 1);
+    const Json value = Json::parse(text, nullptr, false);
+    changes[assignment.substr(0, equals)] = value.is_discarded() ? Json(text) : value;
+  }
+  if (epochs) changes["epochs"] = *epochs;
+  if (batch) changes["batch"] = *batch;
+  if (dim) changes["dim"] = *dim;
+  if (seed) changes["seed"] = *seed;
+  if (learning_rate) changes["learning_rate"] = *learning_rate;
+  return changes;
+}
+
+void add_setting_options(Command& command, SettingOptions& options) {
+  command.option("--epochs", options.epochs, "Passes over the data (default: the recipe's)");
+  command.option("--batch", options.batch, "Examples in a step (default: the recipe's)");
+  command.option("--dim", options.dim, "Width of the vectors (default: the recipe's)");
+  command.option("--learning-rate", options.learning_rate,
+                 "The highest rate of the schedule (default: the recipe's)");
+  command.option("--seed", options.seed, "The same seed and thread count give the same model (default: 1)");
+  command.option("--set", options.assignments,
+                 "NAME=VALUE: change any other setting of the recipe; repeatable");
+}
+
+TerminalMonitor::TerminalMonitor() : on_terminal_(::isatty(STDERR_FILENO) != 0) {
+  std::signal(SIGINT, on_interrupt);
+}
+
+TerminalMonitor::~TerminalMonitor() {
+  clear_bar();
+  std::signal(SIGINT, SIG_DFL);
+}
+
+void TerminalMonitor::clear_bar() const {
+  if (on_terminal_) std::fputs("\r\x1b[K", stderr);
+}
+
+void TerminalMonitor::on_note(const std::string& message) {
+  clear_bar();
+  note(message);
+}
+
+void TerminalMonitor::on_step(const Progress& progress) {
+  if (interrupted != 0)
+    throw std::runtime_error("interrupted; the same command resumes after the last finished epoch");
+  latest_ = progress;
+  if (since_shown_.seconds() < (on_terminal_ ? 0.1 : 10)) return;
+  since_shown_ = {};
+  constexpr std::size_t kWidth = 16;
+  const std::string bar(static_cast<std::size_t>(progress.fraction * kWidth), '#');
+  clear_bar();
+  fmt::print(stderr, "{} [{:.<{}}] {:3.0f}%  loss {:.3f}  {}{}", progress.stage, bar, kWidth,
+             100 * progress.fraction, progress.loss, pace(progress), on_terminal_ ? "" : "\n");
+}
+
+void TerminalMonitor::on_stage(const Json& record, double seconds) {
+  on_note(fmt::format("{}  {}  {:.1f} s  {}", record["stage"].get<std::string>(), stage_figures(record),
+                      seconds, pace(latest_)));
+  since_shown_ = {};
+}
+
+std::string stage_figures(const Json& record) {
+  std::string line = fmt::format("loss {:.3f}", record["loss"].get<double>());
+  if (record.contains("validation")) {
+    line += "  validation";
+    for (const auto& figure : record["validation"].items())
+      line += fmt::format(" {} {:.4f}", figure.key(), figure.value().get<double>());
+  }
+  return line;
+}
+
+void print_training(const Json& summary) {
+  Json shown = summary;
+  shown.erase("history");
+  shown.erase("input");
+  print_fields(shown);
+}
+
+}  // namespace onward::cli

@@ -1,0 +1,1 @@
+onward_layer(store PUBLIC onward_nn)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+
+#include "onward/base/json.h"
+
+// What the writer and the reader of model files agree on. docs/model-file.md describes the format.
+namespace onward::store {
+
+inline constexpr const char* kFormat = "onward";
+inline constexpr int kVersion = 1;
+
+// The safetensors name of an element type.
+template <class T>
+std::string dtype_of() {
+  static_assert(std::is_arithmetic_v<T>);
+  const char* kind = std::is_floating_point_v<T> ? "F" : std::is_signed_v<T> && sizeof(T) > 1 ? "I" : "U";
+  return kind + std::to_string(8 * sizeof(T));
+}
+
+std::string checksum_of(std::span<const std::byte> bytes);
+
+// The checksum of a header, less the entry that holds it. Other tools reorder keys, so their order is
+// ignored.
+std::string checksum_of_header(const Json& header);
+
+}  // namespace onward::store

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <fstream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "onward/base/vocabulary.h"
+#include "onward/nn/parameters.h"
+#include "onward/store/format.h"
+
+namespace onward {
+
+// Collects a model's parts and writes them as one safetensors file. Arrays are not copied, so they must
+// outlive write().
+class ModelWriter {
+ public:
+  // `kind` says which task the model is for.
+  explicit ModelWriter(const std::string& kind);
+
+  void describe(const std::string& name, const Json& value);
+  void add(const std::string& name, Matrix matrix) {
+    add_array(name, matrix.values(), {matrix.rows, matrix.cols});
+  }
+  void add(const Parameters& parameters);
+  template <class T>
+  void add(const std::string& name, const std::vector<T>& values) {
+    add_array(name, std::span(values), {values.size()});
+  }
+  template <class T>
+  void add(const std::string& name, const Jagged<T>& lists) {
+    add(name + ".values", lists.values);
+    add(name + ".offsets", lists.offsets);
+  }
+
+  // Replaces the file whole or not at all.
+  void write(const std::string& path) const;
+
+ private:
+  struct Tensor {
+    std::string name, dtype;
+    std::vector<std::size_t> shape;
+    std::size_t element_size;
+    std::span<const std::byte> bytes;
+  };
+
+  template <class T>
+  void add_array(const std::string& name, std::span<T> values, std::vector<std::size_t> shape) {
+    tensors_.push_back({name, store::dtype_of<std::remove_const_t<T>>(), std::move(shape), sizeof(T),
+                        std::as_bytes(values)});
+  }
+
+  std::vector<std::pair<std::string, std::string>> metadata_;
+  std::vector<Tensor> tensors_;
+};
+
+// Opens a model file, and refuses one that is foreign, cut off or changed. Each part is checked as it is
+// read.
+class ModelReader {
+ public:
+  explicit ModelReader(std::string path);
+  ~ModelReader();
+
+  std::string kind() const;
+  void expect_kind(const std::string& kind) const;
+  bool has_description(const std::string& name) const;
+  Json description(const std::string& name) const;
+  // The format, kind and every description, after checking the whole file.
+  Json summary();
+
+  void read(const std::string& name, Matrix matrix);
+  void read(const Parameters& parameters);
+  template <class T>
+  void read(const std::string& name, std::vector<T>& values) {
+    values.resize(byte_count(name) / sizeof(T));
+    read_bytes(name, store::dtype_of<T>(), std::as_writable_bytes(std::span(values)));
+  }
+  template <class T>
+  void read(const std::string& name, Jagged<T>& lists) {
+    read(name + ".values", lists.values);
+    read(name + ".offsets", lists.offsets);
+    check_offsets(name, lists.offsets, lists.values.size());
+  }
+
+  [[noreturn]] void refuse_as_damaged(const std::string& cause) const;
+
+ private:
+  void read_header();
+  const Json& metadata() const;
+  const Json& tensor(const std::string& name) const;
+  std::size_t byte_count(const std::string& name) const;
+  void read_bytes(const std::string& name, const std::string& dtype, std::span<std::byte> bytes);
+  void check_offsets(const std::string& name, const std::vector<std::size_t>& offsets,
+                     std::size_t total) const;
+
+  std::string path_;
+  std::ifstream file_;
+  std::unique_ptr<Json> header_;
+  std::size_t data_start_ = 0;
+};
+
+}  // namespace onward

@@ -1,0 +1,1 @@
+onward_layer(train PUBLIC onward_store)

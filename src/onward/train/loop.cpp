@@ -1,0 +1,123 @@
+#include "onward/train/loop.h"
+
+#include <cmath>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "onward/base/error.h"
+#include "onward/base/parallel.h"
+#include "onward/base/stopwatch.h"
+
+namespace onward {
+namespace {
+
+class Loop {
+ public:
+  Loop(Task& task, Optimiser& optimiser, const LoopSettings& settings, Monitor& monitor, Json& history)
+      : task_(task), optimiser_(optimiser), settings_(settings), monitor_(monitor), history_(history) {}
+
+  LoopTotals run() {
+    history_ = Json::array();
+    resume();
+    for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
+      (stage < history_.size() ? steps_before_ : steps_to_run_) += stages_[stage].steps;
+    }
+    for (std::size_t stage = history_.size(); stage < stages_.size(); ++stage) {
+      const Stopwatch stage_clock;
+      Json record{{"stage", stages_[stage].name}, {"loss", train(stage)}};
+      check_weights(stage);
+      if (Json figures = task_.validate(); !figures.is_null()) record["validation"] = std::move(figures);
+      history_.push_back(record);
+      if (stage + 1 < stages_.size()) save_checkpoint();
+      monitor_.on_stage(record, stage_clock.seconds());
+    }
+    return {transitions_, clock_.seconds()};
+  }
+
+ private:
+  // Returns the mean loss.
+  double train(std::size_t stage) {
+    const std::size_t steps = stages_[stage].steps, slots = 2 * thread_count();
+    task_.start_stage(stage, slots);
+    StepLoss sum{0, 0};
+    for (std::size_t step = 0; step < steps; ++step) {
+      if (step % slots == 0) {
+        parallel_tasks(std::min(slots, steps - step),
+                       [&](std::size_t slot) { task_.prepare(step + slot, slot); });
+      }
+      tape_.start_training({settings_.seed, stage, step});
+      const StepLoss loss = task_.forward(tape_, step % slots);
+      if (!std::isfinite(loss.total)) refuse_divergence("the loss", stage);
+      optimiser_.step(tape_.backward(), task_.rate(step), steps_before_ + ++steps_run_);
+
+      sum = {sum.total + loss.total, sum.transitions + loss.transitions};
+      transitions_ += loss.transitions;
+      const double seconds = clock_.seconds();
+      monitor_.on_step({stages_[stage].name, (step + 1.0) / steps, sum.total / sum.transitions,
+                        transitions_ / seconds, seconds * (steps_to_run_ - steps_run_) / steps_run_});
+    }
+    return sum.total / sum.transitions;
+  }
+
+  // No loss would show what the last step did, or what became of rows that no later batch used.
+  void check_weights(std::size_t stage) const {
+    for (const Parameter& parameter : task_.parameters()) {
+      if (!std::isfinite(tape_.backend().elements->sum_of_squares(parameter.value)))
+        refuse_divergence(parameter.name, stage);
+    }
+  }
+
+  [[noreturn]] void refuse_divergence(const std::string& what, std::size_t stage) const {
+    throw InputError("training diverged: {} became NaN or infinite in {}; lower the learning rate", what,
+                     stages_[stage].name);
+  }
+
+  void save_checkpoint() {
+    if (settings_.checkpoint.empty()) return;
+    ModelWriter file = task_.snapshot(history_);
+    file.describe("checkpoint", {{"run", run_name_}, {"history", history_}});
+    file.add(optimiser_.state());
+    file.write(settings_.checkpoint);
+  }
+
+  void resume() {
+    if (settings_.checkpoint.empty() || !std::filesystem::exists(settings_.checkpoint)) return;
+    try {
+      ModelReader file(settings_.checkpoint);
+      const Json checkpoint = file.description("checkpoint");
+      if (checkpoint.at("run") != run_name_) {
+        return monitor_.on_note(
+            fmt::format("{} is from a run with other data or settings, so this one starts afresh "
+                        "and replaces it after its first epoch",
+                        settings_.checkpoint));
+      }
+      file.read(task_.parameters());
+      file.read(optimiser_.state());
+      history_ = checkpoint.at("history");
+    } catch (const InputError& error) {
+      throw InputError("cannot resume; delete the checkpoint to start afresh. {}", error.what());
+    }
+    monitor_.on_note(
+        fmt::format("resuming from {} after {}", settings_.checkpoint, stages_[history_.size() - 1].name));
+  }
+
+  Task& task_;
+  Optimiser& optimiser_;
+  const LoopSettings& settings_;
+  Monitor& monitor_;
+  Json& history_;
+  const std::vector<Stage> stages_ = task_.stages();
+  const std::string run_name_ = fmt::format("{:016x}", task_.fingerprint());
+  Tape tape_{task_.parameters().backend()};
+  const Stopwatch clock_;
+  std::size_t steps_before_ = 0, steps_to_run_ = 0, steps_run_ = 0, transitions_ = 0;
+};
+
+}  // namespace
+
+LoopTotals run_training(Task& task, Optimiser& optimiser, const LoopSettings& settings, Monitor& monitor,
+                        Json& history) {
+  return Loop(task, optimiser, settings, monitor, history).run();
+}
+
+}  // namespace onward

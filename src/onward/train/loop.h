@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+
+#include "onward/store/model_file.h"
+#include "onward/train/monitor.h"
+#include "onward/train/optimiser.h"
+
+namespace onward {
+
+// A stretch of training that ends in a checkpoint: an epoch, or a closing pass.
+struct Stage {
+  std::string name;
+  std::size_t steps;
+};
+
+struct StepLoss {
+  double total;  // In nats, over all the transitions.
+  std::size_t transitions;
+};
+
+// What the one training loop needs to know of a model and its data. Everything random must follow from the
+// seed, the stage and the step, so that a resumed run ends exactly as an unbroken one.
+class Task {
+ public:
+  virtual ~Task() = default;
+
+  virtual const Parameters& parameters() const = 0;
+  virtual std::vector<Stage> stages() const = 0;
+  // Differs between runs with other data or settings.
+  virtual std::uint64_t fingerprint() const = 0;
+
+  virtual void start_stage(std::size_t stage, std::size_t slots) = 0;
+  // Builds a step's batch in one of the slots. Several threads call this at once.
+  virtual void prepare(std::size_t step, std::size_t slot) = 0;
+  virtual StepLoss forward(Tape& tape, std::size_t slot) = 0;
+  virtual float rate(std::size_t step) const = 0;
+  // Figures on data that has not been trained on, or null if there is none.
+  virtual Json validate() = 0;
+
+  // The model as it stands, with the records of the stages so far.
+  virtual ModelWriter snapshot(const Json& history) = 0;
+};
+
+struct LoopSettings {
+  std::uint64_t seed;
+  // Written after each stage but the last, and resumed from if it belongs to this run. Empty for none.
+  std::string checkpoint;
+};
+
+struct LoopTotals {
+  std::size_t transitions = 0;
+  double seconds = 0;  // With batch building, validation and checkpoints.
+
+  double transitions_per_second() const { return static_cast<double>(transitions) / seconds; }
+};
+
+// Runs the task's stages, and leaves the record of each in `history`.
+LoopTotals run_training(Task& task, Optimiser& optimiser, const LoopSettings& settings, Monitor& monitor,
+                        Json& history);
+
+}  // namespace onward

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "onward/store/model_file.h"
+
+namespace onward {
+
+// Where a training run ends up: the model's path, and beside it a checkpoint until the model is written.
+class ModelOutput {
+ public:
+  // Refuses a path that cannot be written, before any time is spent on training.
+  ModelOutput(std::string path, const std::vector<std::string>& inputs);
+
+  // Empty if the model goes to a pipe or device.
+  const std::string& checkpoint() const { return checkpoint_; }
+  void finish(const ModelWriter& model) const;
+
+ private:
+  std::string path_, checkpoint_;
+};
+
+}  // namespace onward

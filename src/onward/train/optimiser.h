@@ -1,0 +1,40 @@
+#pragma once
+
+#include "onward/nn/tape.h"
+
+namespace onward {
+
+// Moves parameters against their gradients. A table that was only looked up moves in those rows alone, so
+// a step's cost does not grow with the table.
+class Optimiser {
+ public:
+  virtual ~Optimiser() = default;
+
+  // `number` counts the steps of the whole run from 1.
+  virtual void step(std::span<const ParameterGradient> gradients, float rate, std::size_t number) = 0;
+  // All that a checkpoint must keep.
+  virtual const Parameters& state() const = 0;
+};
+
+struct AdamSettings {
+  float beta1 = 0.9f, beta2 = 0.999f, epsilon = 1e-8f;
+  float l2 = 0;  // Times the weight, added to every gradient.
+};
+
+class Adam final : public Optimiser {
+ public:
+  Adam(const Parameters& parameters, AdamSettings settings);
+
+  void step(std::span<const ParameterGradient> gradients, float rate, std::size_t number) override;
+  const Parameters& state() const override { return moments_; }
+
+  // The running mean of a parameter's gradient.
+  Matrix mean_of(const Parameter& parameter) const { return states_[parameter.number].mean; }
+
+ private:
+  AdamSettings settings_;
+  Parameters moments_;
+  std::vector<AdamState> states_;
+};
+
+}  // namespace onward

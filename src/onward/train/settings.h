@@ -1,0 +1,48 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <type_traits>
+
+#include "onward/base/error.h"
+
+// A model lists its settings once, as a function `fields(visit)` that calls visit(name, value) for each flag
+// and visit(name, value, least, most) for each number. Saving, loading and the user's changes all use that
+// list.
+namespace onward {
+
+template <class Fields>
+Json settings_as_json(const Fields& fields) {
+  Json object = Json::object();
+  fields([&](const char* name, const auto& value, auto...) { object[name] = value; });
+  return object;
+}
+
+template <class Fields>
+void apply_changes(const Json& changes, const Fields& fields) {
+  std::string names;
+  fields([&](const char* name, auto...) { names += (names.empty() ? "" : ", ") + std::string(name); });
+  const Json known = settings_as_json(fields);
+  for (const auto& change : changes.items()) {
+    if (!known.contains(change.key()))
+      throw InputError("there is no setting '{}'; the settings are {}", change.key(), names);
+  }
+
+  fields([&]<class T>(const char* name, T& value, double least = 0, double most = 0) {
+    if (!changes.contains(name)) return;
+    const Json& given = changes[name];
+    const std::string shown = given.dump(-1, ' ', false, Json::error_handler_t::replace);
+    if constexpr (std::is_same_v<T, bool>) {
+      if (!given.is_boolean()) throw InputError("{} must be true or false, not {}", name, shown);
+    } else {
+      const bool typed = std::is_integral_v<T> ? given.is_number_integer() : given.is_number();
+      if (!typed || !(given.get<double>() >= least && given.get<double>() <= most)) {
+        throw InputError("{} must be a {}number from {} to {}, not {}", name,
+                         std::is_integral_v<T> ? "whole " : "", least, most, shown);
+      }
+    }
+    value = given.get<T>();
+  });
+}
+
+}  // namespace onward
