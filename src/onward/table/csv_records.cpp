@@ -1,0 +1,114 @@
+#include "onward/table/csv_records.h"
+
+#include <csv.h>
+
+#include "onward/table/limits.h"
+#include "onward/table/text.h"
+
+namespace onward::table {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+bool opens_field(std::string_view text, std::size_t quote, char separator) {
+  while (quote > 0 && text[quote - 1] == ' ' && separator != ' ') --quote;
+  return quote == 0 || text[quote - 1] == separator || text[quote - 1] == '\n';
+}
+
+bool closes_field(std::string_view text, std::size_t quote, char separator) {
+  std::size_t next = quote + 1;
+  while (next < text.size() && text[next] != separator && (text[next] == ' ' || text[next] == '\r')) ++next;
+  return next == text.size() || text[next] == separator || text[next] == '\n';
+}
+
+// The next quote that is not doubled.
+std::size_t lone_quote(std::string_view text, std::size_t from) {
+  std::size_t quote = text.find('"', from);
+  while (quote != kNowhere && quote + 1 < text.size() && text[quote + 1] == '"')
+    quote = text.find('"', quote + 2);
+  return quote;
+}
+
+// The line end that ends the first record. libcsv cannot tell this without parsing on one thread.
+std::size_t record_end(std::string_view text, char separator, bool more_follows) {
+  std::size_t end = text.find('\n');
+  for (std::size_t at = 0; (at = text.substr(0, end).find('"', at)) != kNowhere; ++at) {
+    if (!opens_field(text, at, separator)) continue;
+    at = lone_quote(text, at + 1);
+    if (at == kNowhere) return more_follows ? kNowhere : end;
+    if (!closes_field(text, at, separator)) return end;
+    if (at > end) end = text.find('\n', at);
+  }
+  return end;
+}
+
+}  // namespace
+
+CsvRecords::CsvRecords(std::string_view text, char separator, std::size_t first_line)
+    : rest_(text),
+      separator_(separator),
+      has_quotes_(text.find('"') != kNowhere),
+      next_line_(first_line),
+      parser_(std::make_unique<csv_parser>()) {
+  csv_init(parser_.get(), 0);
+  csv_set_delim(parser_.get(), separator);
+  csv_set_blk_size(parser_.get(), 64 << 10);
+}
+
+CsvRecords::~CsvRecords() { csv_free(parser_.get()); }
+
+std::size_t CsvRecords::whole_records(std::string_view text, char separator) {
+  std::size_t whole = 0;
+  for (std::size_t quote = 0; (quote = text.find('"', whole)) != kNowhere;) {
+    whole = text.rfind('\n', quote) + 1;
+    const std::size_t end = record_end(text.substr(whole), separator, true);
+    if (end == kNowhere) return whole;
+    whole += end + 1;
+  }
+  return text.rfind('\n') + 1;
+}
+
+bool CsvRecords::next(Batch& batch) {
+  if (rest_.empty()) return false;
+  line_ = next_line_++;
+  const std::string_view record =
+      rest_.substr(0, has_quotes_ ? record_end(rest_, separator_, false) : rest_.find('\n'));
+  rest_.remove_prefix(std::min(record.size() + 1, rest_.size()));
+  if (has_quotes_ && record.find('"') != kNowhere) {
+    next_line_ += count_line_ends(record);
+    split_quoted(record, batch);
+  } else {
+    split_plain(record, batch);
+  }
+  return true;
+}
+
+// Most records have no quotes, and need neither a parser nor a copy.
+void CsvRecords::split_plain(std::string_view record, Batch& batch) const {
+  for (std::size_t fields = 0; fields <= kMaxColumns; ++fields) {
+    if (separator_ == ' ') record = trim(record);
+    const std::size_t end = record.find(separator_);
+    batch.cells.push_back(trim(record.substr(0, end)));
+    if (end == kNowhere) return;
+    record.remove_prefix(end + 1);
+  }
+}
+
+void CsvRecords::split_quoted(std::string_view record, Batch& batch) {
+  struct Target {
+    Batch& batch;
+    std::size_t room = kMaxColumns + 1;
+  } target{batch};
+  const auto add_field = [](void* field, std::size_t size, void* context) {
+    auto& [to, room] = *static_cast<Target*>(context);
+    if (room == 0) return;
+    --room;
+    to.cells.push_back(to.keep({static_cast<const char*>(field), size}));
+  };
+  if (csv_parse(parser_.get(), record.data(), record.size(), add_field, nullptr, &target) != record.size()) {
+    throw std::bad_alloc();
+  }
+  csv_fini(parser_.get(), add_field, nullptr, &target);
+}
+
+}  // namespace onward::table

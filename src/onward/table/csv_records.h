@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string_view>
+
+#include "onward/table/row_source.h"
+
+struct csv_parser;
+
+namespace onward::table {
+
+// Walks through the records of separated text. A record is a line, or several if a quoted field spans them.
+// A quote that is not properly closed spoils its own line only.
+class CsvRecords {
+ public:
+  // A space as the separator stands for any run of spaces.
+  CsvRecords(std::string_view text, char separator, std::size_t first_line = 1);
+  ~CsvRecords();
+
+  // Appends the next record's fields to `batch.cells`. Returns false at the end.
+  bool next(Batch& batch);
+
+  // The line on which that record starts.
+  std::size_t line() const { return line_; }
+
+  // How many bytes at the start of the text are whole records, given that more text follows.
+  static std::size_t whole_records(std::string_view text, char separator);
+
+ private:
+  void split_plain(std::string_view record, Batch& batch) const;
+  void split_quoted(std::string_view record, Batch& batch);
+
+  std::string_view rest_;
+  char separator_;
+  bool has_quotes_;
+  std::size_t line_ = 0, next_line_;
+  std::unique_ptr<csv_parser> parser_;
+};
+
+}  // namespace onward::table

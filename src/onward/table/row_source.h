@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "onward/table/text_stream.h"
+#include "onward/table/wanted.h"
+
+namespace onward::table {
+
+// Why a row cannot be used.
+struct Problem {
+  std::size_t line;
+  std::string cause;
+};
+
+// Consecutive rows, a few thousand at a time.
+struct Batch {
+  // Set by RowSource::fetch.
+  std::string raw;
+  std::size_t first_line = 1;
+
+  // Set by RowSource::split.
+  std::vector<std::string_view> cells;  // Row after row, one for each column.
+  std::vector<std::size_t> lines;       // Where each row starts.
+  std::vector<Problem> problems;        // What did not become a row.
+  bool all_utf8 = true;
+
+  // A copy that lasts until clear_rows(), for a cell that is not in `raw` letter for letter.
+  std::string_view keep(std::string_view text) {
+    char* copy = static_cast<char*>(kept.allocate(text.size() + 1, 1));
+    return {copy, text.copy(copy, text.size())};
+  }
+
+  void clear_rows() {
+    cells.clear();
+    lines.clear();
+    problems.clear();
+    kept.release();
+  }
+
+  std::pmr::monotonic_buffer_resource kept;
+};
+
+// One format of table. Table does the rest, so a new format needs only this.
+class RowSource {
+ public:
+  virtual ~RowSource() = default;
+
+  // The columns' names, which are empty if the table has no header.
+  virtual const std::vector<std::string>& columns() const = 0;
+
+  // Takes the next piece of input, or returns false at the end. Runs on one thread at a time.
+  virtual bool fetch(Batch& batch) = 0;
+
+  // Turns that piece into rows. Runs on several threads at once.
+  virtual void split(Batch& batch) const = 0;
+};
+
+bool is_json(std::string_view head);
+
+// `wanted` helps to tell the header from titles above it, and which nested list holds the rows.
+std::unique_ptr<RowSource> csv_source(TextStream text, std::span<const Wanted> wanted);
+std::unique_ptr<RowSource> json_lines_source(TextStream text, std::span<const Wanted> wanted);
+
+// Each line that is not blank, as a row of one cell.
+std::unique_ptr<RowSource> line_source(TextStream text);
+
+}  // namespace onward::table

@@ -1,0 +1,109 @@
+// The part of Table that reads rows, on one thread or several.
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "onward/base/parallel.h"
+#include "onward/table/table.h"
+
+namespace onward::table {
+namespace {
+
+// Lets numbered batches through each of several stages in order.
+class Turns {
+ public:
+  explicit Turns(std::size_t stages) : next_(stages) {}
+
+  // Returns false, without calling `body`, if another worker has failed.
+  template <class Body>
+  bool take(std::size_t stage, std::size_t batch, const Body& body) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return failed_ || next_[stage] == batch; });
+    if (failed_) return false;
+    lock.unlock();
+    body();
+    lock.lock();
+    ++next_[stage];
+    changed_.notify_all();
+    return true;
+  }
+
+  void fail() {
+    const std::lock_guard lock(mutex_);
+    failed_ = true;
+    changed_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::size_t> next_;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+void Table::for_each_row(const std::function<void(const Row&)>& read) {
+  scan_on(1, [&](std::size_t, const Row& row) { read(row); }, {});
+}
+
+void Table::scan(const Read& read, const std::vector<Stage>& stages) {
+  scan_on(thread_count(), read, stages);
+}
+
+void Table::scan_on(std::size_t workers, const Read& read, std::vector<Stage> stages) {
+  std::vector<BadRows> found(workers);
+  stages.emplace_back([&](std::size_t worker) { tolerance_.check(bad_rows_ += found[worker], false); });
+  Turns turns(stages.size());
+  std::mutex fetching;
+  std::size_t fetched = 0;
+
+  const auto work_on_next = [&](std::size_t worker, std::unique_ptr<Batch>& batch) {
+    std::unique_lock lock(fetching);
+    const bool already_split = first_ != nullptr;
+    if (already_split) batch = std::move(first_);
+    if (!already_split && !source_->fetch(*batch)) return false;
+    const std::size_t number = fetched++;
+    lock.unlock();
+
+    if (!already_split) source_->split(*batch);
+    found[worker] = read_batch(*batch, worker, read);
+    for (std::size_t stage = 0; stage < stages.size(); ++stage) {
+      if (!turns.take(stage, number, [&] { stages[stage](worker); })) return false;
+    }
+    return true;
+  };
+  parallel_tasks(workers, [&](std::size_t worker) {
+    try {
+      for (auto batch = std::make_unique<Batch>(); work_on_next(worker, batch);) batch->clear_rows();
+    } catch (...) {
+      turns.fail();
+      throw;
+    }
+  });
+  tolerance_.check(bad_rows_, true);
+}
+
+BadRows Table::read_batch(Batch& batch, std::size_t worker, const Read& read) const {
+  std::vector<Problem>& problems = batch.problems;
+  BadRows bad;
+  bad.rows = batch.lines.size() + problems.size();
+  const std::size_t width = column_names().size();
+  for (std::size_t i = 0; i < batch.lines.size(); ++i) {
+    try {
+      read(worker, Row(name_, batch, i, width));
+    } catch (const BadRow& error) {
+      problems.push_back({batch.lines[i], error.what()});
+    }
+  }
+  bad.count = problems.size();
+  std::stable_sort(problems.begin(), problems.end(),
+                   [](const auto& a, const auto& b) { return a.line < b.line; });
+  for (const Problem& problem : std::span(problems).first(std::min(bad.count, BadRows::kMaxExamples))) {
+    bad.examples.push_back(fmt::format("{}, line {}: {}", name_, problem.line, problem.cause));
+  }
+  return bad;
+}
+
+}  // namespace onward::table

@@ -1,0 +1,78 @@
+#include "onward/table/text_stream.h"
+
+#include <array>
+#include <utility>
+
+#include "onward/base/error.h"
+#include "onward/table/limits.h"
+#include "onward/table/text.h"
+
+namespace onward::table {
+
+TextStream::TextStream(std::string path)
+    : path_(std::move(path)),
+      name_(path_ == "-" ? "standard input" : path_),
+      source_(open_bytes(path_, name_)) {
+  append_from_source(head_, kChunkBytes);
+  refuse_binary();
+  while (!ended_ && count_line_ends(head_) < 4 && head_.size() < kMaxRowBytes) {
+    append_from_source(head_, head_.size());
+  }
+  if (head_.starts_with("\xEF\xBB\xBF")) head_.erase(0, 3);
+}
+
+std::string_view TextStream::head() const {
+  return std::string_view(head_).substr(0, ended_ ? std::string::npos : head_.rfind('\n'));
+}
+
+bool TextStream::append_to(std::string& text, std::size_t bytes) {
+  if (head_.empty()) return append_from_source(text, bytes);
+  text += std::exchange(head_, {});
+  return true;
+}
+
+std::string TextStream::read_all(std::size_t max_bytes) {
+  std::string text;
+  while (append_to(text)) {
+    if (text.size() > max_bytes) {
+      throw InputError("{} holds more than {} MiB of text, the limit; split it", name_, max_bytes >> 20);
+    }
+  }
+  return text;
+}
+
+bool TextStream::append_from_source(std::string& text, std::size_t bytes) {
+  const std::size_t start = text.size();
+  for (std::size_t wanted = bytes; !ended_; wanted = 1) {
+    const std::size_t had = text.size();
+    text.resize(had + wanted);
+    text.resize(had + source_->read(text.data() + had, wanted));
+    ended_ = text.size() < had + wanted;
+    if (!text.ends_with('\r') || text.size() > start + 2 * bytes) break;  // Keeps \r\n in one piece.
+  }
+  for (std::size_t at = text.find('\r', start); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text.size() > start;
+}
+
+void TextStream::refuse_binary() const {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kKinds = {{
+      {"PAR1\x15", "a Parquet file; export it as CSV or JSON Lines"},
+      {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+      {"\xD0\xCF\x11\xE0", "a spreadsheet; save it as CSV"},
+      {"BZh91AY", "compressed with bzip2; unpack it, or use gzip or zstd"},
+      {"\xFD\x37zXZ", "compressed with xz; unpack it, or use gzip or zstd"},
+      {"\x80\x04\x95", "a Python pickle; export it as CSV or JSON Lines"},
+  }};
+  for (const auto& [magic, kind] : kKinds) {
+    if (head_.starts_with(magic)) throw InputError("{} is {}", name_, kind);
+  }
+  const std::string_view start = std::string_view(head_).substr(0, 4096);
+  const auto is_control = [](unsigned char c) { return c < '\t' || (c > '\r' && c < 0x1A); };
+  if (std::count_if(start.begin(), start.end(), is_control) > std::ssize(start) / 20) {
+    throw InputError("{} is not a text file in UTF-8; save it as one", name_);
+  }
+}
+
+}  // namespace onward::table

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "onward/table/number.h"
+
+namespace onward::table {
+
+// Nanoseconds since 1970 in UTC, which reach from the year 1678 to 2261.
+using Time = std::int64_t;
+
+constexpr Time kSecond = 1'000'000'000, kMinute = 60 * kSecond, kHour = 60 * kMinute, kDay = 24 * kHour;
+
+constexpr double to_seconds(Time time) { return static_cast<double>(time) / kSecond; }
+
+// ISO 8601 in UTC with as many decimals as it needs, such as 2024-03-01T09:30:00.25Z.
+std::string format_time(Time time);
+
+// ISO 8601, or seconds, milliseconds, microseconds or nanoseconds since 1970. With no offset it is UTC.
+std::optional<Time> parse_time(std::string_view text);
+
+// Whether the text would be a time in this century's first 40 years, which few ids and amounts are.
+bool is_recent_time(std::string_view text);
+
+// Each of these reads one spelling.
+std::optional<Time> parse_iso_time(std::string_view text);
+std::optional<Time> parse_epoch_time(std::string_view text, DecimalMark mark = DecimalMark::kUnknown);
+// A time of day with an optional offset: 9:30, 09:30:00.25+01:00, 9:30 PM.
+std::optional<Time> parse_clock(std::string_view text);
+// What strptime reads with this pattern in English, and then perhaps a time of day.
+std::optional<Time> parse_time_as(std::string_view text, const std::string& pattern);
+
+}  // namespace onward::table

@@ -1,0 +1,154 @@
+#include "onward/table/time_column.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "onward/table/text.h"
+
+namespace onward::table {
+namespace {
+
+using Values = std::vector<std::string_view>;
+using Patterns = std::vector<std::string>;
+
+const Wanted kDate{"date", {"date event_date", "day"}};
+
+// strptime also reads full names for %a and %b.
+const Patterns kPatterns = {"%d/%m/%Y",    "%m/%d/%Y",       "%d-%m-%Y",      "%m-%d-%Y",     "%d.%m.%Y",
+                            "%d/%m/%y",    "%m/%d/%y",       "%d-%m-%y",      "%m-%d-%y",     "%d.%m.%y",
+                            "%d %b %Y",    "%d-%b-%Y",       "%d-%b-%y",      "%d/%b/%Y",     "%b %d, %Y",
+                            "%b %d %Y",    "%Y-%b-%d",       "%Y%m%d",        "%a, %d %b %Y", "%a, %b %d, %Y",
+                            "%a %b %d %Y", "%a %b %d %T %Y", "%Y%m%dT%H%M%S", "%Y%m%d%H%M%S", "%Y%m%d%H%M"};
+
+// A pattern that was not asked for must give a likely date: %Y reads 24 as the year 24, and %m takes one
+// digit.
+std::optional<Time> parse_likely(std::string_view text, const std::string& pattern) {
+  if (pattern.starts_with("%Y%m")) {
+    const std::size_t digits = pattern.ends_with("%d%H%M%S") ? 14 : pattern.ends_with("%d%H%M") ? 12 : 8;
+    if (std::min(text.find_first_not_of("0123456789"), text.size()) != digits) return std::nullopt;
+  }
+  const auto time = parse_time_as(text, pattern);
+  return time && *time >= 0 && *time < 130 * 365 * kDay ? time : std::nullopt;
+}
+
+Values first_values(const Table& table, const Column& column) {
+  Values values = table.sample(column);
+  std::erase_if(values, means_missing);
+  values.resize(std::min<std::size_t>(values.size(), 200));
+  return values;
+}
+
+template <class Parse>
+std::size_t count_readable(const Values& values, const Parse& parse) {
+  return std::count_if(values.begin(), values.end(), [&](auto value) { return parse(value).has_value(); });
+}
+
+// Those that read the most values, if that is no fewer than the standard spellings read.
+Patterns best_patterns(const Values& values) {
+  if (2 * count_readable(values, parse_iso_time) > values.size()) return {};
+  std::size_t most = std::max<std::size_t>(count_readable(values, parse_time), 1);
+  Patterns best;
+  for (const std::string& pattern : kPatterns) {
+    const std::size_t count =
+        count_readable(values, [&](auto value) { return parse_likely(value, pattern); });
+    if (count > most) best.clear();
+    if (count >= most) best.push_back(pattern);
+    most = std::max(most, count);
+  }
+  return best;
+}
+
+// Looks through the whole table for a date that only one of two patterns reads.
+std::string settle(const Table& table, const Column& column, const Patterns& rivals,
+                   std::string_view example) {
+  struct Settled {
+    std::string pattern;
+  };
+  try {
+    if (std::optional<Table> again = table.reopen()) {
+      again->set_tolerance({SIZE_MAX});
+      again->for_each_row([&](const Row& row) {
+        const bool first = parse_likely(row.text(column), rivals[0]).has_value();
+        if (first != parse_likely(row.text(column), rivals[1]).has_value())
+          throw Settled{rivals[first ? 0 : 1]};
+      });
+    }
+  } catch (const Settled& settled) {
+    return settled.pattern;
+  }
+  throw InputError("{}: {} {} could have the day or the month first; say which with --time-format {} or {}",
+                   table.name(), column.name, excerpt(example), rivals[0], rivals[1]);
+}
+
+// A spreadsheet shows 1709285400123 as 1.70929E+12, and saves it so.
+void refuse_rounded(const Table& table, const Column& column, const Values& values) {
+  const auto is_rounded = [&](std::string_view value) {
+    return value.find_first_of("eE") < 9 && parse_number(value, column.decimal_mark).value_or(0) >= 1e9;
+  };
+  if (values.empty() || !std::all_of(values.begin(), values.end(), is_rounded)) return;
+  throw InputError(
+      "{}: {} {} has lost its last digits, as happens in a spreadsheet; export the times in full",
+      table.name(), column.name, excerpt(values[0]));
+}
+
+}  // namespace
+
+Wanted wanted_time(const std::string& given) {
+  Wanted time{"time",
+              {"timestamp time ts datetime event_time event_timestamp event_ts event_datetime",
+               "time_utc timestamp_utc timestamp_ms time_ms ts_ms timestamp_us timestamp_ns unix_time epoch",
+               "click_time click_timestamp occurred_at recorded_at invoice_date order_date", "created_at"},
+              "--time",
+              given};
+  time.names.insert(time.names.end(), kDate.names.begin(), kDate.names.end());
+  return time;
+}
+
+bool holds_dates(const Table& table, const Column& column) {
+  const Values values = first_values(table, column);
+  const auto is_date = [](std::string_view value) {
+    const auto reads = [&](const std::string& pattern) { return parse_likely(value, pattern).has_value(); };
+    return !parse_number(value) &&
+           (parse_iso_time(value) || std::any_of(kPatterns.begin(), kPatterns.end(), reads));
+  };
+  return 2 * std::count_if(values.begin(), values.end(), is_date) > std::ssize(values);
+}
+
+TimeColumn::TimeColumn(const Table& table, Column column, std::string format)
+    : column_(std::move(column)), pattern_(std::move(format)) {
+  Values values = first_values(table, column_);
+  if (2 * count_readable(values, parse_clock) > values.size()) {
+    clock_ = std::exchange(column_, table.require(kDate));
+    values = first_values(table, column_);
+  }
+  if (!pattern_.empty()) return;
+  refuse_rounded(table, column_, values);
+  const Patterns best = best_patterns(values);
+  if (!best.empty()) pattern_ = best.size() == 1 ? best[0] : settle(table, column_, best, values[0]);
+}
+
+std::optional<Time> TimeColumn::parse(std::string_view text) const {
+  if (!pattern_.empty()) {
+    if (const auto time = parse_time_as(text, pattern_)) return time;
+    return parse_iso_time(text);
+  }
+  const auto time = text.size() > 4 && !is_digit(text[4]) ? parse_iso_time(text) : std::nullopt;
+  return time ? time : parse_epoch_time(text, column_.decimal_mark);
+}
+
+Time TimeColumn::operator()(const Row& row) const {
+  const auto time = parse(trim(row.text(column_)));
+  if (!time) {
+    row.reject(column_, pattern_.empty()
+                            ? "is not a time; write it like 2024-03-01 09:30:00+01:00, or give --time-format"
+                            : "is not a time of the form " + pattern_ + "; see --time-format");
+  }
+  if (!clock_) return *time;
+  const auto clock = parse_clock(trim(row.text(*clock_)));
+  if (!clock) row.reject(*clock_, "is not a time of day");
+  return *time + *clock;
+}
+
+std::string TimeColumn::name() const { return clock_ ? column_.name + " and " + clock_->name : column_.name; }
+
+}  // namespace onward::table

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "onward/table/table.h"
+#include "onward/table/time.h"
+
+namespace onward::table {
+
+// A time column by its usual names, or by what the user gave with --time. Add names of your own to it.
+Wanted wanted_time(const std::string& given = {});
+
+// Whether the column's first values are dates, in any spelling but a bare number.
+bool holds_dates(const Table& table, const Column& column);
+
+// Reads the times of a column in the spelling that its first values have.
+class TimeColumn {
+ public:
+  // `format` is the user's strptime pattern from --time-format, if any. Without it, dates such as 01/02/2024
+  // are refused unless some day in the file is past the 12th. Times of day take their date from a date
+  // column. Call it before any rows are read.
+  TimeColumn(const Table& table, Column column, std::string format = {});
+
+  // Throws BadRow if the cell holds no time.
+  Time operator()(const Row& row) const;
+
+  // The column's name, or the two names.
+  std::string name() const;
+
+ private:
+  std::optional<Time> parse(std::string_view text) const;
+
+  Column column_;
+  std::optional<Column> clock_;  // If set, column_ holds the date alone.
+  std::string pattern_;          // Empty for ISO 8601 and counts since 1970.
+};
+
+}  // namespace onward::table
