@@ -1,0 +1,1 @@
+onward_layer(clicks PUBLIC onward_table)

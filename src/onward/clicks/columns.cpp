@@ -1,0 +1,199 @@
+#include "onward/clicks/columns.h"
+
+#include <algorithm>
+
+#include "onward/table/text.h"
+
+namespace onward::clicks {
+namespace {
+
+using table::Column;
+using table::Table;
+using table::Wanted;
+
+constexpr std::string_view kNoTime = "none";
+
+Wanted wanted_item(const LogOptions& options) {
+  return {"item",
+          {"item_id product_id aid article_id click_article_id", "item product",
+           "sku sku_id product_sku stock_code item_code product_code asin iid item_idx",
+           "content_id video_id movie_id track_id song_id news_id listing_id hotel_id page_id"},
+          "--item",
+          options.item};
+}
+
+Wanted wanted_item_list() {
+  return {"list of items",
+          {"items item_ids item_list item_id_list item_sequence item_id_seq product_ids product_id_list "
+           "products aids",
+           "prev_items"},
+          "--item"};
+}
+
+Wanted wanted_session(const LogOptions& options) {
+  return {"session",
+          {"session_id user_session session_key", "session visit_id sid sess_id session_id_hash session_idx"},
+          "--session",
+          options.session};
+}
+
+Wanted wanted_basket() {
+  return {"session", {"invoice_no invoice invoice_id basket_id order_id transaction_id"}, "--session"};
+}
+
+Wanted wanted_user(const LogOptions& options) {
+  return {"user",
+          {"user_id", "user uid visitor_id customer_id",
+           "client_id user_pseudo_id anonymous_id device_id cookie_id visitor customer"},
+          "--user",
+          options.user};
+}
+
+Wanted wanted_order(const LogOptions& options) {
+  return {
+      "order of clicks",
+      {"timeframe sequence seq sequence_number seq_no seq_num event_order click_order event_index hit_number "
+       "add_to_cart_order",
+       "step", "order position"},
+      "--order",
+      options.order};
+}
+
+Wanted wanted_type(const LogOptions& options) {
+  return {"event type",
+          {"event_type", "event_name behavior_type action_type interaction_type", "event action behavior",
+           "type"},
+          "--type-column",
+          options.type};
+}
+
+template <class Test>
+std::size_t count_in_sample(const Table& table, const Column& column, const Test& test) {
+  const std::vector<std::string_view> values = table.sample(column);
+  return std::count_if(values.begin(), values.end(), test);
+}
+
+template <class Test>
+bool mostly(const Table& table, const Column& column, const Test& test) {
+  return 2 * count_in_sample(table, column, test) > table.sample(column).size();
+}
+
+// For a log in which no column has a time's usual name: going by the order of rows could be silently wrong.
+std::optional<Column> time_by_values(const Table& table, const std::vector<Column>& unused) {
+  std::vector<Column> dates, numbers;
+  for (const Column& column : unused) {
+    if (table::holds_dates(table, column)) {
+      dates.push_back(column);
+    } else if (mostly(table, column, table::is_recent_time)) {
+      numbers.push_back(column);
+    }
+  }
+  if (dates.size() == 1 && numbers.empty()) return dates[0];
+  std::string listed;
+  for (const auto* kind : {&dates, &numbers}) {
+    for (const Column& column : *kind) listed += (listed.empty() ? "" : " or ") + column.name;
+  }
+  if (listed.empty()) return std::nullopt;
+  throw InputError(
+      "{}: the time could be in {}; give its name or position with --time, or keep the order of the "
+      "rows with --time {}",
+      table.name(), listed, kNoTime);
+}
+
+}  // namespace
+
+std::vector<Wanted> wanted_columns(const LogOptions& options) {
+  return {
+      wanted_item(options), wanted_item_list(),    wanted_session(options),          wanted_basket(),
+      wanted_user(options), wanted_order(options), table::wanted_time(options.time), wanted_type(options)};
+}
+
+EventColumns::EventColumns(const Table& table, const LogOptions& options) {
+  choose_item(table, options);
+  choose_owner(table, options);
+  if (owner && owner->position == item.position) {
+    throw InputError("{}: {} cannot hold both the items and who clicked them; see --item and --session",
+                     table.name(), item.name);
+  }
+
+  // A column called "order" may as well hold order ids, and be empty for other clicks.
+  order = table.find(wanted_order(options));
+  const auto is_number = [](std::string_view value) { return table::parse_number(value).has_value(); };
+  if (order && options.order.empty() &&
+      (is_taken(order->position) ||
+       2 * count_in_sample(table, *order, is_number) <= table.sample(item).size())) {
+    order.reset();
+  }
+  choose_time(table, options);
+
+  const Wanted types = wanted_type(options);
+  const bool needs_type = !options.types.empty() || !options.type.empty();
+  if (needs_type || types.matches(table.column_names()).size() == 1) type = table.require(types);
+}
+
+void EventColumns::choose_item(const Table& table, const LogOptions& options) {
+  std::optional<Column> found = table.find(wanted_item(options));
+  if (!found) found = table.find(wanted_item_list());
+  item = found ? *found : table.require(wanted_item(options));
+  const auto is_list = [](std::string_view value) { return value.starts_with('[') && value.ends_with(']'); };
+  item_is_list = !wanted_item_list().matches({&item.name, 1}).empty() || mostly(table, item, is_list);
+}
+
+void EventColumns::choose_owner(const Table& table, const LogOptions& options) {
+  const auto filled = [&](const Column& column) {
+    return count_in_sample(table, column,
+                           [](std::string_view value) { return !table::means_missing(value); });
+  };
+  if (options.user.empty()) owner = table.find(wanted_session(options));
+  if (owner && (!options.session.empty() || filled(*owner) > 0)) return;
+
+  // Orders are the sessions of a sales table. In a log of clicks, only a few rows have one.
+  const auto basket = options.user.empty() ? table.find(wanted_basket()) : std::nullopt;
+  if (basket && filled(*basket) >= 0.95 * filled(item)) {
+    owner = basket;
+  } else if (const auto user = table.find(wanted_user(options))) {
+    owner = user;
+    owner_is_user = !item_is_list;
+  } else if (!item_is_list) {
+    owner = table.require(wanted_session(options));
+  }
+}
+
+void EventColumns::choose_time(const Table& table, const LogOptions& options) {
+  std::optional<Column> found;
+  if (options.time != kNoTime) found = table.find(table::wanted_time(options.time));
+  if (!found && options.time != kNoTime) {
+    const std::vector<Wanted> known = wanted_columns(options);
+    std::vector<Column> unused;
+    for (std::size_t position = 0; position < table.column_names().size(); ++position) {
+      const std::string& name = table.column_names()[position];
+      const bool is_id = table::fold(name).ends_with("id") || table::count_found(known, {&name, 1}) > 0;
+      if (!is_id && !is_taken(position) && !(order && order->position == position))
+        unused.push_back(table.column(position));
+    }
+    found = time_by_values(table, unused);
+  }
+  if (found) time.emplace(table, *found, options.time_format);
+  if (!time && owner && owner_is_user) {
+    throw InputError(
+        "{0} has no session ids, and no times at which to cut the clicks of each {1} into sessions; name "
+        "a column with --session or --time, or make each user one session with --session {2}",
+        table.name(), owner->name, owner->position + 1);
+  }
+}
+
+bool EventColumns::is_taken(std::size_t position) const {
+  return position == item.position || (owner && position == owner->position);
+}
+
+Reading::Columns EventColumns::names() const {
+  Reading::Columns chosen;
+  if (owner) chosen.emplace_back(owner_is_user ? "user" : "session", owner->name);
+  chosen.emplace_back("item", item.name);
+  if (time) chosen.emplace_back("time", time->name());
+  if (order) chosen.emplace_back("order", order->name);
+  if (type) chosen.emplace_back("type", type->name);
+  return chosen;
+}
+
+}  // namespace onward::clicks

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include "onward/base/parallel.h"
+#include "onward/clicks/numbering.h"
+#include "onward/clicks/readers.h"
+#include "onward/table/table.h"
+#include "onward/table/text.h"
+
+namespace onward::clicks {
+namespace {
+
+// The sessions of one batch.
+struct alignas(64) Share {
+  Jagged<Numbering::Id> sessions;
+  std::vector<std::size_t> lines;
+  std::vector<Index> items;
+
+  void read(const table::Row& row, const table::Column& column, char separator) {
+    std::vector<Numbering::Id>& ids = sessions.values;
+    ids.erase(ids.begin() + sessions.offsets.back(), ids.end());  // What a bad row left.
+    const std::string_view line = row.text(column);
+    const auto parts = [separator](char c) { return static_cast<unsigned char>(c) <= ' ' || c == separator; };
+    for (std::size_t start = 0, end = 0; start < line.size(); start = ++end) {
+      while (end < line.size() && !parts(line[end])) ++end;
+      if (end == start) continue;
+      const std::string_view id(line.data() + start, end - start);
+      row.check_length(column, id);
+      ids.emplace_back(id);
+    }
+    if (ids.size() == sessions.offsets.back()) return;
+    sessions.end_row();
+    lines.push_back(row.line());
+  }
+};
+
+class LineReader : public Reader {
+ public:
+  explicit LineReader(const LogOptions& options) : tolerance_(tolerance_of(options)) {
+    if (!options.types.empty()) throw InputError("sessions as lines have no event types; leave out --types");
+  }
+
+  void read(table::TextStream text) override {
+    const char separator = separator_of_ids(text.head());
+    const std::string name = text.name();
+    table::Table table(name, table::line_source(std::move(text)));
+    table.set_tolerance(tolerance_);
+    const table::Column column{0, "the session"};
+    const std::size_t earlier_lines = last_line_;
+    std::vector<Share> shares(thread_count());
+    table.scan(
+        [&](std::size_t worker, const table::Row& row) { shares[worker].read(row, column, separator); },
+        {[&](std::size_t worker) { number_items(shares[worker]); },
+         [&](std::size_t worker) { store(shares[worker], earlier_lines); }});
+    log_.reading.bad_rows += table.bad_rows();
+  }
+
+  Texts finish(Log& log) override {
+    log = std::move(log_);
+    return std::move(items_).release();
+  }
+
+ private:
+  void number_items(Share& share) {
+    items_.add(std::span(share.sessions.values).first(share.sessions.offsets.back()), share.items);
+  }
+
+  void store(Share& share, std::size_t earlier_lines) {
+    Jagged<Index>& sessions = log_.sessions;
+    const std::size_t start = sessions.values.size();
+    sessions.values.insert(sessions.values.end(), share.items.begin(), share.items.end());
+    for (std::size_t i = 0; i < share.lines.size(); ++i) {
+      sessions.offsets.push_back(start + share.sessions.offsets[i + 1]);
+      last_line_ = earlier_lines + share.lines[i];
+      const fmt::format_int name(last_line_);
+      log_.names.add_row({name.data(), name.size()});
+    }
+    share.sessions.clear();
+    share.lines.clear();
+  }
+
+  table::Tolerance tolerance_;
+  Numbering items_;
+  Log log_;
+  std::size_t last_line_ = 0;  // Line numbers run on through the files, so that no two sessions share a name.
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> line_reader(const LogOptions& options) {
+  return std::make_unique<LineReader>(options);
+}
+
+}  // namespace onward::clicks

@@ -1,0 +1,103 @@
+#include "onward/clicks/log.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "onward/base/error.h"
+#include "onward/clicks/readers.h"
+#include "onward/table/text.h"
+
+namespace onward::clicks {
+namespace {
+
+// Its clicks would count twice, and look like repeats.
+void refuse_repeated_files(const std::vector<std::string>& paths) {
+  Vocabulary seen;
+  for (const std::string& path : paths) {
+    std::error_code unresolved;
+    const std::string real = std::filesystem::canonical(path, unresolved);
+    if (seen.find(unresolved ? path : real)) throw InputError("{} is given twice; give each file once", path);
+    seen.add(unresolved ? path : real);
+  }
+}
+
+void drop_rare_items(Log& log, std::size_t item_count, std::size_t min_count) {
+  std::vector<std::size_t> counts(item_count);
+  for (const Index item : log.sessions.values) ++counts[item];
+  Log kept;
+  for (std::size_t session = 0; session < log.sessions.size(); ++session) {
+    for (std::size_t at = log.sessions.offsets[session]; at < log.sessions.offsets[session + 1]; ++at) {
+      if (counts[log.sessions.values[at]] < min_count) continue;
+      kept.sessions.values.push_back(log.sessions.values[at]);
+      if (!log.times.empty()) kept.times.push_back(log.times[at]);
+    }
+    if (kept.sessions.values.size() == kept.sessions.offsets.back()) continue;
+    kept.sessions.end_row();
+    kept.names.add_row(log.names[session]);
+  }
+  if (kept.sessions.empty()) throw InputError("no item has {} clicks; lower --min-count", min_count);
+  kept.reading = std::move(log.reading);
+  kept.reading.min_count = min_count;
+  kept.reading.rare_items =
+      std::count_if(counts.begin(), counts.end(), [&](auto count) { return count < min_count; });
+  kept.reading.rare_clicks = log.sessions.values.size() - kept.sessions.values.size();
+  kept.reading.emptied_sessions = log.sessions.size() - kept.sessions.size();
+  log = std::move(kept);
+}
+
+Vocabulary number_by_first_appearance(std::span<Index> clicks, const Texts& ids) {
+  constexpr Index kUnseen = ~Index{0};
+  std::vector<Index> numbers(ids.size(), kUnseen);
+  Texts ordered;
+  for (Index& item : clicks) {
+    if (numbers[item] == kUnseen) {
+      numbers[item] = ordered.size();
+      ordered.add_row(ids[item]);
+    }
+    item = numbers[item];
+  }
+  return Vocabulary(std::move(ordered));
+}
+
+}  // namespace
+
+bool Reading::has(std::string_view meaning) const {
+  const auto means_it = [&](const auto& column) { return column.first == meaning; };
+  return !columns.empty() && std::any_of(columns[0].begin(), columns[0].end(), means_it);
+}
+
+std::string Log::name(std::size_t session) const { return std::string(text_at(names, session)); }
+
+Log read_log(const std::vector<std::string>& paths, const LogOptions& options) {
+  refuse_repeated_files(paths);
+  std::unique_ptr<Reader> reader;
+  bool as_lines = false;
+  for (const std::string& path : paths) {
+    table::TextStream text(path);
+    if (table::trim(text.head()).empty()) throw InputError("{} is empty", text.name());
+    const bool lines = holds_lines(text, options);
+    if (reader != nullptr && lines != as_lines) {
+      throw InputError("{} holds {}, unlike the files before it; give all of them in one form", text.name(),
+                       lines ? "a session a line" : "an event a row");
+    }
+    as_lines = lines;
+    if (reader == nullptr) reader = lines ? line_reader(options) : event_reader(options);
+    reader->read(std::move(text));
+  }
+  if (reader == nullptr) throw InputError("no log was given");
+
+  Log log;
+  const Texts ids = reader->finish(log);
+  reader.reset();
+  if (log.sessions.empty()) {
+    throw InputError(
+        "{}{} has no clicks: {}", paths[0] == "-" ? "standard input" : paths[0],
+        paths.size() > 1 ? " with the other files" : "",
+        log.reading.rows_without_item > 0 ? "no row has an item; see --item" : "there are no rows to use");
+  }
+  if (options.min_count > 1) drop_rare_items(log, ids.size(), options.min_count);
+  log.items = number_by_first_appearance(log.sessions.values, ids);
+  return log;
+}
+
+}  // namespace onward::clicks

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "onward/base/jagged.h"
+#include "onward/base/json.h"
+#include "onward/base/vocabulary.h"
+#include "onward/table/bad_rows.h"
+#include "onward/table/time.h"
+
+namespace onward::clicks {
+
+struct LogOptions {
+  std::string format;  // "lines" or "events". If empty, the file must show which.
+
+  // Columns by name or by position from 1. If empty, by their usual names. `time` may be "none".
+  // Naming `user` cuts sessions from it even if the log has session ids.
+  std::string session, item, time, order, user, type;
+  std::string time_format;  // A strptime pattern.
+
+  std::vector<std::string> types;  // The event types to use, also as one list with commas. If empty, all.
+  double gap_minutes = 30;         // A longer silence ends a user's session.
+  std::size_t min_count = 1;       // Items with fewer clicks are left out.
+  std::optional<std::size_t> max_bad_rows;  // In each file. table::Tolerance has the default.
+  bool keep_times = false;                  // Whether to fill Log::times.
+};
+
+// How a log was read.
+struct Reading {
+  // Each column's meaning and name.
+  using Columns = std::vector<std::pair<std::string, std::string>>;
+
+  std::vector<Columns> columns;  // Each different choice among the files. None for sessions as lines.
+  table::BadRows bad_rows;
+  std::map<std::string, std::size_t> types;  // The rows of each event type, used or not.
+  std::size_t rows_of_other_types = 0, rows_without_item = 0;
+  std::size_t users = 0;  // Not 0 if sessions were cut from user ids.
+  double gap_minutes = 0;
+  std::size_t min_count = 1, rare_items = 0, rare_clicks = 0, emptied_sessions = 0;
+
+  // Whether a column has this meaning, such as "time".
+  bool has(std::string_view meaning) const;
+};
+
+struct Log {
+  Vocabulary items;        // Numbered by first appearance in `sessions`.
+  Jagged<Index> sessions;  // Oldest first, by their last click. Clicks are in order. None is empty.
+
+  // The user's id of the session, or its line number, or USER#N for a user's Nth session.
+  std::string name(std::size_t session) const;
+
+  // The columns chosen, the rows read, and what was skipped or cut and why.
+  Json summary() const;
+  // The same as short lines for people.
+  std::vector<std::string> notes() const;
+
+  std::vector<table::Time> times;  // One for each of sessions.values, if asked for and if the log has them.
+  Texts names;
+  Reading reading;
+};
+
+// Reads one log from several files, of which "-" is standard input. docs/tables.md has the forms.
+// If the log has times, the order of rows and files matters only to clicks that tie.
+Log read_log(const std::vector<std::string>& paths, const LogOptions& options);
+
+}  // namespace onward::clicks
