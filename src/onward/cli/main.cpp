@@ -1,9 +1,11 @@
 #include "onward/cli/command.h"
+#include "onward/cli/sessions_split.h"
 
 int main(int argc, char** argv) {
   using namespace onward::cli;
   return run_program(argc, argv, [](Command program) {
     Command sessions = program.group("sessions", "The next item of a shop session");
+    add_sessions_split(sessions);
 
     Command routes = program.group("routes", "The next road of a trip");
   });
