@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "onward/network/network.h"
+
+namespace onward {
+
+// An edge as a source describes it. Only the three ids are required.
+struct EdgeRecord {
+  std::string_view id{}, from_node{}, to_node{};
+  std::span<const LonLat> shape{};  // Without one, the edge runs straight between its placed nodes.
+  std::optional<double> length{};   // Without one, the length of the shape.
+  std::string_view highway{}, way_id{}, name{};
+};
+
+// Collects a NetworkData. Either every edge has geometry or none has.
+class NetworkBuilder {
+ public:
+  // Nodes are placed before the edges that use them. Returns false if the node already lies elsewhere.
+  bool place_node(std::string_view id, LonLat place);
+
+  // Returns the edge's index. Throws an InputError that the caller prefixes with the place in its file.
+  Index add_edge(const EdgeRecord& edge);
+  std::optional<Index> find_edge(std::string_view id) const { return edge_ids_.find(id); }
+  std::size_t edge_count() const { return edge_ids_.size(); }
+
+  void forbid(Turn turn) { data_.forbidden_turns.push_back(turn); }
+
+  Network build() &&;
+
+ private:
+  void add_shape(const EdgeRecord& edge);
+  LonLat place_of(std::string_view node) const;
+
+  NetworkData data_;
+  Vocabulary edge_ids_, node_ids_, placed_ids_;
+  std::vector<LonLat> places_;
+};
+
+}  // namespace onward

@@ -1,0 +1,218 @@
+#include "onward/network/folder.h"
+
+#include <filesystem>
+
+#include "onward/base/error.h"
+#include "onward/network/buffered_file.h"
+#include "onward/network/builder.h"
+#include "onward/table/csv_writer.h"
+#include "onward/table/text.h"
+
+namespace onward {
+namespace {
+
+namespace fs = std::filesystem;
+using table::Column;
+using table::Row;
+using table::Table;
+using table::Wanted;
+
+// The table of that name in any letter case and with any extension, or "". NAME.csv comes first.
+std::string find_table(const fs::path& folder, const std::string& name) {
+  std::error_code ignored;
+  if (fs::exists(folder / (name + ".csv"), ignored)) return folder / (name + ".csv");
+  std::vector<std::string> found;
+  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+    const std::string file = table::fold(entry.path().filename().string());
+    for (const char* extension : {"csv", "tsv", "txt", "jsonl"}) {
+      if (file.starts_with(table::fold(name) + extension)) found.push_back(entry.path());
+    }
+  }
+  return found.empty() ? "" : std::ranges::min(found);
+}
+
+struct TablePaths {
+  std::string edges, nodes = {}, turns = {};
+};
+
+TablePaths table_paths(const fs::path& path) {
+  std::error_code ignored;
+  const bool is_folder = fs::is_directory(path, ignored);
+  if (!is_folder && !table::fold(path.filename().string()).starts_with("edges")) return {path};
+  const fs::path folder = is_folder ? path : path.parent_path();
+  return {is_folder ? find_table(folder, "edges") : path.string(), find_table(folder, "nodes"),
+          find_table(folder, "forbidden_turns")};
+}
+
+std::string_view text_of(const Row& row, const std::optional<Column>& column) {
+  return column ? row.text(*column) : "";
+}
+
+table::BadRows read_nodes(const std::string& path, NetworkBuilder& builder) {
+  const Wanted id{"node id", {"node_id", "osmid node", "id"}};
+  Wanted lon = wanted_lon(), lat = wanted_lat();
+  lon.option = lat.option = "";
+  Table table(path, {id, lon, lat});
+  const Column id_column = table.require(id), lon_column = table.require(lon),
+               lat_column = table.require(lat);
+  table.for_each_row([&](const Row& row) {
+    const LonLat place{row.number(lon_column), row.number(lat_column)};
+    if (!in_degrees(place)) throw InputError("{}: {}", row.place(), why_not_degrees(place));
+    if (!builder.place_node(row.id(id_column), place)) {
+      throw InputError("{}: node {} is listed twice, at different places; keep one", row.place(),
+                       row.id(id_column));
+    }
+  });
+  return table.bad_rows();
+}
+
+table::BadRows read_edges(const std::string& path, NetworkBuilder& builder) {
+  const Wanted id{"edge id", {"edge_id link_id", "id", "fid gid"}};
+  const Wanted from{"start node", {"from_node from_node_id start_node source u", "from"}};
+  const Wanted to{"end node", {"to_node to_node_id end_node target v", "to"}};
+  const Wanted geometry{"geometry", {"geometry", "wkt geom the_geom"}};
+  Table table(path, {id, from, to, geometry});
+  const Column from_column = table.require(from), to_column = table.require(to);
+  const auto id_column = table.find(id), shape_column = table.find(geometry);
+  // A plain "length" may be in degrees or feet, so a geometry is trusted before it.
+  const auto length_column = table.find({"length", {"length_m", shape_column ? "" : "length"}});
+  const auto highway_column = table.find({"road class", {"highway"}}),
+             name_column = table.find({"name", {"name"}});
+  const auto way_column = table.find({"way id", {"way_id", "osmid osm_id"}});
+
+  std::vector<std::size_t> lines;
+  Jagged<LonLat> shape;
+  table.for_each_row([&](const Row& row) {
+    const std::string number = std::to_string(lines.size());
+    EdgeRecord edge{id_column ? row.id(*id_column) : number, row.id(from_column), row.id(to_column)};
+    if (const auto twin = builder.find_edge(edge.id)) {
+      throw InputError(
+          "{}, lines {} and {}: edge id {} is used twice; give each direction of a road its own id",
+          table.name(), lines[*twin], row.line(), table::excerpt(edge.id));
+    }
+    if (const std::string_view wkt = text_of(row, shape_column); !wkt.empty() && !table::means_missing(wkt)) {
+      if (!parse_lines(wkt, shape)) row.reject(*shape_column, "is not a WKT LINESTRING");
+      edge.shape = shape.values;
+    }
+    if (!text_of(row, length_column).empty()) edge.length = row.number(*length_column);
+    edge.highway = text_of(row, highway_column);
+    edge.way_id = text_of(row, way_column);
+    edge.name = text_of(row, name_column);
+    try {
+      builder.add_edge(edge);
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", row.place(), error.what());
+    }
+    lines.push_back(row.line());
+  });
+  if (lines.empty()) throw InputError("{} has no edges", table.name());
+  return table.bad_rows();
+}
+
+table::BadRows read_turns(const std::string& path, NetworkBuilder& builder) {
+  const Wanted from{"first edge", {"from_edge"}}, to{"second edge", {"to_edge"}};
+  Table table(path, {from, to});
+  const Column from_column = table.require(from), to_column = table.require(to);
+  table.for_each_row([&](const Row& row) {
+    const auto edge_in = [&](const Column& column) {
+      const auto edge = builder.find_edge(row.id(column));
+      if (!edge) row.reject(column, "is not among the edges");
+      return *edge;
+    };
+    builder.forbid({edge_in(from_column), edge_in(to_column)});
+  });
+  return table.bad_rows();
+}
+
+void append_fields(std::string& text, std::initializer_list<std::string_view> fields) {
+  for (const std::string_view& field : fields) {
+    if (&field != fields.begin()) text += ',';
+    table::append_field(text, field);
+  }
+}
+
+void write_edges(const Network& network, BufferedFile& file) {
+  const Texts& nodes = network.data().node_ids;
+  file.text = "edge_id,from_node,to_node,length_m,highway,way_id,name,geometry\n";
+  for (Index edge = 0; edge < network.edge_count(); ++edge) {
+    append_fields(file.text,
+                  {network.edge_ids()[edge], text_at(nodes, network.from_node(edge)),
+                   text_at(nodes, network.to_node(edge)), fmt::format("{}", network.length(edge))});
+    for (const std::string_view label : {network.highway(edge), network.way_id(edge), network.name(edge)}) {
+      table::append_label(file.text += ',', label);
+    }
+    table::append_field(file.text += ',', network.has_geometry() ? to_wkt(network.shape(edge)) : "");
+    file.end_line();
+  }
+}
+
+void write_nodes(const Network& network, BufferedFile& file) {
+  file.text = "node_id,lon,lat\n";
+  std::vector<bool> written(network.node_count());
+  const auto write = [&](Index node, LonLat place) {
+    if (written[node]) return;
+    written[node] = true;
+    table::append_field(file.text, text_at(network.data().node_ids, node));
+    file.text += fmt::format(",{},{}", place.lon, place.lat);
+    file.end_line();
+  };
+  for (Index edge = 0; edge < network.data().shapes.size(); ++edge) {
+    write(network.from_node(edge), network.start(edge));
+    write(network.to_node(edge), network.end(edge));
+  }
+}
+
+void write_turns(const Network& network, BufferedFile& file) {
+  file.text = "from_edge,to_edge\n";
+  for (const Turn turn : network.data().forbidden_turns) {
+    append_fields(file.text, {network.edge_ids()[turn.from], network.edge_ids()[turn.to]});
+    file.end_line();
+  }
+}
+
+}  // namespace
+
+table::Wanted wanted_lon(const std::string& given) {
+  return {"longitude",
+          {"lon lng long longitude", "gps_lon gps_lng gps_longitude lon_deg", "x x_coord"},
+          "--lon",
+          given};
+}
+
+table::Wanted wanted_lat(const std::string& given) {
+  return {"latitude", {"lat latitude", "gps_lat gps_latitude lat_deg", "y y_coord"}, "--lat", given};
+}
+
+LoadedNetwork read_network_tables(const std::string& path) {
+  const TablePaths paths = table_paths(path);
+  if (paths.edges.empty())
+    throw InputError("{} has no edges.csv; make one with `onward routes network`", path);
+  NetworkBuilder builder;
+  table::BadRows bad;
+  if (!paths.nodes.empty()) bad += read_nodes(paths.nodes, builder);
+  bad += read_edges(paths.edges, builder);
+  if (!paths.turns.empty()) bad += read_turns(paths.turns, builder);
+  return {std::move(builder).build(), bad.notes()};
+}
+
+std::vector<std::string> network_files(const std::string& path) {
+  const TablePaths paths = table_paths(path);
+  std::vector files{paths.edges, paths.nodes, paths.turns};
+  std::erase(files, "");
+  return files;
+}
+
+void write_network_folder(const Network& network, const std::string& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw PathError("create the folder", folder, error.value());
+  // All three are written even if empty, so that none is left over from another map.
+  BufferedFile edges(folder + "/edges.csv"), nodes(folder + "/nodes.csv"),
+      turns(folder + "/forbidden_turns.csv");
+  write_edges(network, edges);
+  write_nodes(network, nodes);
+  write_turns(network, turns);
+  for (BufferedFile* file : {&nodes, &turns, &edges}) file->commit();
+}
+
+}  // namespace onward

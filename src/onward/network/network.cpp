@@ -1,0 +1,131 @@
+#include "onward/network/network.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "onward/base/error.h"
+#include "onward/base/hash.h"
+
+namespace onward {
+namespace {
+
+// Turns grow with the square of a node's edges. The roads of a continent have fewer than this.
+constexpr std::size_t kMostTurns = 500'000'000;
+
+template <class T>
+bool has_rows(const Jagged<T>& rows, std::size_t count, std::size_t shortest = 0) {
+  const auto out_of_order = [=](std::size_t a, std::size_t b) { return b < a || b - a < shortest; };
+  return !rows.offsets.empty() && rows.size() == count && rows.offsets.back() == rows.values.size() &&
+         std::ranges::adjacent_find(rows.offsets, out_of_order) == rows.offsets.end();
+}
+
+bool fits_together(const NetworkData& data) {
+  const std::size_t edges = data.from_nodes.size(), nodes = data.node_ids.size();
+  const auto is_node = [=](Index node) { return node < nodes; };
+  return has_rows(data.edge_ids, edges) && has_rows(data.node_ids, nodes) && data.to_nodes.size() == edges &&
+         data.lengths.size() == edges && (has_rows(data.shapes, 0) || has_rows(data.shapes, edges, 2)) &&
+         has_rows(data.highways, edges) && has_rows(data.way_ids, edges) && has_rows(data.names, edges) &&
+         std::ranges::all_of(data.from_nodes, is_node) && std::ranges::all_of(data.to_nodes, is_node) &&
+         std::ranges::all_of(data.shapes.values, in_degrees) &&
+         std::ranges::all_of(data.lengths,
+                             [](float length) { return length >= 0 && std::isfinite(length); }) &&
+         std::ranges::all_of(data.forbidden_turns,
+                             [=](Turn turn) { return std::max(turn.from, turn.to) < edges; });
+}
+
+RoadClass classify(std::string_view highway) {
+  constexpr std::array kMainRoads{"motorway", "trunk", "primary", "secondary", "tertiary"};
+  // Searching also reads the lists that OSMnx writes for merged ways, as their largest road.
+  for (std::size_t i = 0; i < kMainRoads.size(); ++i) {
+    if (highway.find(kMainRoads[i]) != std::string_view::npos) return static_cast<RoadClass>(i);
+  }
+  return highway == "service" || highway == "track" ? RoadClass::kService : RoadClass::kLocal;
+}
+
+// The first point after `first` that lies elsewhere, since maps repeat points.
+template <class Iterator>
+LonLat next_place(Iterator first, Iterator last) {
+  return *std::find_if(first, last - 1, [&](LonLat place) { return place != *first; });
+}
+
+}  // namespace
+
+Network::Network(NetworkData data) : data_(std::move(data)) {
+  if (!fits_together(data_)) throw InputError("the network is damaged: its arrays do not fit together");
+  edge_ids_ = Vocabulary(data_.edge_ids);
+  link_edges();
+  bearings_.resize(edge_count());
+  for (Index edge = 0; edge < edge_count(); ++edge) {
+    road_classes_.push_back(classify(highway(edge)));
+    if (!has_geometry()) continue;
+    const auto points = shape(edge);
+    bearings_[edge].start = bearing(points.front(), next_place(points.begin(), points.end()));
+    bearings_[edge].end = bearing(next_place(points.rbegin(), points.rend()), points.back());
+  }
+}
+
+void Network::link_edges() {
+  group_into(leaving_, node_count(), [&](const auto& put) {
+    for (Index edge = 0; edge < edge_count(); ++edge) put(from_node(edge), edge);
+  });
+  std::size_t turns = 0;
+  for (const Index node : data_.to_nodes) turns += leaving_[node].size();
+  if (turns > kMostTurns) {
+    throw InputError("the network has {} turns and the limit is {}; check its node columns", turns,
+                     kMostTurns);
+  }
+
+  std::ranges::sort(data_.forbidden_turns);
+  successors_.values.reserve(turns);
+  for (Index edge = 0; edge < edge_count(); ++edge) {
+    for (const Index next : leaving_[to_node(edge)]) {
+      if (!std::ranges::binary_search(data_.forbidden_turns, Turn{edge, next}))
+        successors_.values.push_back(next);
+    }
+    successors_.end_row();
+  }
+
+  group_into(predecessors_, edge_count(), [&](const auto& put) {
+    for (Index edge = 0; edge < edge_count(); ++edge) {
+      for (const Index next : successors_[edge]) put(next, edge);
+    }
+  });
+  predecessor_turns_.resize(turn_count());
+  std::vector<std::size_t> cursors = predecessors_.offsets;
+  for (Index turn = 0; turn < turn_count(); ++turn)
+    predecessor_turns_[cursors[successors_.values[turn]]++] = turn;
+}
+
+std::string Network::fingerprint() const {
+  std::uint64_t sum = 0;
+  for (Index edge = 0; edge < edge_count(); ++edge) {
+    const std::uint64_t ends =
+        hash_of(data_.node_ids[from_node(edge)], hash_of(data_.node_ids[to_node(edge)]));
+    sum += hash_of(edge_ids_[edge], ends);
+  }
+  // The letter keeps spreadsheets from taking it for a number.
+  return fmt::format("m{:010x}", sum >> 24);
+}
+
+double Network::length(std::span<const Index> route) const {
+  double sum = 0;
+  for (const Index edge : route) sum += length(edge);
+  return sum;
+}
+
+std::optional<Index> Network::find_turn(Index from, Index to) const {
+  const auto next = successors_[from];
+  const auto found = std::ranges::lower_bound(next, to);
+  if (found == next.end() || *found != to) return std::nullopt;
+  return static_cast<Index>(successors_.offsets[from] + (found - next.begin()));
+}
+
+bool Network::is_u_turn(Index from, Index to) const {
+  if (from == to || to_node(from) != from_node(to) || from_node(from) != to_node(to)) return false;
+  if (!has_geometry()) return true;
+  const auto there = shape(from), back = shape(to);
+  return std::equal(there.begin(), there.end(), back.rbegin(), back.rend());
+}
+
+}  // namespace onward

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "onward/base/jagged.h"
+#include "onward/base/json.h"
+#include "onward/base/vocabulary.h"
+#include "onward/network/geo.h"
+
+namespace onward {
+
+constexpr Index kNoEdge = ~Index{0};
+
+// The step from an edge to one that leaves its end.
+struct Turn {
+  Index from = 0, to = 0;
+  auto operator<=>(const Turn&) const = default;
+};
+
+// From the largest road to the smallest. A ramp counts with its road.
+enum class RoadClass : std::uint8_t { kMotorway, kTrunk, kPrimary, kSecondary, kTertiary, kLocal, kService };
+constexpr std::size_t kRoadClassCount = 7;
+
+// All that defines a network, as flat arrays. Unless noted, each has one entry for each edge.
+struct NetworkData {
+  Texts edge_ids;
+  Texts node_ids;  // One for each node.
+  std::vector<Index> from_nodes, to_nodes;
+  std::vector<float> lengths;  // Metres, or 1 where the source has neither lengths nor geometry.
+  Jagged<LonLat> shapes;       // Two points or more for each edge. No rows without geometry.
+  Texts highways, way_ids, names;
+  std::vector<Turn> forbidden_turns;  // Any number.
+};
+
+// Calls `visit(name, array)` on each std::vector of a NetworkData, const or not: all that a file must store.
+template <class Data, class Visit>
+void for_each_array(Data& data, const Visit& visit) {
+  const auto jagged = [&](const std::string& name, auto& rows) {
+    visit(name + ".values", rows.values);
+    visit(name + ".offsets", rows.offsets);
+  };
+  jagged("edge_ids", data.edge_ids);
+  jagged("node_ids", data.node_ids);
+  visit(std::string("from_nodes"), data.from_nodes);
+  visit(std::string("to_nodes"), data.to_nodes);
+  visit(std::string("lengths"), data.lengths);
+  jagged("shapes", data.shapes);
+  jagged("highways", data.highways);
+  jagged("way_ids", data.way_ids);
+  jagged("names", data.names);
+  visit(std::string("forbidden_turns"), data.forbidden_turns);
+}
+
+// An immutable directed graph whose edges are the states of a trip.
+class Network {
+ public:
+  // Throws an InputError if the arrays do not fit together, as those of a damaged file may not.
+  explicit Network(NetworkData data);
+
+  const NetworkData& data() const { return data_; }
+  std::size_t edge_count() const { return data_.from_nodes.size(); }
+  std::size_t node_count() const { return data_.node_ids.size(); }
+  const Vocabulary& edge_ids() const { return edge_ids_; }
+
+  // Names this version of the map. It depends on which nodes each edge id joins, and not on their order.
+  std::string fingerprint() const;
+
+  Index from_node(Index edge) const { return data_.from_nodes[edge]; }
+  Index to_node(Index edge) const { return data_.to_nodes[edge]; }
+  float length(Index edge) const { return data_.lengths[edge]; }
+  double length(std::span<const Index> route) const;
+  RoadClass road_class(Index edge) const { return road_classes_[edge]; }
+  std::string_view highway(Index edge) const { return text_at(data_.highways, edge); }
+  std::string_view way_id(Index edge) const { return text_at(data_.way_ids, edge); }
+  std::string_view name(Index edge) const { return text_at(data_.names, edge); }
+
+  // The legal next and previous edges of each edge, ascending. U-turns are legal unless forbidden.
+  // A legal turn's number is its position in successors().values, so costs of turns fit in a flat array.
+  const Jagged<Index>& successors() const { return successors_; }
+  const Jagged<Index>& predecessors() const { return predecessors_; }
+  std::size_t turn_count() const { return successors_.values.size(); }
+  // The turn number of each entry of predecessors().values.
+  std::span<const Index> predecessor_turns() const { return predecessor_turns_; }
+  std::optional<Index> find_turn(Index from, Index to) const;
+
+  // For each node, every edge that leaves it, whether a turn onto it is legal or not.
+  const Jagged<Index>& leaving() const { return leaving_; }
+  // Whether `to` is the same stretch of road as `from`, driven the other way.
+  bool is_u_turn(Index from, Index to) const;
+
+  bool has_geometry() const { return !data_.shapes.empty(); }
+
+  // These need geometry.
+  std::span<const LonLat> shape(Index edge) const { return data_.shapes[edge]; }
+  LonLat start(Index edge) const { return shape(edge).front(); }
+  LonLat end(Index edge) const { return shape(edge).back(); }
+
+  // As bearing() and angle_between() give them. All are zero without geometry.
+  float start_bearing(Index edge) const { return bearings_[edge].start; }
+  float end_bearing(Index edge) const { return bearings_[edge].end; }
+  float turn_angle(Index from, Index to) const { return angle_between(end_bearing(from), start_bearing(to)); }
+
+ private:
+  struct Bearings {
+    float start = 0, end = 0;
+  };
+
+  void link_edges();
+
+  NetworkData data_;
+  Vocabulary edge_ids_;
+  Jagged<Index> leaving_, successors_, predecessors_;
+  std::vector<Index> predecessor_turns_;
+  std::vector<RoadClass> road_classes_;
+  std::vector<Bearings> bearings_;
+};
+
+// The network's size, and how much of it is cut off from its largest part.
+Json describe(const Network& network);
+
+}  // namespace onward

@@ -1,0 +1,169 @@
+#include "onward/network/trip_reader.h"
+
+#include <nlohmann/json.hpp>
+
+#include "onward/table/text.h"
+
+namespace onward {
+namespace {
+
+table::Wanted wanted_edges(const TripOptions& options) {
+  return {"edges", {"edges edge_ids cpath"}, "--edges", options.edges};
+}
+table::Wanted wanted_id(const TripOptions& options) {
+  return {"trip id", {"trip_id traj_id trajectory_id route_id", "trip", "id"}, "--trip", options.trip};
+}
+table::Wanted wanted_start(const TripOptions& options) {
+  return {"start time", {"start_time started_at departure_time start_timestamp"}, "--time", options.time};
+}
+
+bool is_fingerprint(std::string_view text) {
+  return text.size() == 11 && text[0] == 'm' &&
+         text.find_first_not_of("0123456789abcdef", 1) == std::string_view::npos;
+}
+
+// Tells a file from another map by how badly its trips fit, for files that do not name their map.
+struct Fit {
+  std::size_t edges = 0, misfits = 0;
+
+  void add(const Network& network, std::span<const Index> route, bool should_connect) {
+    edges += route.size();
+    for (std::size_t i = 0; i < route.size(); ++i) {
+      const bool follows = should_connect && i > 0 && route[i - 1] != kNoEdge && route[i - 1] != route[i];
+      if (route[i] == kNoEdge || (follows && network.to_node(route[i - 1]) != network.from_node(route[i])))
+        ++misfits;
+    }
+  }
+
+  // A few faults in a small file prove nothing.
+  bool is_other_map() const { return misfits >= 20 && misfits * 8 > edges; }
+};
+
+}  // namespace
+
+Json TripCounts::summary() const {
+  return {{"bad_rows", bad_rows.count},
+          {"unknown_edges", unknown_edges},
+          {"gaps", gaps},
+          {"forbidden_turns", forbidden_turns},
+          {"too_short", too_short}};
+}
+
+std::vector<std::string> TripCounts::notes() const {
+  std::vector<std::string> lines = bad_rows.notes();
+  lines.insert(lines.end(), examples.begin(), examples.end());
+  if (unknown_edges + gaps + forbidden_turns + too_short > 0) {
+    lines.push_back(fmt::format(
+        "Trips were split at {} unknown edges, {} gaps and {} forbidden turns; {} were too short to use",
+        unknown_edges, gaps, forbidden_turns, too_short));
+  }
+  return lines;
+}
+
+std::vector<table::Wanted> TripColumns::wanted(const TripOptions& options) {
+  return {wanted_edges(options), wanted_id(options), wanted_start(options)};
+}
+
+bool TripColumns::holds_trips(const table::Table& table, const TripOptions& options) {
+  return table.find(wanted_edges(options)).has_value();
+}
+
+TripColumns::TripColumns(const table::Table& table, const TripOptions& options)
+    : edges(table.require(wanted_edges(options))),
+      id(table.find(wanted_id(options))),
+      map(table.find({"map", {"map"}})),
+      time(table.find(wanted_start(options))) {
+  if (time) times.emplace(table, *time, options.time_format);
+}
+
+std::string TripColumns::id_of(const table::Row& row) const {
+  return id ? std::string(row.id(*id)) : std::to_string(row.line());
+}
+
+double TripColumns::start_time_of(const table::Row& row) const {
+  if (!time || row.text(*time).empty() || table::means_missing(row.text(*time))) return kNoTime;
+  return table::to_seconds((*times)(row));
+}
+
+TripReader::TripReader(const Network& network, TripOptions options)
+    : network_(network), options_(std::move(options)) {}
+
+void TripReader::read(table::Table& table) {
+  constexpr std::string_view kRemedy = "use the map they were matched on, or match them again";
+  const TripColumns columns(table, options_);
+  const std::string map = network_.fingerprint();
+  std::vector<std::string_view> ids;
+  std::vector<Index> route;
+  Fit fit;
+  table.set_tolerance({options_.max_bad_rows, "--max-bad-rows"});
+  table.for_each_row([&](const table::Row& row) {
+    if (const std::string_view named = columns.map ? row.text(*columns.map) : "";
+        named != map && is_fingerprint(named)) {
+      throw InputError("{}: these trips were matched on another version of the map ({}, not {}); {}",
+                       row.place(), named, map, kRemedy);
+    }
+    row.list(columns.edges, ids);
+    route.clear();
+    for (const std::string_view id : ids) route.push_back(network_.edge_ids().find(id).value_or(kNoEdge));
+    std::string fault = add(columns.id_of(row), route, columns.start_time_of(row));
+    fit.add(network_, route, !options_.ends_only || route.size() > 2);
+    if (fault.empty() || counts.examples.size() >= table::BadRows::kMaxExamples) return;
+    if (const auto unknown = std::ranges::find(route, kNoEdge); unknown != route.end()) {
+      fault = fmt::format("edge {} is not in the network", table::excerpt(ids[unknown - route.begin()]));
+    }
+    counts.examples.push_back(fmt::format("{}: {}", row.place(), fault));
+  });
+  counts.bad_rows += table.bad_rows();
+  if (fit.is_other_map()) {
+    throw InputError(
+        "{}: {} of {} edges are unknown or do not follow on, so these trips seem to be matched on another "
+        "version of the map; {}",
+        table.name(), fit.misfits, fit.edges, kRemedy);
+  }
+}
+
+std::string TripReader::add(std::string_view id, std::span<const Index> route, double start_time) {
+  if (options_.ends_only) return add_ends(id, route, start_time);
+  std::string fault;
+  const std::size_t trips_before = trips.size();
+  std::vector<Index> piece;
+  const auto end_piece = [&] {
+    if (piece.size() > 1) trips.add(id, piece, start_time);
+    piece.clear();
+  };
+  for (const Index edge : route) {
+    if (edge == kNoEdge) {
+      ++counts.unknown_edges;
+      if (fault.empty()) fault = "an edge is not in the network";
+      end_piece();
+      continue;
+    }
+    if (!piece.empty() && !network_.find_turn(piece.back(), edge)) {
+      if (edge == piece.back()) continue;  // Some matchers give an edge once for each fix on it.
+      const bool touches = network_.to_node(piece.back()) == network_.from_node(edge);
+      ++(touches ? counts.forbidden_turns : counts.gaps);
+      if (fault.empty()) {
+        fault = fmt::format("edge {} {} edge {}", network_.edge_ids()[piece.back()],
+                            touches ? "has a forbidden turn onto" : "does not lead to",
+                            network_.edge_ids()[edge]);
+      }
+      end_piece();
+    }
+    piece.push_back(edge);
+  }
+  end_piece();
+  if (trips.size() > trips_before) return fault;
+  ++counts.too_short;
+  return fault.empty() ? "the trip has fewer than two edges" : fault;
+}
+
+std::string TripReader::add_ends(std::string_view id, std::span<const Index> route, double start_time) {
+  if (route.empty() || route.front() == kNoEdge || route.back() == kNoEdge) {
+    ++(route.empty() ? counts.too_short : counts.unknown_edges);
+    return "the trip lacks a known first and last edge";
+  }
+  trips.add(id, std::vector{route.front(), route.back()}, start_time);
+  return "";
+}
+
+}  // namespace onward

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "onward/network/trips.h"
+#include "onward/table/table.h"
+#include "onward/table/time_column.h"
+
+namespace onward {
+
+// How to read files of trips or GPS. A column is a name or a position from 1, or empty to find it by name.
+struct TripOptions {
+  std::string trip, edges, time, time_format;
+  std::string vehicle, lon, lat, geometry;  // Only in GPS files.
+  std::optional<std::size_t> max_bad_rows;
+
+  // A vehicle's log is cut into trips at stops and gaps this long. By default that is 10 minutes, and traces
+  // with a trip id stay whole.
+  std::optional<double> cut_minutes;
+
+  // Keeps just the first and last edge of each row, which need not touch: every trip has two edges.
+  bool ends_only = false;
+};
+
+// What became of the rows of trip files.
+struct TripCounts {
+  table::BadRows bad_rows;
+  std::size_t unknown_edges = 0, gaps = 0, forbidden_turns = 0;  // A trip is split at each.
+  std::size_t too_short = 0;                                     // Rows with no two edges that connect.
+  std::vector<std::string> examples;                             // The first few, with their lines.
+
+  Json summary() const;
+  std::vector<std::string> notes() const;
+};
+
+// Where the parts of a trip are in a table.
+struct TripColumns {
+  // For opening the Table.
+  static std::vector<table::Wanted> wanted(const TripOptions& options);
+  static bool holds_trips(const table::Table& table, const TripOptions& options);
+
+  TripColumns(const table::Table& table, const TripOptions& options);
+
+  // Without an id column, the row's line number.
+  std::string id_of(const table::Row& row) const;
+  double start_time_of(const table::Row& row) const;
+
+  table::Column edges;
+  std::optional<table::Column> id, map, time;
+  std::optional<table::TimeColumn> times;
+};
+
+// Collects trips that a model can use: two edges or more, and every turn legal.
+class TripReader {
+ public:
+  TripReader(const Network& network, TripOptions options);
+
+  // Refuses a table that was matched on another map.
+  void read(table::Table& table);
+
+  // Adds the usable pieces of a route, in which kNoEdge is an unknown edge. Returns the first fault, or "".
+  std::string add(std::string_view id, std::span<const Index> route, double start_time);
+
+  Trips trips;
+  TripCounts counts;
+
+ private:
+  std::string add_ends(std::string_view id, std::span<const Index> route, double start_time);
+
+  const Network& network_;
+  TripOptions options_;
+};
+
+}  // namespace onward

@@ -1,0 +1,101 @@
+#include "onward/network/trips.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "onward/network/buffered_file.h"
+#include "onward/table/csv_writer.h"
+#include "onward/table/text.h"
+
+namespace onward {
+namespace {
+
+std::string edge_list(const Network& network, std::span<const Index> route) {
+  std::string list;
+  for (const Index edge : route) list.append(list.empty() ? "" : " ").append(network.edge_ids()[edge]);
+  return list;
+}
+
+Json line_string(const Network& network, std::span<const Index> route) {
+  if (!network.has_geometry() || route.empty()) return nullptr;
+  Json points = Json::array();
+  const LonLat* last = nullptr;
+  for (const Index edge : route) {
+    for (const LonLat& point : network.shape(edge)) {
+      if (points.size() < 2 || point != *last) points.push_back({point.lon, point.lat});
+      last = &point;
+    }
+  }
+  return {{"type", "LineString"}, {"coordinates", std::move(points)}};
+}
+
+void write_geojson(BufferedFile& file, const Network& network, const Trips& trips,
+                   const std::vector<TripColumn>& columns) {
+  file.text = fmt::format(R"({{"type":"FeatureCollection","map":"{}","features":[)", network.fingerprint());
+  for (std::size_t row = 0; row < trips.size(); ++row) {
+    if (row > 0) file.text += ',';
+    file.end_line();
+    file.text +=
+        trip_feature(network, trips, columns, row).dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+  file.text += "\n]}\n";
+}
+
+void write_csv(BufferedFile& file, const Network& network, const Trips& trips,
+               const std::vector<TripColumn>& columns) {
+  const bool timed = !std::ranges::all_of(trips.start_times, [](double time) { return std::isnan(time); });
+  const std::string map = network.fingerprint();
+  std::string& text = file.text;
+  text = timed ? "trip_id,start_time,edges" : "trip_id,edges";
+  for (const TripColumn& column : columns) table::append_field(text += ',', column.name);
+  text += ",map\n";
+  for (std::size_t row = 0; row < trips.size(); ++row) {
+    table::append_field(text, trips.id(row));
+    if (timed) text += ',' + format_seconds(trips.start_times[row]);
+    table::append_field(text += ',', edge_list(network, trips.edges[row]));
+    for (const TripColumn& column : columns) {
+      text += ',';
+      if (const auto* texts = std::get_if<Texts>(&column.values)) {
+        table::append_field(text, text_at(*texts, row));
+      } else if (const double number = std::get<0>(column.values)[row]; std::isfinite(number)) {
+        text += fmt::format("{:.7g}", number);
+      }
+    }
+    text += ',' + map;
+    file.end_line();
+  }
+}
+
+}  // namespace
+
+std::string format_seconds(double time) {
+  return std::isnan(time) ? "" : fmt::format("{}", std::round(time * 1000) / 1000);
+}
+
+Json trip_feature(const Network& network, const Trips& trips, const std::vector<TripColumn>& columns,
+                  std::size_t row) {
+  Json properties{{"trip_id", trips.id(row)}};
+  if (!std::isnan(trips.start_times[row])) properties["start_time"] = trips.start_times[row];
+  properties["edges"] = edge_list(network, trips.edges[row]);
+  for (const TripColumn& column : columns) {
+    const auto* texts = std::get_if<Texts>(&column.values);
+    properties[column.name] =
+        texts != nullptr ? Json(text_at(*texts, row)) : Json(std::get<0>(column.values)[row]);
+  }
+  return {{"type", "Feature"},
+          {"properties", std::move(properties)},
+          {"geometry", line_string(network, trips.edges[row])}};
+}
+
+void write_trips(const std::string& path, const Network& network, const Trips& trips,
+                 const std::vector<TripColumn>& columns) {
+  const std::string extension = table::fold(std::filesystem::path(path).extension().string());
+  BufferedFile file(path);
+  (extension == "geojson" || extension == "json" ? write_geojson : write_csv)(file, network, trips, columns);
+  file.commit();
+}
+
+}  // namespace onward
