@@ -1,4 +1,5 @@
 #include "onward/cli/command.h"
+#include "onward/cli/routes_maps.h"
 #include "onward/cli/sessions_split.h"
 
 int main(int argc, char** argv) {
@@ -8,5 +9,6 @@ int main(int argc, char** argv) {
     add_sessions_split(sessions);
 
     Command routes = program.group("routes", "The next road of a trip");
+    add_routes_maps(routes);
   });
 }

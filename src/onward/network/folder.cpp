@@ -202,10 +202,14 @@ std::vector<std::string> network_files(const std::string& path) {
   return files;
 }
 
-void write_network_folder(const Network& network, const std::string& folder) {
+void create_folder(const std::string& path) {
   std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw PathError("create the folder", folder, error.value());
+  fs::create_directories(path, error);
+  if (error) throw PathError("create the folder", path, error.value());
+}
+
+void write_network_folder(const Network& network, const std::string& folder) {
+  create_folder(folder);
   // All three are written even if empty, so that none is left over from another map.
   BufferedFile edges(folder + "/edges.csv"), nodes(folder + "/nodes.csv"),
       turns(folder + "/forbidden_turns.csv");

@@ -1,0 +1,27 @@
+#include "onward/maps/open_network.h"
+
+#include <filesystem>
+#include <fstream>
+
+#include "onward/maps/graphml.h"
+#include "onward/maps/osm.h"
+
+namespace onward {
+
+LoadedNetwork open_network(const std::string& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return read_network_tables(path);
+
+  std::string magic(16, '\0');
+  std::ifstream(path, std::ios::binary).read(magic.data(), std::ssize(magic));
+  if (magic.find("OSMHeader") != std::string::npos) return read_osm(path, "pbf");
+  if (magic.starts_with("BZh")) return read_osm(path, "osm.bz2");
+
+  table::TextStream text(path);
+  const auto holds = [&](std::string_view tag) { return text.head().find(tag) != std::string_view::npos; };
+  if (holds("<graphml")) return {read_graphml(text)};
+  if (holds("<osm")) return read_osm(path, magic.starts_with("\x1F\x8B") ? "osm.gz" : "osm");
+  return read_network_tables(path);
+}
+
+}  // namespace onward

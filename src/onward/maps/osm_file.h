@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "onward/maps/restrictions.h"
+#include "onward/maps/road_rules.h"
+#include "onward/network/geo.h"
+
+namespace onward {
+
+// The part of an OpenStreetMap file that concerns cars.
+struct OsmRoads {
+  struct Way {
+    std::int64_t id;
+    Directions directions;
+    std::string highway, name;
+    std::vector<std::int64_t> nodes;
+  };
+
+  struct Node {
+    std::int64_t id;
+    std::optional<LonLat> place = {};  // None if the extract was clipped before it.
+    bool shared = false;               // Ways pass it more than once.
+    bool barrier = false;
+  };
+
+  // The position in `nodes` of the first whose id is not less.
+  std::size_t find_node(std::int64_t id) const;
+
+  std::vector<Way> ways;    // By id.
+  std::vector<Node> nodes;  // Those of the ways, by id.
+  std::vector<Restriction> restrictions;
+};
+
+// Reads the file twice, so that only the nodes of roads are held. `format` is as libosmium names it.
+OsmRoads read_osm_roads(const std::string& path, const std::string& format);
+
+}  // namespace onward

@@ -1,0 +1,3 @@
+find_package(pugixml REQUIRED)
+
+onward_layer(match PUBLIC onward_network PRIVATE pugixml)

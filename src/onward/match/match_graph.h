@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "onward/network/edge_index.h"
+#include "onward/network/network.h"
+
+namespace onward {
+
+// A network with what it costs to drive on, in metres of main road. It is built in one pass over the
+// turns, and all threads share it.
+struct MatchGraph {
+  // A turn of any kind: drivers also make those that are forbidden.
+  struct Move {
+    Index edge;
+    float cost;
+  };
+
+  struct Road {
+    LonLat start;
+    float length;
+    float cost_per_metre;
+    Index opposite;  // The same road the other way, or kNoEdge.
+  };
+
+  explicit MatchGraph(const Network& roads_to_match);
+
+  const Network& network;
+  EdgeIndex index;
+  std::vector<Road> roads;
+  Jagged<Move> moves;
+  float u_turn_cost;
+};
+
+}  // namespace onward

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "onward/match/match_graph.h"
+#include "onward/match/traces.h"
+#include "onward/match/waypoints.h"
+#include "onward/network/search.h"
+
+namespace onward {
+
+// A connected stretch of a trace.
+struct Piece {
+  std::vector<Index> edges;
+  double start_time = 0;
+  std::size_t fixes = 0;
+  double confidence = 0;  // From 0 to 1: how near the fixes lie, and how directly the route joins them.
+};
+
+// Every fix of a trace is in a piece or in one of the counts.
+struct TraceMatch {
+  std::vector<Piece> pieces;
+  std::size_t spikes = 0;    // Leapt away and back.
+  std::size_t off_road = 0;  // Had no road nearby.
+  std::size_t stray = 0;     // Had roads nearby, but none that fits the fixes around.
+  bool moved = false;
+};
+
+// A hidden Markov model whose states are points on edges, decoded by Viterbi's algorithm.
+//
+// Costs are negative log-probabilities, scaled to metres. A step costs what is driven and turned, so costs
+// add up along a route, and one A* search from all the states of a waypoint finds the best way into each
+// state of the next. There is no search for each pair of states, and no table of distances.
+//
+// Two more kinds of step deal with bad data: one passes over a waypoint or two, and one leaves the roads,
+// to begin a new piece later. Each thread needs its own Matcher.
+class Matcher {
+ public:
+  explicit Matcher(const MatchGraph& graph);
+
+  TraceMatch match(std::span<const Fix> fixes);
+
+ private:
+  static constexpr Index kNone = ~Index{0};
+
+  struct State {
+    NearbyEdge at;
+    Index layer = 0;
+    double cost = 0;
+    Index previous = kNone;  // For the first state of a piece, the last state of the piece before.
+    bool begins_piece = false;
+    std::size_t path_begin = 0, path_end = 0;  // In paths_: the edges entered since `previous`.
+  };
+
+  // What belongs to one waypoint.
+  struct Layer {
+    double travelled = 0;  // Metres from waypoint to waypoint, since the first.
+    float worth = 0;       // The cost of leaving it unmatched.
+    bool bridged = false;  // Whether a piece may run here from the waypoint before.
+    Index first_state = 0, end_state = 0, best_state = kNone;
+  };
+
+  // A point from which the search sets out. It lies on its state's edge or, after a U-turn, the opposite.
+  struct Source {
+    Index state, edge;
+    float along, cost;
+  };
+
+  // The cheapest known way to a candidate of the current waypoint.
+  struct Arrival {
+    float misfit;  // The cost of the distance between waypoint and candidate.
+    float cost;
+    Index source = kNone;  // Set if it comes from a source on the same edge.
+    bool searched = false;
+  };
+
+  // The cheapest way to be off the roads.
+  struct OffRoad {
+    double cost;
+    Index last_state = kNone;
+  };
+
+  double travelled(Index from, Index to) const { return layers_[to].travelled - layers_[from].travelled; }
+  void find_candidates();
+  float misfit(Index layer, float distance) const;
+  double skip_cost(Index from, Index to) const;
+  void advance(Index layer, const OffRoad& entry);
+  void gather_sources(Index layer, Index depth, double base);
+  float search(Index layer, float entry_cost);
+  void keep_states(Index layer, float limit, double base, Index last_piece);
+  Piece make_piece(std::span<const Index> states) const;
+  TraceMatch trace_back(Index last_state, std::size_t fix_count) const;
+
+  const MatchGraph& graph_;
+  EdgeSearch search_;
+  std::vector<Index> candidate_of_edge_;  // For the current waypoint. Otherwise kNone.
+
+  std::vector<Waypoint> waypoints_;
+  Jagged<NearbyEdge> candidates_;
+  float noise_ = 0;
+  std::vector<Layer> layers_;
+  std::vector<State> states_;
+  std::vector<Index> paths_;
+  std::vector<Source> sources_;
+  std::vector<Arrival> arrivals_;
+};
+
+}  // namespace onward

@@ -1,0 +1,65 @@
+#include "onward/match/open_trips.h"
+
+#include <nlohmann/json.hpp>
+
+#include "onward/match/gps_table.h"
+
+namespace onward {
+
+Json TripInput::summary() const {
+  Json fields = counts.summary();
+  if (gps) fields["gps"] = gps->summary();
+  if (matching) fields["matching"] = matching->summary();
+  return fields;
+}
+
+std::vector<std::string> TripInput::notes() const {
+  std::vector<std::string> lines;
+  const auto append = [&](const auto& more) { lines.insert(lines.end(), more.begin(), more.end()); };
+  if (gps) append(gps->notes());
+  if (matching) append(matching->notes());
+  append(counts.notes());
+  return lines;
+}
+
+table::Table open_trip_table(const std::string& path, const TripOptions& options) {
+  std::vector<table::Wanted> wanted = TripColumns::wanted(options);
+  for (table::Wanted& column : TraceReader::wanted(options)) wanted.push_back(std::move(column));
+  return open_gps_table(path, wanted);
+}
+
+TripInput open_trips(const Network& network, const std::vector<std::string>& paths,
+                     const TripOptions& options) {
+  TripReader reader(network, options);
+  std::optional<TraceReader> raw;
+  for (const std::string& path : paths) {
+    table::Table table = open_trip_table(path, options);
+    if (TripColumns::holds_trips(table, options)) {
+      reader.read(table);
+    } else {
+      (raw ? *raw : raw.emplace(options)).read(table, file_stem(path));
+    }
+  }
+  TripInput input;
+  if (raw) {
+    TraceInput gps = std::move(*raw).finish();
+    const Matches matches = match_traces(network, gps.traces);
+    const Trips& trips = matches.trips;
+    for (std::size_t i = 0; i < trips.size(); ++i)
+      reader.add(trips.id(i), trips.edges[i], trips.start_times[i]);
+    input.gps = std::move(gps.counts);
+    input.matching = matches.counts;
+  }
+  input.trips = std::move(reader.trips);
+  input.counts = std::move(reader.counts);
+  if (input.trips.size() == 0) {
+    const auto& examples = input.counts.examples;
+    throw InputError(
+        "there is no trip of two or more edges that follow on{}; check that the trips are for this version "
+        "of the map",
+        examples.empty() ? "" : " (" + examples.front() + ")");
+  }
+  return input;
+}
+
+}  // namespace onward

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "onward/match/match_traces.h"
+#include "onward/match/trace_reader.h"
+
+namespace onward {
+
+struct TripInput {
+  Trips trips;  // As TripReader leaves them: two edges or more, and every turn legal.
+  TripCounts counts;
+  // Set if some files held raw GPS.
+  std::optional<TraceCounts> gps = {};
+  std::optional<MatchCounts> matching = {};
+
+  Json summary() const;
+  std::vector<std::string> notes() const;  // For people.
+};
+
+// Reads matched trips and raw GPS alike, and matches the GPS. Refuses files that give no trip at all.
+TripInput open_trips(const Network& network, const std::vector<std::string>& paths,
+                     const TripOptions& options = {});
+
+// Opens one file of either kind. TripColumns::holds_trips() tells which it is.
+table::Table open_trip_table(const std::string& path, const TripOptions& options);
+
+}  // namespace onward

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "onward/network/trips.h"
+
+namespace onward {
+
+struct Fix {
+  LonLat place;
+  double time = kNoTime;
+};
+
+// Raw GPS: the fixes of each trip, in the order in which they were taken.
+struct Traces {
+  Texts ids;
+  Jagged<Fix> fixes;
+
+  std::size_t size() const { return fixes.size(); }
+  std::string_view id(std::size_t row) const { return text_at(ids, row); }
+
+  void add(std::string_view id, std::span<const Fix> trace) {
+    ids.add_row(id);
+    fixes.add_row(trace);
+  }
+};
+
+}  // namespace onward

@@ -1,0 +1,155 @@
+"""`routes network` on OpenStreetMap and GraphML."""
+
+import bz2
+import csv
+import gzip
+
+import pytest
+
+
+def tags(pairs):
+    return "".join('<tag k="{}" v="{}"/>'.format(*pair.split("=", 1)) for pair in pairs.split())
+
+
+def osm(*parts, barrier=None):
+    """Node 23 lies 2 steps east and 3 north."""
+    nodes = (
+        f'<node id="{n}" lon="{10 + n // 10 / 1000}" lat="{50 + n % 10 / 1000}">'
+        f"{tags('barrier=bollard' if n == barrier else '')}</node>"
+        for n in range(11, 60)
+    )
+    return '<?xml version="1.0"?>\n<osm version="0.6">\n' + "\n".join([*parts, *nodes]) + "\n</osm>\n"
+
+
+def way(number, nodes, pairs="highway=residential"):
+    refs = "".join(f'<nd ref="{node}"/>' for node in nodes)
+    return f'<way id="{number}">{refs}{tags(pairs)}</way>'
+
+
+def restriction(pairs, source, via_type, via, target):
+    members = [("way", source, "from"), (via_type, via, "via"), ("way", target, "to")]
+    listed = "".join('<member type="{}" ref="{}" role="{}"/>'.format(*member) for member in members)
+    return f'<relation id="1">{listed}{tags("type=restriction " + pairs)}</relation>'
+
+
+class Imported:
+    def __init__(self, onward, folder, content, name="map.osm"):
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        self.summary = onward.json("routes", "network", folder / name, "-o", folder / "net")
+        self.edges = list(csv.DictReader((folder / "net/edges.csv").read_text().splitlines()))
+        self.forbidden = {tuple(row) for row in csv.reader((folder / "net/forbidden_turns.csv").open())}
+        self.links = [(int(edge["from_node"]), int(edge["to_node"])) for edge in self.edges]
+
+    def allows(self, *nodes):
+        """Whether a car that comes along the first stretch can drive through all the nodes."""
+        reached = {str(self.links.index(nodes[:2]))}
+        for step in zip(nodes[1:], nodes[2:], strict=False):
+            options = [str(index) for index, link in enumerate(self.links) if link == step]
+            reached = {b for a in reached for b in options if (a, b) not in self.forbidden}
+        return bool(reached)
+
+
+@pytest.fixture
+def imported(onward, tmp_path):
+    return lambda *args: Imported(onward, tmp_path, *args)
+
+
+FORWARD, BACKWARD = [(11, 12)], [(12, 11)]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "links"),
+    [
+        ("highway=primary", FORWARD + BACKWARD),
+        ("highway=primary oneway=yes", FORWARD),
+        ("highway=primary oneway=-1", BACKWARD),
+        ("highway=primary junction=roundabout", FORWARD),
+        ("highway=motorway", FORWARD),
+        ("highway=motorway oneway=no", FORWARD + BACKWARD),
+        ("highway=primary motor_vehicle:forward=no", BACKWARD),
+        ("highway=service access=no motorcar=destination", FORWARD + BACKWARD),
+        ("highway=residential access=private", []),
+        ("highway=footway", []),
+    ],
+)
+def test_directions_follow_the_tags(imported, pairs, links):
+    assert imported(osm(way(1, [11, 12], pairs), way(2, [41, 42]))).links[:-2] == links
+
+
+def test_ways_are_cut_at_junctions_and_where_the_extract_ends(imported):
+    one_way = "highway=primary oneway=yes name==Main"
+    network = imported(osm(way(7, [99, 11, 12, 13, 14, 98, 15, 16], one_way), way(8, [13, 23], one_way)))
+    assert network.links == [(11, 13), (13, 14), (15, 16), (13, 23)]
+    first = network.edges[0]
+    assert (first["way_id"], first["name"]) == ("7", "'=Main")
+    assert first["geometry"] == "LINESTRING (10.001 50.001, 10.001 50.002, 10.001 50.003)"
+    assert float(first["length_m"]) == pytest.approx(222.4, abs=0.1)
+    assert (network.summary["parts"], network.summary["edges_outside_largest_part"]) == (2, 1)
+
+
+CROSSING = [way(1, [21, 22]), way(2, [22, 12]), way(3, [22, 23]), way(4, [22, 32])]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "exits"),
+    [
+        ("restriction=no_left_turn", [21, 23, 32]),
+        ("restriction=only_left_turn", [12]),
+        ("restriction=no_left_turn except=bus;motorcar", [12, 21, 23, 32]),
+        ("restriction:hgv=no_left_turn", [12, 21, 23, 32]),
+    ],
+)
+def test_turn_restrictions_bind_only_their_approach(imported, pairs, exits):
+    network = imported(osm(*CROSSING, restriction(pairs, 1, "node", 22, 2)))
+    assert [node for node in (12, 21, 23, 32) if network.allows(21, 22, node)] == exits
+    assert network.allows(32, 22, 12)
+
+
+@pytest.mark.parametrize("kind", ["no_u_turn", "only_u_turn"])
+def test_a_restriction_via_a_way_binds_only_the_whole_manoeuvre(imported, kind):
+    beyond = [way(5, [32, 31]), way(6, [32, 42])]
+    network = imported(osm(*CROSSING, *beyond, restriction(f"restriction={kind}", 1, "way", 4, 5)))
+    only = kind == "only_u_turn"
+    assert network.allows(21, 22, 32, 31) == only
+    assert network.allows(21, 22, 32, 42) == network.allows(21, 22, 23) == (not only)
+    assert network.allows(12, 22, 32, 31) and network.allows(12, 22, 32, 42)
+
+
+def test_a_bollard_ends_a_street(imported):
+    network = imported(osm(way(1, [11, 12, 13]), barrier=12))
+    assert network.allows(11, 12, 11) and not network.allows(11, 12, 13)
+
+
+def test_edge_ids_do_not_depend_on_order_or_compression(imported):
+    plain = imported(osm(*CROSSING)).edges
+    text = osm(*reversed(CROSSING)).encode()
+    assert imported(gzip.compress(text), "map.gz").edges == plain
+    assert imported(bz2.compress(text[:500]) + bz2.compress(text[500:]), "map.bz2").edges == plain
+
+
+@pytest.mark.parametrize(
+    ("kind", "links"), [("directed", [(1, 2)] * 2), ("undirected", [(1, 2), (2, 1)] * 2)]
+)
+def test_graphml(imported, kind, links):
+    keys = "".join(f'<key id="{name[0]}" attr.name="{name}"/>' for name in ("x", "y", "osmid", "geometry"))
+    network = imported(
+        f"""<graphml>{keys}<graph edgedefault="{kind}">
+        <node id="1"><data key="x">10</data><data key="y">50</data></node>
+        <node id="2"><data key="x">10</data><data key="y">50.001</data></node>
+        <edge id="0" source="1" target="2"><data key="o">77</data></edge>
+        <edge id="0" source="1" target="2">
+          <data key="g">LINESTRING (10 50.001, 10.001 50, 10 50)</data></edge>
+        </graph></graphml>"""
+    )
+    assert network.links == links
+    assert network.edges[0]["way_id"] == "77"
+    assert network.edges[len(links) // 2]["geometry"] == "LINESTRING (10 50, 10.001 50, 10 50.001)"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(osm(*CROSSING)[:-20], "cannot be read as OpenStreetMap"), (osm(), "no road open to cars")],
+)
+def test_unusable_maps_are_refused(onward, tmp_path, content, cause):
+    (tmp_path / "map.osm").write_text(content)
+    assert cause in onward.refusal("routes", "network", tmp_path / "map.osm", "-o", tmp_path / "net")
