@@ -67,6 +67,49 @@ TEST_P(OpTest, AddOfAMatrixAndOfARow) {
   }
 }
 
+Plain plain_lstm(const Plain& x, const Plain& context, const Plain& weight, const Jagged<Index>& sequences) {
+  const std::size_t width = weight.cols / 4;
+  Plain y{x.rows, width};
+  for (std::size_t sequence = 0; sequence < sequences.size(); ++sequence) {
+    std::vector<double> c(width);
+    const std::size_t first = sequences.offsets[sequence];
+    for (std::size_t row = first; row < sequences.offsets[sequence + 1]; ++row) {
+      const auto gate = [&](std::size_t col) {
+        double sum = context(sequence, col);
+        for (std::size_t k = 0; k < x.cols; ++k) sum += x(row, k) * weight(k, col);
+        for (std::size_t k = 0; k < width && row > first; ++k) sum += y(row - 1, k) * weight(x.cols + k, col);
+        return sum;
+      };
+      for (std::size_t j = 0; j < width; ++j) {
+        c[j] = logistic(gate(width + j) + 1) * c[j] + logistic(gate(j)) * std::tanh(gate(2 * width + j));
+        y(row, j) = logistic(gate(3 * width + j)) * std::tanh(c[j]);
+      }
+    }
+  }
+  return y;
+}
+
+TEST_P(OpTest, LstmOfManyShortSequencesAndOfOneLong) {
+  for (const auto& [count, longest, width] : {std::tuple{1, 1, 1}, {70, 5, 21}, {1, 200, 3}}) {
+    const Jagged<Index> sequences = random_lists(count, longest, count == 1 ? longest : 1, longest);
+    check(
+        {random_plain(sequences.values.size(), 6), random_plain(count, 4 * width),
+         random_plain(6 + width, 4 * width, 0.3)},
+        [&](Tape& t, const Inputs& p) { return lstm(t.use(p[0]), sequences, t.use(p[1]), t.use(p[2])); },
+        [&](const Plains& x) { return plain_lstm(x[0], x[1], x[2], sequences); });
+  }
+}
+
+TEST_P(OpTest, ReluAwayFromItsKink) {
+  Plain input = random_plain(301, 53);
+  for (double& x : input.values) x = x > 0 ? 0.5 : -0.5;
+  check(
+      {input}, [](Tape& t, const Inputs& p) { return relu(t.use(p[0])); },
+      [](const Plains& x) {
+        return tabulate(301, 53, [&](auto i, auto j) { return std::max(x[0](i, j), 0.0); });
+      });
+}
+
 TEST_P(OpTest, SigmoidAlsoWhenSaturated) {
   for (const double bound : {3.0, 500.0}) {
     check(

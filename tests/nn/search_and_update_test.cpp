@@ -65,6 +65,24 @@ TEST_P(OpTest, TopKIsExact) {
   }
 }
 
+TEST_P(OpTest, RmsPropClipsAllGradientsTogetherAndMovesOnlyTheRowsInUse) {
+  Parameters parameters(backend());
+  const Parameter *table = parameters.add("table", 3, 2), *bias = parameters.add("bias", 1, 2);
+  RmsProp rms_prop(parameters, {});
+  Tape tape(backend());
+  tape.start_training({0});
+  const std::vector<Index> rows{1};
+  std::ranges::fill(add(tape.lookup(table, rows), tape.use(bias)).gradient_term().values(), 3.0f);
+  rms_prop.step(tape.backward(), 0.1f, 1);
+
+  // Four slopes of 3 have norm 6, so each is clipped to a half.
+  const float moved = -0.1f * 0.5f / std::sqrt(0.9f + 0.1f * 0.25f);
+  EXPECT_FLOAT_EQ(bias->value.data[1], moved);
+  EXPECT_FLOAT_EQ(table->value.row(1)[0], moved);
+  EXPECT_EQ(table->value.row(2)[0], 0);
+  EXPECT_EQ(rms_prop.state().begin()->value.row(2)[0], 1);
+}
+
 TEST_P(OpTest, AdamFollowsItsDefinitionForEveryKindOfGradient) {
   Parameters parameters(backend());
   std::vector<Plain> expected{random_plain(600, 21), random_plain(21, 21), random_plain(50, 21)};

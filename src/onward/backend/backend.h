@@ -43,6 +43,8 @@ struct ElementKernels : Kernels {
   virtual void add(Destination y, Matrix a, Matrix b) const = 0;
   virtual void sigmoid(Matrix y, Matrix x) const = 0;
   virtual void sigmoid_backward(Destination d_x, Matrix d_y, Matrix y) const = 0;
+  virtual void relu(Matrix y, Matrix x) const = 0;
+  virtual void relu_backward(Destination d_x, Matrix d_y, Matrix y) const = 0;
   // Zeroes a share `rate` of x and scales up the rest. The same key drops the same places.
   virtual void dropout(Destination y, Matrix x, float rate, std::uint32_t key) const = 0;
   // Scales each row to the given length.
@@ -60,6 +62,29 @@ struct GruInputs {
 struct CellKernels : Kernels {
   virtual void gru(Matrix y, GruInputs<Matrix> x) const = 0;
   virtual void gru_backward(GruInputs<Destination> d_x, Matrix d_y, GruInputs<Matrix> x) const = 0;
+};
+
+// An LSTM's gates are [x ; h] × weight + its sequence's row of the context. They hold input, forget,
+// candidate and output side by side.
+template <class M>
+struct LstmInputs {
+  M x, context, weight;
+};
+
+// What an LSTM keeps for its gradients, in the back end's own layout.
+struct LstmMemory {
+  std::byte *inputs, *gates;
+  Matrix cells;
+};
+
+// The rows of x and y are the entries of `sequences`, none of which is empty.
+struct RecurrentKernels : Kernels {
+  // Sequences start from zero, or from their row [h ; c] of `state`, which is left holding their last.
+  virtual LstmMemory lstm(Matrix y, Pattern sequences, LstmInputs<Matrix> x, Matrix state,
+                          Arena& arena) const = 0;
+  // Of sequences that started from zero. Uses up the memory.
+  virtual void lstm_backward(LstmInputs<Destination> d_x, Matrix d_y, Pattern sequences, LstmInputs<Matrix> x,
+                             LstmMemory memory) const = 0;
 };
 
 // A softmax over the entries of each row of a pattern, and over that row's `rest` if there is one.
@@ -127,8 +152,14 @@ struct AdamState {
   Matrix value, mean, square;
 };
 
+struct RmsPropStep {
+  float rate, decay, epsilon;
+  float scale;  // Of the gradient.
+};
+
+// A gradient of only some rows moves only those rows.
 struct UpdateKernels : Kernels {
-  // A gradient of only some rows moves only those rows.
+  virtual void rms_prop(Matrix value, Matrix square, const Gradient& gradient, RmsPropStep step) const = 0;
   virtual void adam(AdamState state, const Gradient& gradient, AdamStep step) const = 0;
 };
 
@@ -169,6 +200,7 @@ struct Backend {
   std::unique_ptr<SparseKernels> sparse;
   std::unique_ptr<ElementKernels> elements;
   std::unique_ptr<CellKernels> cells;
+  std::unique_ptr<RecurrentKernels> recurrent;
   std::unique_ptr<ChoiceKernels> choices;
   std::unique_ptr<CatalogueKernels> catalogue;
   std::unique_ptr<UpdateKernels> updates;

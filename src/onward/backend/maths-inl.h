@@ -56,6 +56,58 @@ ONWARD_INLINE GruSlopes<T> gru_backward(T d_y, GruGates<T> input, GruGates<T> st
 }
 
 template <class T>
+struct LstmGates {
+  T input, forget, candidate, output;
+};
+
+template <class T>
+ONWARD_INLINE LstmGates<T> operator+(LstmGates<T> a, LstmGates<T> b) {
+  return {a.input + b.input, a.forget + b.forget, a.candidate + b.candidate, a.output + b.output};
+}
+
+// The 1 makes a new cell remember.
+template <class T>
+ONWARD_INLINE LstmGates<T> lstm_gates(LstmGates<T> sums) {
+  return {sigmoid(sums.input), sigmoid(sums.forget + 1.0f), tanh(sums.candidate), sigmoid(sums.output)};
+}
+
+template <class T>
+struct LstmState {
+  T h, c;
+};
+
+template <class T>
+ONWARD_INLINE LstmState<T> lstm(LstmGates<T> sums, T c) {
+  const LstmGates<T> gates = lstm_gates(sums);
+  const T next = gates.forget * c + gates.input * gates.candidate;
+  return {gates.output * tanh(next), next};
+}
+
+template <class T>
+struct LstmSlopes {
+  LstmGates<T> gates;
+  T c;
+};
+
+// d_h and d_c are of the next state, and c is the one before.
+template <class T>
+ONWARD_INLINE LstmSlopes<T> lstm_backward(T d_h, T d_c, LstmGates<T> sums, T c) {
+  const LstmGates<T> gates = lstm_gates(sums);
+  const T shown = tanh(gates.forget * c + gates.input * gates.candidate);
+  d_c = d_c + d_h * gates.output * tanh_slope(shown);
+  return {{d_c * gates.candidate * sigmoid_slope(gates.input), d_c * c * sigmoid_slope(gates.forget),
+           d_c * gates.input * tanh_slope(gates.candidate), d_h * shown * sigmoid_slope(gates.output)},
+          d_c * gates.forget};
+}
+
+template <class T>
+ONWARD_INLINE void rms_prop(T& value, T& square, T gradient, const RmsPropStep& step) {
+  gradient = step.scale * gradient;
+  square = step.decay * square + (1.0f - step.decay) * gradient * gradient;
+  value = value - step.rate * gradient / sqrt(square + step.epsilon);
+}
+
+template <class T>
 ONWARD_INLINE void adam(T& value, T& mean, T& square, T gradient, const AdamStep& step) {
   gradient = gradient + step.l2 * value;
   mean = step.beta1 * mean + (1.0f - step.beta1) * gradient;

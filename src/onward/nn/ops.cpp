@@ -67,6 +67,14 @@ Var sigmoid(Var x) {
   return y;
 }
 
+Var relu(Var x) {
+  const Var y = result_like(x);
+  backend(y).elements->relu(y.value(), x.value());
+  y.tape().on_backward(
+      y, [=](Matrix d_y) { backend(y).elements->relu_backward(x.gradient_term(), d_y, y.value()); });
+  return y;
+}
+
 Var dropout(Var x, float rate) {
   if (rate == 0 || !x.tape().training()) return x;
   const auto key = static_cast<std::uint32_t>(x.tape().random_bits());
@@ -129,6 +137,19 @@ Var gru_cell(Var input_gates, Var state_gates, Var state) {
   y.tape().on_backward(y, [=](Matrix d_y) {
     backend(y).cells->gru_backward(
         {input_gates.gradient_term(), state_gates.gradient_term(), state.gradient_term()}, d_y, inputs);
+  });
+  return y;
+}
+
+Var lstm(Var x, Pattern sequences, Var context, Var weight, Matrix state) {
+  const Var y = x.tape().result(x.rows(), weight.cols() / 4);
+  expect_shape("lstm", x, sequences.entries(), weight.rows() - y.cols());
+  expect_shape("lstm", context, sequences.rows(), 4 * y.cols());
+  const LstmInputs<Matrix> inputs{x.value(), context.value(), weight.value()};
+  const LstmMemory memory = backend(y).recurrent->lstm(y.value(), sequences, inputs, state, y.tape().arena());
+  y.tape().on_backward(y, [=](Matrix d_y) {
+    backend(y).recurrent->lstm_backward({x.gradient_term(), context.gradient_term(), weight.gradient_term()},
+                                        d_y, sequences, inputs, memory);
   });
   return y;
 }

@@ -14,6 +14,7 @@ inline Var linear(Var x, Linear layer) { return linear({x}, layer); }
 // b is as large as a, or one row that is added to each.
 Var add(Var a, Var b);
 Var sigmoid(Var x);
+Var relu(Var x);
 // Does nothing outside training.
 Var dropout(Var x, float rate);
 // Scales each row to the given length.
@@ -29,6 +30,11 @@ Var softmax(Var x, Pattern pattern);
 
 // The next state of a GRU. Both sets of gates hold reset, update and candidate side by side.
 Var gru_cell(Var input_gates, Var state_gates, Var state);
+
+// The outputs of an LSTM along sequences, whose entries are the rows of x. Its gates (input, forget,
+// candidate and output) are [x ; h] × weight + the sequence's row of `context`. Outside training, sequences
+// may carry on from a `state` with a row [h ; c] for each, which is then brought up to date.
+Var lstm(Var x, Pattern sequences, Var context, Var weight, Matrix state = {});
 
 // For each query, log Σ exp(query · key + the key's bias) over all keys but those excluded for it.
 // The bias is a constant column, or none.

@@ -11,10 +11,19 @@
 namespace onward {
 namespace {
 
+void copy_values(const Parameters& from, const Parameters& to) {
+  for (const Parameter& parameter : from)
+    from.backend().elements->add(to.begin()[parameter.number].value, parameter.value, {});
+}
+
 class Loop {
  public:
   Loop(Task& task, Optimiser& optimiser, const LoopSettings& settings, Monitor& monitor, Json& history)
-      : task_(task), optimiser_(optimiser), settings_(settings), monitor_(monitor), history_(history) {}
+      : task_(task), optimiser_(optimiser), settings_(settings), monitor_(monitor), history_(history) {
+    if (settings.minimise.empty()) return;
+    for (const Parameter& parameter : task.parameters())
+      best_.add("best." + parameter.name, parameter.value.rows, parameter.value.cols);
+  }
 
   LoopTotals run() {
     history_ = Json::array();
@@ -22,19 +31,39 @@ class Loop {
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
       (stage < history_.size() ? steps_before_ : steps_to_run_) += stages_[stage].steps;
     }
-    for (std::size_t stage = history_.size(); stage < stages_.size(); ++stage) {
+    for (std::size_t stage = history_.size(); !finished(); ++stage) {
       const Stopwatch stage_clock;
       Json record{{"stage", stages_[stage].name}, {"loss", train(stage)}};
       check_weights(stage);
       if (Json figures = task_.validate(); !figures.is_null()) record["validation"] = std::move(figures);
       history_.push_back(record);
-      if (stage + 1 < stages_.size()) save_checkpoint();
+      if (best_.size() > 0 && best_stage() == stage) copy_values(task_.parameters(), best_);
+      if (!finished()) save_checkpoint();
       monitor_.on_stage(record, stage_clock.seconds());
     }
-    return {transitions_, clock_.seconds()};
+    if (const std::size_t best = best_stage(); best + 1 < history_.size()) {
+      copy_values(best_, task_.parameters());
+      monitor_.on_note(
+          fmt::format("keeping {}, which had the least {}", stages_[best].name, settings_.minimise));
+    }
+    return {transitions_, clock_.seconds(), best_stage()};
   }
 
  private:
+  // The latest, if there is nothing to judge by.
+  std::size_t best_stage() const {
+    if (settings_.minimise.empty() || !history_.back().contains("validation")) return history_.size() - 1;
+    const auto lower = [&](const Json& a, const Json& b) {
+      return a.at("validation").at(settings_.minimise) < b.at("validation").at(settings_.minimise);
+    };
+    return std::min_element(history_.begin(), history_.end(), lower) - history_.begin();
+  }
+
+  bool finished() const {
+    return history_.size() == stages_.size() || (settings_.patience > 0 && !history_.empty() &&
+                                                 history_.size() > best_stage() + settings_.patience);
+  }
+
   // Returns the mean loss.
   double train(std::size_t stage) {
     const std::size_t steps = stages_[stage].steps, slots = 2 * thread_count();
@@ -77,6 +106,7 @@ class Loop {
     ModelWriter file = task_.snapshot(history_);
     file.describe("checkpoint", {{"run", run_name_}, {"history", history_}});
     file.add(optimiser_.state());
+    file.add(best_);
     file.write(settings_.checkpoint);
   }
 
@@ -93,6 +123,7 @@ class Loop {
       }
       file.read(task_.parameters());
       file.read(optimiser_.state());
+      file.read(best_);
       history_ = checkpoint.at("history");
     } catch (const InputError& error) {
       throw InputError("cannot resume; delete the checkpoint to start afresh. {}", error.what());
@@ -109,6 +140,7 @@ class Loop {
   const std::vector<Stage> stages_ = task_.stages();
   const std::string run_name_ = fmt::format("{:016x}", task_.fingerprint());
   Tape tape_{task_.parameters().backend()};
+  Parameters best_{tape_.backend()};
   const Stopwatch clock_;
   std::size_t steps_before_ = 0, steps_to_run_ = 0, steps_run_ = 0, transitions_ = 0;
 };

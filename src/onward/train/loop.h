@@ -46,11 +46,16 @@ struct LoopSettings {
   std::uint64_t seed;
   // Written after each stage but the last, and resumed from if it belongs to this run. Empty for none.
   std::string checkpoint;
+  // The name of a validation figure. The run ends with the weights of the stage where it was least.
+  std::string minimise{};
+  // Stops after so many stages in a row that did not lower that figure, or never if 0.
+  std::size_t patience = 0;
 };
 
 struct LoopTotals {
   std::size_t transitions = 0;
-  double seconds = 0;  // With batch building, validation and checkpoints.
+  double seconds = 0;          // With batch building, validation and checkpoints.
+  std::size_t kept_stage = 0;  // Whose weights the model has.
 
   double transitions_per_second() const { return static_cast<double>(transitions) / seconds; }
 };

@@ -37,4 +37,22 @@ class Adam final : public Optimiser {
   std::vector<AdamState> states_;
 };
 
+struct RmsPropSettings {
+  float decay = 0.9f, epsilon = 1e-10f;
+  float largest_norm = 1;  // Of all gradients together, which are scaled down to it.
+};
+
+// As TensorFlow has it: the mean square starts at 1, and epsilon is inside the root.
+class RmsProp final : public Optimiser {
+ public:
+  RmsProp(const Parameters& parameters, RmsPropSettings settings);
+
+  void step(std::span<const ParameterGradient> gradients, float rate, std::size_t number) override;
+  const Parameters& state() const override { return squares_; }
+
+ private:
+  RmsPropSettings settings_;
+  Parameters squares_;
+};
+
 }  // namespace onward

@@ -23,6 +23,7 @@ Backend make_backend(Precision precision) {
       .sparse = sparse_kernels(),
       .elements = element_kernels(),
       .cells = cell_kernels(),
+      .recurrent = recurrent_kernels(precision),
       .choices = choice_kernels(),
       .catalogue = catalogue_kernels(precision),
       .updates = update_kernels(precision),

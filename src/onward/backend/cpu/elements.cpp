@@ -11,6 +11,11 @@ HWY_BEFORE_NAMESPACE();
 namespace onward::cpu::HWY_NAMESPACE {
 namespace {
 
+template <class D>
+HWY_INLINE Lanes<D> where_positive(Lanes<D> test, Lanes<D> x) {
+  return {hn::IfThenElseZero(hn::Gt(test.raw, hn::Zero(D())), x.raw)};
+}
+
 class Elements final : public ElementKernels {
  public:
   void add(Destination y, Matrix a, Matrix b) const override {
@@ -30,6 +35,17 @@ class Elements final : public ElementKernels {
   void sigmoid_backward(Destination d_x, Matrix d_y, Matrix y) const override {
     for_elements(y, [=](auto at) ONWARD_SIMD {
       at.put(d_x.data, d_x.add, at.load(d_y.data) * maths::sigmoid_slope(at.load(y.data)));
+    });
+  }
+
+  void relu(Matrix y, Matrix x) const override {
+    for_elements(
+        y, [=](auto at) ONWARD_SIMD { at.store(y.data, where_positive(at.load(x.data), at.load(x.data))); });
+  }
+
+  void relu_backward(Destination d_x, Matrix d_y, Matrix y) const override {
+    for_elements(y, [=](auto at) ONWARD_SIMD {
+      at.put(d_x.data, d_x.add, where_positive(at.load(y.data), at.load(d_y.data)));
     });
   }
 

@@ -26,9 +26,24 @@ HWY_INLINE void adam_rows(AdamState state, std::size_t first_row, Matrix gradien
   });
 }
 
+HWY_INLINE void rms_prop_rows(float* values, float* squares, Matrix gradient, RmsPropStep step) {
+  for_lanes(gradient.size(), [=](auto at) ONWARD_SIMD {
+    auto value = at.load(values), square = at.load(squares);
+    maths::rms_prop(value, square, at.load(gradient.data), step);
+    at.store(values, value);
+    at.store(squares, square);
+  });
+}
+
 class Updates final : public UpdateKernels {
  public:
   explicit Updates(Precision precision) : precision_(precision) {}
+
+  void rms_prop(Matrix value, Matrix square, const Gradient& gradient, RmsPropStep step) const override {
+    for_each_piece(gradient, {value, square}, [=](std::size_t first_row, Matrix piece) ONWARD_SIMD {
+      rms_prop_rows(value.row(first_row), square.row(first_row), piece, step);
+    });
+  }
 
   void adam(AdamState state, const Gradient& gradient, AdamStep step) const override {
     for_each_piece(gradient, {state.value, state.mean, state.square},
