@@ -67,6 +67,8 @@ Wanted wanted_type(const LogOptions& options) {
           options.type};
 }
 
+bool is_list(std::string_view value) { return value.starts_with('[') && value.ends_with(']'); }
+
 template <class Test>
 std::size_t count_in_sample(const Table& table, const Column& column, const Test& test) {
   const std::vector<std::string_view> values = table.sample(column);
@@ -118,7 +120,10 @@ EventColumns::EventColumns(const Table& table, const LogOptions& options) {
 
   // A column called "order" may as well hold order ids, and be empty for other clicks.
   order = table.find(wanted_order(options));
-  const auto is_number = [](std::string_view value) { return table::parse_number(value).has_value(); };
+  const auto is_number = [](std::string_view value) {
+    return table::parse_number(value, table::DecimalMark::kPoint) ||
+           table::parse_number(value, table::DecimalMark::kComma);
+  };
   if (order && options.order.empty() &&
       (is_taken(order->position) ||
        2 * count_in_sample(table, *order, is_number) <= table.sample(item).size())) {
@@ -135,7 +140,7 @@ void EventColumns::choose_item(const Table& table, const LogOptions& options) {
   std::optional<Column> found = table.find(wanted_item(options));
   if (!found) found = table.find(wanted_item_list());
   item = found ? *found : table.require(wanted_item(options));
-  const auto is_list = [](std::string_view value) { return value.starts_with('[') && value.ends_with(']'); };
+
   item_is_list = !wanted_item_list().matches({&item.name, 1}).empty() || mostly(table, item, is_list);
 }
 
@@ -173,7 +178,9 @@ void EventColumns::choose_time(const Table& table, const LogOptions& options) {
     }
     found = time_by_values(table, unused);
   }
-  if (found) time.emplace(table, *found, options.time_format);
+  // A list of items is in order already, and needs no list of times beside it.
+  if (found && !(item_is_list && mostly(table, *found, is_list)))
+    time.emplace(table, *found, options.time_format);
   if (!time && owner && owner_is_user) {
     throw InputError(
         "{0} has no session ids, and no times at which to cut the clicks of each {1} into sessions; name "

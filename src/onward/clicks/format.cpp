@@ -20,7 +20,7 @@ bool has_known_header(const CsvLayout& layout) {
 }
 
 // Sessions of equal length look like a table too. Events show by a column that items would not make:
-// one of times, or one of session ids, which repeat within it and occur nowhere else.
+// one of times, or one of session ids, each of which stands beside different items in one run of rows.
 bool has_event_column(const CsvLayout& layout) {
   const std::size_t width = layout.columns.size();
   std::vector<std::vector<std::string_view>> columns(width);
@@ -34,14 +34,14 @@ bool has_event_column(const CsvLayout& layout) {
   if (of_times > 0 && of_times < width) return true;
 
   const std::vector<std::string_view>& first = columns[0];
-  const std::set<std::string_view> distinct(first.begin(), first.end());
-  std::size_t runs = 0, shared = 0;
-  for (std::size_t row = 0; row < first.size(); ++row) {
+  std::size_t runs = 0;
+  for (std::size_t row = 0; row < first.size(); ++row)
     runs += row == 0 || first[row] != first[row - 1] ? 1 : 0;
-    shared += distinct.count(columns[1][row]);
-  }
-  const bool grouped = runs == distinct.size() && runs > 1 && 3 * runs <= 2 * first.size();
-  return width <= 4 && grouped && (shared == 0 || first.size() >= 20);
+  const bool grouped =
+      runs == std::set(first.begin(), first.end()).size() && runs >= 5 && 3 * runs <= 2 * first.size();
+  const bool varied =
+      4 * std::set(layout.sample.begin(), layout.sample.end()).size() >= 3 * layout.sample.size();
+  return width <= 4 && grouped && varied;
 }
 
 bool could_be_table(const CsvLayout& layout) {

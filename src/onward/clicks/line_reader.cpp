@@ -1,6 +1,11 @@
 #include <fmt/format.h>
 
+#include <bit>
+#include <cstring>
+#include <filesystem>
+
 #include "onward/base/parallel.h"
+#include "onward/clicks/huge_pages.h"
 #include "onward/clicks/numbering.h"
 #include "onward/clicks/readers.h"
 #include "onward/table/table.h"
@@ -8,6 +13,19 @@
 
 namespace onward::clicks {
 namespace {
+
+std::size_t end_of_id(std::string_view line, std::size_t at, char separator) {
+  // Eight bytes at a time, since a loop over bytes guesses the end of nearly every id wrong.
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  for (; separator == ' ' && std::endian::native == std::endian::little && at + 8 <= line.size(); at += 8) {
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, line.data() + at, sizeof bytes);
+    const std::uint64_t blanks = (bytes - kOnes * (' ' + 1)) & ~bytes & kOnes * 0x80;
+    if (blanks != 0) return at + std::countr_zero(blanks) / 8;
+  }
+  while (at < line.size() && static_cast<unsigned char>(line[at]) > ' ' && line[at] != separator) ++at;
+  return at;
+}
 
 // The sessions of one batch.
 struct alignas(64) Share {
@@ -19,9 +37,8 @@ struct alignas(64) Share {
     std::vector<Numbering::Id>& ids = sessions.values;
     ids.erase(ids.begin() + sessions.offsets.back(), ids.end());  // What a bad row left.
     const std::string_view line = row.text(column);
-    const auto parts = [separator](char c) { return static_cast<unsigned char>(c) <= ' ' || c == separator; };
-    for (std::size_t start = 0, end = 0; start < line.size(); start = ++end) {
-      while (end < line.size() && !parts(line[end])) ++end;
+    for (std::size_t start = 0, end = 0; start < line.size(); start = end + 1) {
+      end = end_of_id(line, start, separator);
       if (end == start) continue;
       const std::string_view id(line.data() + start, end - start);
       row.check_length(column, id);
@@ -42,6 +59,7 @@ class LineReader : public Reader {
   void read(table::TextStream text) override {
     const char separator = separator_of_ids(text.head());
     const std::string name = text.name();
+    if (log_.sessions.empty()) make_room_for(text.path());
     table::Table table(name, table::line_source(std::move(text)));
     table.set_tolerance(tolerance_);
     const table::Column column{0, "the session"};
@@ -60,6 +78,17 @@ class LineReader : public Reader {
   }
 
  private:
+  // A generous guess costs nothing until it is used, and spares the copies of growing step by step.
+  void make_room_for(const std::string& path) {
+    std::error_code unknown;
+    const std::size_t bytes = std::min<std::size_t>(std::filesystem::file_size(path, unknown), 1 << 28);
+    if (unknown) return;
+    reserve_huge(log_.sessions.values, bytes / 3);
+    log_.sessions.offsets.reserve(bytes / 12);
+    log_.names.values.reserve(bytes / 2);
+    log_.names.offsets.reserve(bytes / 12);
+  }
+
   void number_items(Share& share) {
     items_.add(std::span(share.sessions.values).first(share.sessions.offsets.back()), share.items);
   }

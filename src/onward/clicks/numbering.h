@@ -40,8 +40,6 @@ class Numbering {
     Index number = 0;
   };
 
-  std::size_t home(std::uint64_t head, std::uint32_t tail) const;
-  Index add(const Id& id);
   void grow();
 
   Texts ids_;

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <tuple>
 
+#include "onward/base/error.h"
 #include "onward/base/parallel.h"
 
 namespace onward::clicks {
 namespace {
 
-constexpr std::size_t kBucketOwners = 1 << 14;
+constexpr std::size_t kBucketOwners = 1 << 12;
+constexpr std::size_t kMaxClicks = std::numeric_limits<Index>::max();
+constexpr std::size_t kAhead = 16;  // How many sessions ahead to fetch into the cache.
 
 struct Entry {
   table::Time time;
@@ -48,20 +52,56 @@ struct Ordering::Session {
   table::Time end;
   std::uint64_t name_key;
   Index owner, piece;  // Which of the owner's sessions it is, from 1.
-  Index start, size;   // In its bucket.
+  Index start, size;   // In items_ and times_.
 };
 
 void Ordering::add(std::span<const Click> clicks, std::span<const double> orders) {
   for (std::size_t i = 0; i < clicks.size(); ++i) {
     const std::size_t number = clicks[i].owner / kBucketOwners;
-    if (number >= buckets_.size()) buckets_.resize(number + 1);
+    while (number >= buckets_.size()) buckets_.emplace_back(&bucket_memory_);
     buckets_[number].clicks.push_back(clicks[i]);
     if (rules_.by_order) buckets_[number].orders.push_back(orders[i]);
   }
 }
 
-std::vector<Ordering::Session> Ordering::sort_bucket(Bucket& bucket, Index first_owner,
-                                                     const Texts& owners) const {
+void Ordering::finish(const Texts& owners, Log& log) && {
+  std::vector<Session> sessions = sort_buckets(owners);
+  // Sessions that end together go by name, so that the order of rows has no say.
+  parallel_sort(sessions, [&](const Session& a, const Session& b) {
+    if (a.end != b.end) return a.end < b.end;
+    if (a.name_key != b.name_key) return a.name_key < b.name_key;
+    return text_at(owners, a.owner) < text_at(owners, b.owner);
+  });
+  parallel_tasks(2, [&](std::size_t task) {
+    task == 0 ? gather_clicks(sessions, log) : gather_names(sessions, owners, log.names);
+  });
+}
+
+std::vector<Ordering::Session> Ordering::sort_buckets(const Texts& owners) {
+  std::vector<std::size_t> starts{0};
+  for (const Bucket& bucket : buckets_) starts.push_back(starts.back() + bucket.clicks.size());
+  if (starts.back() > kMaxClicks) throw InputError("the log has more than {} clicks, the limit", kMaxClicks);
+  resize_huge(items_, starts.back());
+  if (rules_.keep_times) resize_huge(times_, starts.back());
+
+  std::vector<std::vector<Session>> of_part(part_count(buckets_.size(), 1));
+  parallel_for(buckets_.size(), 1, [&](Part part) {
+    std::vector<Session> sessions;
+    reserve_huge(sessions, owners.size());
+    for (std::size_t i = part.begin; i < part.end; ++i) sort_bucket(i, starts[i], owners, sessions);
+    of_part[part.index] = std::move(sessions);
+  });
+  buckets_.clear();
+  bucket_memory_.release();
+  for (const auto& some : std::span(of_part).subspan(1))
+    of_part[0].insert(of_part[0].end(), some.begin(), some.end());
+  return std::move(of_part[0]);
+}
+
+void Ordering::sort_bucket(std::size_t number, std::size_t start, const Texts& owners,
+                           std::vector<Session>& sessions) {
+  const Bucket& bucket = buckets_[number];
+  const Index first_owner = number * kBucketOwners;
   Jagged<Entry> by_owner;
   group_into(by_owner, std::min(kBucketOwners, owners.size() - first_owner), [&](const auto& put) {
     Index arrival = 0;
@@ -71,12 +111,8 @@ std::vector<Ordering::Session> Ordering::sort_bucket(Bucket& bucket, Index first
       ++arrival;
     }
   });
-  bucket = {};
-  bucket.items.reserve(by_owner.values.size());
-  if (rules_.keep_times) bucket.times.reserve(by_owner.values.size());
 
-  std::vector<Session> sessions;
-  sessions.reserve(by_owner.size());
+  Index at = start;
   for (Index row = 0; row < by_owner.size(); ++row) {
     const std::span<Entry> entries = by_owner[row];
     if (!std::is_sorted(entries.begin(), entries.end())) std::sort(entries.begin(), entries.end());
@@ -87,65 +123,43 @@ std::vector<Ordering::Session> Ordering::sort_bucket(Bucket& bucket, Index first
       // Unsigned, since two times can be further apart than a Time holds.
       const auto silence = [&] { return static_cast<std::uint64_t>(entry.time) - sessions.back().end; };
       if (piece == 0 || (rules_.gap && silence() > static_cast<std::uint64_t>(*rules_.gap))) {
-        sessions.push_back({0, key, owner, ++piece, static_cast<Index>(bucket.items.size()), 0});
+        sessions.push_back({0, key, owner, ++piece, at, 0});
       }
       sessions.back().end = entry.time;
       ++sessions.back().size;
-      bucket.items.push_back(entry.item);
-      if (rules_.keep_times) bucket.times.push_back(entry.time);
+      if (rules_.keep_times) times_[at] = entry.time;
+      items_[at++] = entry.item;
     }
   }
-  return sessions;
 }
 
-void Ordering::finish(const Texts& owners, Log& log) && {
-  std::vector<std::vector<Session>> of_bucket(buckets_.size());
-  parallel_tasks(buckets_.size(),
-                 [&](std::size_t i) { of_bucket[i] = sort_bucket(buckets_[i], i * kBucketOwners, owners); });
-  std::size_t count = 0;
-  for (const auto& some : of_bucket) count += some.size();
-  std::vector<Session> sessions;
-  sessions.reserve(count);
-  for (auto& some : of_bucket) {
-    sessions.insert(sessions.end(), some.begin(), some.end());
-    some = std::vector<Session>();
+void Ordering::gather_clicks(std::span<const Session> sessions, Log& log) const {
+  reserve_huge(log.sessions.values, items_.size());
+  reserve_huge(log.sessions.offsets, sessions.size() + 1);
+  reserve_huge(log.times, times_.size());
+  for (std::size_t i = 0; i < sessions.size(); ++i) {
+    if (i + kAhead < sessions.size()) __builtin_prefetch(&items_[sessions[i + kAhead].start]);
+    log.sessions.add_row(std::span(items_).subspan(sessions[i].start, sessions[i].size));
+    if (!rules_.keep_times) continue;
+    const auto times = times_.begin() + sessions[i].start;
+    log.times.insert(log.times.end(), times, times + sessions[i].size);
   }
-  // Sessions that end together go by name, so that the order of rows has no say.
-  parallel_sort(sessions, [&](const Session& a, const Session& b) {
-    if (a.end != b.end) return a.end < b.end;
-    if (a.name_key != b.name_key) return a.name_key < b.name_key;
-    return text_at(owners, a.owner) < text_at(owners, b.owner);
-  });
-  gather(sessions, owners, log);
 }
 
-void Ordering::gather(std::span<const Session> sessions, const Texts& owners, Log& log) const {
-  const auto gather_clicks = [&] {
-    std::size_t clicks = 0;
-    for (const Bucket& bucket : buckets_) clicks += bucket.items.size();
-    log.sessions.values.reserve(clicks);
-    log.sessions.offsets.reserve(sessions.size() + 1);
-    if (rules_.keep_times) log.times.reserve(clicks);
-    for (const Session& session : sessions) {
-      const Bucket& bucket = buckets_[session.owner / kBucketOwners];
-      log.sessions.add_row(std::span(bucket.items).subspan(session.start, session.size));
-      if (!rules_.keep_times) continue;
-      const auto times = bucket.times.begin() + session.start;
-      log.times.insert(log.times.end(), times, times + session.size);
+void Ordering::gather_names(std::span<const Session> sessions, const Texts& owners, Texts& names) const {
+  reserve_huge(names.values, owners.values.size());
+  reserve_huge(names.offsets, sessions.size() + 1);
+  for (std::size_t i = 0; i < sessions.size(); ++i) {
+    if (i + 2 * kAhead < sessions.size()) {
+      __builtin_prefetch(&owners.offsets[sessions[i + 2 * kAhead].owner]);
+      __builtin_prefetch(owners[sessions[i + kAhead].owner].data());
     }
-  };
-  const auto gather_names = [&] {
-    std::vector<char>& letters = log.names.values;
-    letters.reserve(owners.values.size());
-    log.names.offsets.reserve(sessions.size() + 1);
-    for (const Session& session : sessions) {
-      const std::span<const char> owner = owners[session.owner];
-      letters.insert(letters.end(), owner.begin(), owner.end());
-      if (rules_.gap) std::ranges::copy('#' + std::to_string(session.piece), std::back_inserter(letters));
-      log.names.end_row();
-    }
-  };
-  parallel_tasks(2, [&](std::size_t task) { task == 0 ? gather_clicks() : gather_names(); });
+    const std::span<const char> owner = owners[sessions[i].owner];
+    names.values.insert(names.values.end(), owner.begin(), owner.end());
+    if (rules_.gap)
+      std::ranges::copy('#' + std::to_string(sessions[i].piece), std::back_inserter(names.values));
+    names.end_row();
+  }
 }
 
 }  // namespace onward::clicks

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "onward/clicks/huge_pages.h"
 #include "onward/clicks/log.h"
 
 namespace onward::clicks {
@@ -34,19 +35,25 @@ class Ordering {
  private:
   // The clicks of some thousand owners, few enough to be sorted within the cache.
   struct Bucket {
-    std::deque<Click> clicks;
-    std::deque<double> orders;
-    // Once it is sorted:
-    std::vector<Index> items;
-    std::vector<table::Time> times;
+    explicit Bucket(std::pmr::memory_resource* memory) : clicks(memory), orders(memory) {}
+
+    std::pmr::deque<Click> clicks;
+    std::pmr::deque<double> orders;
   };
   struct Session;
 
-  std::vector<Session> sort_bucket(Bucket& bucket, Index first_owner, const Texts& owners) const;
-  void gather(std::span<const Session> sessions, const Texts& owners, Log& log) const;
+  std::vector<Session> sort_buckets(const Texts& owners);
+  void sort_bucket(std::size_t number, std::size_t start, const Texts& owners,
+                   std::vector<Session>& sessions);
+  void gather_clicks(std::span<const Session> sessions, Log& log) const;
+  void gather_names(std::span<const Session> sessions, const Texts& owners, Texts& names) const;
 
   Rules rules_;
+  std::pmr::monotonic_buffer_resource bucket_memory_{huge_page_resource()};
   std::deque<Bucket> buckets_;
+  // The clicks of all buckets once they are sorted.
+  std::vector<Index> items_;
+  std::vector<table::Time> times_;
 };
 
 }  // namespace onward::clicks

@@ -29,17 +29,22 @@ std::size_t lone_quote(std::string_view text, std::size_t from) {
   return quote;
 }
 
-// The line end that ends the first record. libcsv cannot tell this without parsing on one thread.
-std::size_t record_end(std::string_view text, char separator, bool more_follows) {
+struct RecordEnd {
+  std::size_t line_end;
+  bool broken = false;  // By a quote that is not properly closed.
+};
+
+// Where the first record ends. libcsv cannot tell this without parsing on one thread.
+RecordEnd record_end(std::string_view text, char separator, bool more_follows) {
   std::size_t end = text.find('\n');
   for (std::size_t at = 0; (at = text.substr(0, end).find('"', at)) != kNowhere; ++at) {
     if (!opens_field(text, at, separator)) continue;
     at = lone_quote(text, at + 1);
-    if (at == kNowhere) return more_follows ? kNowhere : end;
-    if (!closes_field(text, at, separator)) return end;
+    if (at == kNowhere && more_follows) return {kNowhere};
+    if (at == kNowhere || !closes_field(text, at, separator)) return {end, true};
     if (at > end) end = text.find('\n', at);
   }
-  return end;
+  return {end};
 }
 
 }  // namespace
@@ -61,7 +66,7 @@ std::size_t CsvRecords::whole_records(std::string_view text, char separator) {
   std::size_t whole = 0;
   for (std::size_t quote = 0; (quote = text.find('"', whole)) != kNowhere;) {
     whole = text.rfind('\n', quote) + 1;
-    const std::size_t end = record_end(text.substr(whole), separator, true);
+    const std::size_t end = record_end(text.substr(whole), separator, true).line_end;
     if (end == kNowhere) return whole;
     whole += end + 1;
   }
@@ -71,11 +76,13 @@ std::size_t CsvRecords::whole_records(std::string_view text, char separator) {
 bool CsvRecords::next(Batch& batch) {
   if (rest_.empty()) return false;
   line_ = next_line_++;
-  const std::string_view record =
-      rest_.substr(0, has_quotes_ ? record_end(rest_, separator_, false) : rest_.find('\n'));
+  const RecordEnd end = has_quotes_ ? record_end(rest_, separator_, false) : RecordEnd{rest_.find('\n')};
+  const std::string_view record = rest_.substr(0, end.line_end);
   rest_.remove_prefix(std::min(record.size() + 1, rest_.size()));
-  if (has_quotes_ && record.find('"') != kNowhere) {
-    next_line_ += count_line_ends(record);
+  // Many writers of tab-separated text know no quoting, so there such a quote is a character like any other.
+  broken_ = end.broken && separator_ != '\t';
+  if (has_quotes_) next_line_ += count_line_ends(record);
+  if (has_quotes_ && !end.broken && record.find('"') != kNowhere) {
     split_quoted(record, batch);
   } else {
     split_plain(record, batch);

@@ -21,6 +21,8 @@ class CsvRecords {
 
   // The line on which that record starts.
   std::size_t line() const { return line_; }
+  // Whether it has a quote that is not properly closed.
+  bool broken() const { return broken_; }
 
   // How many bytes at the start of the text are whole records, given that more text follows.
   static std::size_t whole_records(std::string_view text, char separator);
@@ -31,7 +33,7 @@ class CsvRecords {
 
   std::string_view rest_;
   char separator_;
-  bool has_quotes_;
+  bool has_quotes_, broken_ = false;
   std::size_t line_ = 0, next_line_;
   std::unique_ptr<csv_parser> parser_;
 };

@@ -29,6 +29,11 @@ class CsvSource : public TextSource {
       const std::span<const std::string_view> fields = std::span(batch.cells).subspan(start);
       if (records.line() <= header_line_ || all_empty(fields) || repeats_header(fields)) {
         batch.cells.resize(start);
+      } else if (records.broken()) {
+        batch.problems.push_back(
+            {records.line(),
+             "a quote is not closed at the end of its field; write a quote inside a field twice"});
+        batch.cells.resize(start);
       } else if (fits(fields)) {
         batch.cells.resize(start + columns_.size());
         batch.lines.push_back(records.line());
@@ -63,7 +68,7 @@ class CsvSource : public TextSource {
     return fmt::format("the row starting {} has {} field{}, not {}; {}", excerpt(fields[0]), fields.size(),
                        fields.size() == 1 ? "" : "s", columns_.size(),
                        fields.size() < columns_.size()
-                           ? "it may be cut off, or have an unclosed quote"
+                           ? "it may be cut off"
                            : "put quotes around a value that holds the separator");
   }
 

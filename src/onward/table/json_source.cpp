@@ -32,7 +32,8 @@ class Walker {
       if (error.error() == simdjson::DEPTH_ERROR) {
         return fmt::format("the JSON is nested deeper than {} levels, the limit", kMaxNesting);
       }
-      return fmt::format("{} is not a whole JSON object ({})", excerpt(line), error.what());
+      return fmt::format("{} is not one whole JSON object; it may be cut off, or have a stray comma or quote",
+                         excerpt(line));
     }
   }
 
@@ -216,9 +217,15 @@ class JsonLinesSource : public TextSource {
 }  // namespace
 
 bool is_json(std::string_view head) {
-  head = trim(head);
-  if (consume(head, "[")) head = trim(head);
-  return consume(head, "{") && (trim(head).starts_with('"') || trim(head).starts_with('}'));
+  // A comment or a code fence may come first.
+  for (int lines = 0; lines < 3; ++lines) {
+    std::string_view start = trim(head);
+    if (consume(start, "[")) start = trim(start);
+    if (consume(start, "{") && (trim(start).starts_with('"') || trim(start).starts_with('}'))) return true;
+    if (!head.starts_with("//") && !head.starts_with('#') && !head.starts_with("```")) break;
+    take_until(head, '\n');
+  }
+  return false;
 }
 
 std::unique_ptr<RowSource> json_lines_source(TextStream text, std::span<const Wanted> wanted) {

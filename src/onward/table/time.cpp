@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <chrono>
 #include <clocale>
 #include <cmath>
@@ -130,9 +129,12 @@ std::optional<Time> parse_iso_time(std::string_view text) {
 std::optional<Time> parse_epoch_time(std::string_view text, DecimalMark mark) {
   // Whole digits, since a double cannot tell nanoseconds apart.
   std::uint64_t whole = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
-  std::string_view rest = text.substr(end - text.data());
-  if (const Time unit = epoch_unit(whole); error == std::errc() && unit > 0) {
+  std::size_t digits = 0;
+  for (; digits < std::min<std::size_t>(text.size(), 19) && is_digit(text[digits]); ++digits)
+    whole = 10 * whole + (text[digits] - '0');
+  std::string_view rest = text.substr(digits);
+  if (const Time unit = epoch_unit(whole); digits > 0 && unit > 0) {
+    if (rest.empty()) return whole * unit;
     const Time fraction = take(rest, mark == DecimalMark::kComma ? ',' : '.') ? take_fraction(rest, unit) : 0;
     if (rest.empty()) return whole * unit + fraction;
   }

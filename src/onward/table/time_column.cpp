@@ -1,6 +1,7 @@
 #include "onward/table/time_column.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "onward/table/text.h"
@@ -10,6 +11,8 @@ namespace {
 
 using Values = std::vector<std::string_view>;
 using Patterns = std::vector<std::string>;
+
+constexpr std::string_view kSpreadsheet = "spreadsheet";
 
 const Wanted kDate{"date", {"date event_date", "day"}};
 
@@ -91,6 +94,47 @@ void refuse_rounded(const Table& table, const Column& column, const Values& valu
       table.name(), column.name, excerpt(values[0]));
 }
 
+// A number in the unit that the format names.
+std::optional<Time> parse_count(std::string_view text, std::string_view format, DecimalMark mark) {
+  const auto count = parse_number(text, mark);
+  if (!count) return std::nullopt;
+  double milliseconds = *count;
+  if (format == kSpreadsheet) {
+    constexpr double kDayOf1970 = 25569;
+    milliseconds = std::round((*count - kDayOf1970) * 86'400'000);
+  } else if (format == "seconds") {
+    milliseconds *= 1000;
+  } else if (format != "milliseconds") {
+    return std::nullopt;
+  }
+  if (std::abs(milliseconds) > 9e12) return std::nullopt;
+  return std::llround(milliseconds * 1e3) * 1000;
+}
+
+// A spreadsheet counts days, and 45352.4 is a morning in 2024. It could also be seconds since midnight.
+bool holds_spreadsheet_days(const Table& table, const Column& column, const Values& values) {
+  const auto is_day = [&](std::string_view value) {
+    const double number = parse_number(value, column.decimal_mark).value_or(0);
+    return number >= 36526 && number < 51136;  // From 2000 to 2040.
+  };
+  if (values.empty() || !std::all_of(values.begin(), values.end(), is_day)) return false;
+  const auto too_fine_for_seconds = [](std::string_view value) { return value.size() > 12; };
+  if (fold(column.name).find("date") != std::string::npos ||
+      std::any_of(values.begin(), values.end(), too_fine_for_seconds))
+    return true;
+  throw InputError(
+      "{}: {} {} could be a spreadsheet's date or seconds; say which with --time-format {} or seconds",
+      table.name(), column.name, excerpt(values[0]), kSpreadsheet);
+}
+
+std::string detect_format(const Table& table, const Column& column, const Values& values) {
+  refuse_rounded(table, column, values);
+  if (holds_spreadsheet_days(table, column, values)) return std::string(kSpreadsheet);
+  const Patterns best = best_patterns(values);
+  if (best.empty()) return {};
+  return best.size() == 1 ? best[0] : settle(table, column, best, values[0]);
+}
+
 }  // namespace
 
 Wanted wanted_time(const std::string& given) {
@@ -115,33 +159,36 @@ bool holds_dates(const Table& table, const Column& column) {
 }
 
 TimeColumn::TimeColumn(const Table& table, Column column, std::string format)
-    : column_(std::move(column)), pattern_(std::move(format)) {
+    : column_(std::move(column)), format_(std::move(format)) {
   Values values = first_values(table, column_);
   if (2 * count_readable(values, parse_clock) > values.size()) {
     clock_ = std::exchange(column_, table.require(kDate));
     values = first_values(table, column_);
   }
-  if (!pattern_.empty()) return;
-  refuse_rounded(table, column_, values);
-  const Patterns best = best_patterns(values);
-  if (!best.empty()) pattern_ = best.size() == 1 ? best[0] : settle(table, column_, best, values[0]);
+  if (format_.empty()) {
+    format_ = detect_format(table, column_, values);
+  } else if (format_.find('%') == std::string::npos && !parse_count("0", format_, DecimalMark::kPoint)) {
+    throw InputError("--time-format {} is not a pattern such as %d/%m/%Y, nor seconds, milliseconds or {}",
+                     excerpt(format_), kSpreadsheet);
+  }
 }
 
 std::optional<Time> TimeColumn::parse(std::string_view text) const {
-  if (!pattern_.empty()) {
-    if (const auto time = parse_time_as(text, pattern_)) return time;
-    return parse_iso_time(text);
+  if (format_.empty()) {
+    const auto time = text.size() > 4 && !is_digit(text[4]) ? parse_iso_time(text) : std::nullopt;
+    return time ? time : parse_epoch_time(text, column_.decimal_mark);
   }
-  const auto time = text.size() > 4 && !is_digit(text[4]) ? parse_iso_time(text) : std::nullopt;
-  return time ? time : parse_epoch_time(text, column_.decimal_mark);
+  const auto time = format_.find('%') == std::string::npos ? parse_count(text, format_, column_.decimal_mark)
+                                                           : parse_time_as(text, format_);
+  return time ? time : parse_iso_time(text);
 }
 
 Time TimeColumn::operator()(const Row& row) const {
   const auto time = parse(trim(row.text(column_)));
   if (!time) {
-    row.reject(column_, pattern_.empty()
+    row.reject(column_, format_.empty()
                             ? "is not a time; write it like 2024-03-01 09:30:00+01:00, or give --time-format"
-                            : "is not a time of the form " + pattern_ + "; see --time-format");
+                            : "is not a time of the form " + format_ + "; see --time-format");
   }
   if (!clock_) return *time;
   const auto clock = parse_clock(trim(row.text(*clock_)));

@@ -17,9 +17,9 @@ bool holds_dates(const Table& table, const Column& column);
 // Reads the times of a column in the spelling that its first values have.
 class TimeColumn {
  public:
-  // `format` is the user's strptime pattern from --time-format, if any. Without it, dates such as 01/02/2024
-  // are refused unless some day in the file is past the 12th. Times of day take their date from a date
-  // column. Call it before any rows are read.
+  // `format` is the user's --time-format, if any: a strptime pattern, or "seconds", "milliseconds" or
+  // "spreadsheet". Without it, dates such as 01/02/2024 are refused unless some day in the file is past the
+  // 12th. Times of day take their date from a date column. Call it before any rows are read.
   TimeColumn(const Table& table, Column column, std::string format = {});
 
   // Throws BadRow if the cell holds no time.
@@ -33,7 +33,7 @@ class TimeColumn {
 
   Column column_;
   std::optional<Column> clock_;  // If set, column_ holds the date alone.
-  std::string pattern_;          // Empty for ISO 8601 and counts since 1970.
+  std::string format_;           // Empty for ISO 8601 and counts since 1970.
 };
 
 }  // namespace onward::table

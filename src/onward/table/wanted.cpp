@@ -60,8 +60,10 @@ std::optional<std::size_t> Wanted::given_position() const {
 }
 
 std::size_t count_found(std::span<const Wanted> wanted, std::span<const std::string> columns) {
-  return std::count_if(wanted.begin(), wanted.end(),
-                       [&](const Wanted& one) { return !one.matches(columns).empty(); });
+  return std::count_if(wanted.begin(), wanted.end(), [&](const Wanted& one) {
+    // A position says nothing about names, and could match a value in a row that is no header.
+    return !(one.given_position() ? Wanted{one.meaning, one.names} : one).matches(columns).empty();
+  });
 }
 
 }  // namespace onward::table
