@@ -33,13 +33,13 @@ void Numbering::add(std::span<const Id> ids, std::vector<Index>& numbers) {
   const std::size_t mask = slots_.size() - 1;
   const int bits = bits_;
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (i + kAhead < ids.size())
-      __builtin_prefetch(slots + home(ids[i + kAhead].head, ids[i + kAhead].tail, bits));
+    if (i + kAhead < ids.size()) {
+      const std::size_t ahead = home(ids[i + kAhead].head, ids[i + kAhead].tail, bits);
+      __builtin_prefetch(slots + ahead);
+      __builtin_prefetch(slots + ((ahead + 3) & mask));  // A probe often runs into the next cache line.
+    }
     const Id& id = ids[i];
-    const auto holds_id = [&](const Slot& slot) {
-      return slot.head == id.head && slot.tail == id.tail &&
-             (slot.tail != kLong || text_at(ids_, slot.number) == id.text);
-    };
+    const auto holds_id = [&](const Slot& slot) { return slot.head == id.head && slot.tail == id.tail; };
     std::size_t at = home(id.head, id.tail, bits);
     while (!holds_id(slots[at]) && slots[at].tail != 0) at = (at + 1) & mask;
     if (slots[at].tail == 0) {

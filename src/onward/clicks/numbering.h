@@ -12,7 +12,8 @@
 namespace onward::clicks {
 
 // Numbers ids as Vocabulary does, but in bulk. With millions of ids each look-up misses the cache, so this
-// fetches ahead, and keeps short ids in the table itself. The price is twice the memory.
+// fetches ahead, and compares only what the table itself holds: a short id's bytes, or 95 bits of hash.
+// The odds that two of a billion long ids share those are about 1 in 10^11.
 class Numbering {
  public:
   // An id made ready for look-up, which any thread can do. Its text must last until it is added.
@@ -20,8 +21,8 @@ class Numbering {
     explicit Id(std::string_view id);
 
     std::string_view text;
-    std::uint64_t head = 0;  // The first bytes of a short id, or the hash of a long one.
-    std::uint32_t tail = 0;  // The last three bytes and the length of a short id, or kLong.
+    std::uint64_t head = 0;  // The first bytes of a short id, or a hash of a long one.
+    std::uint32_t tail = 0;  // The last three bytes and the length of a short id, or more hash and kLong.
   };
 
   // Replaces `numbers` with those of the ids.
@@ -32,7 +33,7 @@ class Numbering {
 
  private:
   static constexpr std::size_t kMaxShort = 11;
-  static constexpr std::uint32_t kLong = ~0U;
+  static constexpr std::uint32_t kLong = 1U << 31;
 
   struct Slot {
     std::uint64_t head = 0;
@@ -51,7 +52,7 @@ inline Numbering::Id::Id(std::string_view id) : text(id) {
   const std::size_t size = id.size();
   if (size > kMaxShort) {
     head = hash_of(id);
-    tail = kLong;
+    tail = hash_of(id, 1) | kLong;
     return;
   }
   // Overlapping loads of a fixed size cover every byte, and are much quicker than copying `size` of them.

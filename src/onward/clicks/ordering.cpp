@@ -11,7 +11,7 @@
 namespace onward::clicks {
 namespace {
 
-constexpr std::size_t kBucketOwners = 1 << 12;
+constexpr std::size_t kBucketOwners = 1 << 13;
 constexpr std::size_t kMaxClicks = std::numeric_limits<Index>::max();
 constexpr std::size_t kAhead = 16;  // How many sessions ahead to fetch into the cache.
 
@@ -59,13 +59,15 @@ void Ordering::add(std::span<const Click> clicks, std::span<const double> orders
   for (std::size_t i = 0; i < clicks.size(); ++i) {
     const std::size_t number = clicks[i].owner / kBucketOwners;
     while (number >= buckets_.size()) buckets_.emplace_back(&bucket_memory_);
-    buckets_[number].clicks.push_back(clicks[i]);
+    // Too many buckets fill at once for the processor to foresee the next cache line of each.
+    __builtin_prefetch(&buckets_[number].clicks.emplace_back(clicks[i]) + 4, 1);
     if (rules_.by_order) buckets_[number].orders.push_back(orders[i]);
   }
 }
 
 void Ordering::finish(const Texts& owners, Log& log) && {
   std::vector<Session> sessions = sort_buckets(owners);
+
   // Sessions that end together go by name, so that the order of rows has no say.
   parallel_sort(sessions, [&](const Session& a, const Session& b) {
     if (a.end != b.end) return a.end < b.end;

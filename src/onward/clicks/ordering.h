@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory_resource>
 #include <optional>
 #include <vector>
 
@@ -36,6 +37,7 @@ class Ordering {
   // The clicks of some thousand owners, few enough to be sorted within the cache.
   struct Bucket {
     explicit Bucket(std::pmr::memory_resource* memory) : clicks(memory), orders(memory) {}
+    Bucket(Bucket&&) = default;  // A copy would leave the shared memory.
 
     std::pmr::deque<Click> clicks;
     std::pmr::deque<double> orders;
@@ -50,7 +52,7 @@ class Ordering {
 
   Rules rules_;
   std::pmr::monotonic_buffer_resource bucket_memory_{huge_page_resource()};
-  std::deque<Bucket> buckets_;
+  std::vector<Bucket> buckets_;
   // The clicks of all buckets once they are sorted.
   std::vector<Index> items_;
   std::vector<table::Time> times_;

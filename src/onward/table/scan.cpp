@@ -1,10 +1,13 @@
 // The part of Table that reads rows, on one thread or several.
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include "onward/base/parallel.h"
+#include "onward/base/stopwatch.h"
 #include "onward/table/table.h"
 
 namespace onward::table {
@@ -18,8 +21,11 @@ class Turns {
   // Returns false, without calling `body`, if another worker has failed.
   template <class Body>
   bool take(std::size_t stage, std::size_t batch, const Body& body) {
+    const auto is_due = [&] { return failed_ || next_[stage] == batch; };
+    // Most waits are shorter than it takes to wake a thread.
+    for (const Stopwatch waiting; !is_due() && waiting.seconds() < 3e-4;) std::this_thread::yield();
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return failed_ || next_[stage] == batch; });
+    changed_.wait(lock, is_due);
     if (failed_) return false;
     lock.unlock();
     body();
@@ -38,8 +44,8 @@ class Turns {
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<std::size_t> next_;
-  bool failed_ = false;
+  std::vector<std::atomic<std::size_t>> next_;
+  std::atomic<bool> failed_ = false;
 };
 
 }  // namespace

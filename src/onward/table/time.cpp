@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <chrono>
 #include <clocale>
 #include <cmath>
+#include <cstring>
 #include <ctime>
 
 #include "onward/table/text.h"
@@ -15,7 +17,8 @@ namespace {
 namespace chrono = std::chrono;
 
 // Takes from `least` to `most` digits.
-bool take_number(std::string_view& text, std::size_t least, std::size_t most, int& value) {
+[[gnu::always_inline]] inline bool take_number(std::string_view& text, std::size_t least, std::size_t most,
+                                               int& value) {
   std::size_t length = 0;
   for (value = 0; length < std::min(most, text.size()) && is_digit(text[length]); ++length) {
     value = 10 * value + (text[length] - '0');
@@ -72,11 +75,27 @@ std::optional<Time> parse_rest_of_day(std::string_view text) {
   if (text.empty()) return 0;
   if (!take(text, 'T') && !take(text, 't') && !take(text, ':') && !take(text, '_')) {
     if (is_digit(text[0])) return std::nullopt;
+    take(text, ' ');
+    if (!text.empty() && is_digit(text[0])) return parse_clock(text);
     take(text, ',');
     skip_spaces(text);
     consume(text, "at ");
   }
   return parse_clock(text);
+}
+
+// Reads the text's first eight bytes at once, if all are digits.
+bool parse_eight_digits(std::string_view text, std::uint64_t& value) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  std::uint64_t lanes = 0;
+  if (text.size() < sizeof lanes || std::endian::native != std::endian::little) return false;
+  std::memcpy(&lanes, text.data(), sizeof lanes);
+  lanes ^= kOnes * '0';
+  if (((lanes | (lanes + kOnes * 6)) & kOnes * 0xF0) != 0) return false;
+  lanes = (lanes * 10 + (lanes >> 8)) & 0x00FF00FF00FF00FF;
+  lanes = (lanes * 100 + (lanes >> 16)) & 0x0000FFFF0000FFFF;
+  value = (lanes * 10'000 + (lanes >> 32)) & 0xFFFFFFFF;
+  return true;
 }
 
 // The unit of a count since 1970, by the dates that it would give: 1973 to 2255, or any up to then in
@@ -129,7 +148,7 @@ std::optional<Time> parse_iso_time(std::string_view text) {
 std::optional<Time> parse_epoch_time(std::string_view text, DecimalMark mark) {
   // Whole digits, since a double cannot tell nanoseconds apart.
   std::uint64_t whole = 0;
-  std::size_t digits = 0;
+  std::size_t digits = parse_eight_digits(text, whole) ? 8 : 0;
   for (; digits < std::min<std::size_t>(text.size(), 19) && is_digit(text[digits]); ++digits)
     whole = 10 * whole + (text[digits] - '0');
   std::string_view rest = text.substr(digits);
@@ -153,6 +172,9 @@ std::optional<Time> parse_clock(std::string_view text) {
     if (!take_number(text, 2, 2, second)) return std::nullopt;
     if (take(text, '.') || take(text, ',')) fraction = take_fraction(text, kSecond);
   }
+  const auto since_midnight = [&] { return hour * kHour + minute * kMinute + second * kSecond + fraction; };
+  if (minute > 59 || second > 60 || since_midnight() > kDay + kSecond) return std::nullopt;
+  if (text.empty() || text == "Z") return since_midnight();
   skip_spaces(text);
   const bool morning = consume(text, "AM") || consume(text, "am") || consume(text, "a.m.");
   if (morning || consume(text, "PM") || consume(text, "pm") || consume(text, "p.m.")) {
@@ -161,9 +183,7 @@ std::optional<Time> parse_clock(std::string_view text) {
     skip_spaces(text);
   }
   const auto zone = parse_zone(text);
-  const Time clock = hour * kHour + minute * kMinute + second * kSecond + fraction;
-  if (!zone || minute > 59 || second > 60 || clock > kDay + kSecond) return std::nullopt;
-  return clock - *zone;
+  return zone ? std::optional(since_midnight() - *zone) : std::nullopt;
 }
 
 std::optional<Time> parse_time_as(std::string_view text, const std::string& pattern) {
