@@ -3,7 +3,10 @@
 #include "onward/base/random.h"
 #include "onward/match/cut_log.h"
 #include "onward/match/matcher.h"
+#include "onward/match/open_trips.h"
 #include "support/grid_network.h"
+#include "support/refusal.h"
+#include "support/scratch_folder.h"
 
 namespace onward {
 namespace {
@@ -143,6 +146,27 @@ TEST_F(Matching, AllowsAForbiddenTurnThatWasDriven) {
 TEST_F(Matching, IsLessConfidentOfATraceBesideTheRoad) {
   EXPECT_THAT(pieces(Drive(100, 35).to(900, 35).every(20)), ElementsAre("00-10 10-20 20-30 30-40 40-50"));
   EXPECT_LT(last.pieces.at(0).confidence, 0.4);
+}
+
+TEST_F(Matching, OpensGpsAndMatchedTripsAlikeAsLegalTrips) {
+  const ScratchFolder folder;
+  std::string gps = "trip_id,lon,lat,time\n";
+  for (const Fix& fix : Drive(300, 600).to(600, 600).to(600, 900).every(5)) {
+    gps += fmt::format("raw,{},{},{}\n", fix.place.lon, fix.place.lat, fix.time + 1000);
+  }
+  const TripInput input = open_trips(
+      network, {folder.write("gps.csv", gps), folder.write("trips.csv", "trip_id,edges\na,00-10 10-20\n")});
+  ASSERT_EQ(input.trips.size(), 3);
+  EXPECT_EQ(input.trips.id(0), "a");
+  EXPECT_EQ(ids_of(network, input.trips.edges[2]), "33-34 34-35");
+  EXPECT_EQ(input.trips.start_times[1], 1000);
+  EXPECT_EQ(input.counts.forbidden_turns, 1);
+
+  const auto open = [&](const char* text) {
+    return [&, text] { open_trips(network, {folder.write("bad.csv", text)}); };
+  };
+  EXPECT_THAT(open("trip_id,roads\na,00-10 10-20\n"), Refuses("--edges"));
+  EXPECT_THAT(open("trip_id,edges\na,1 2\n"), Refuses("line 2: edge \"1\" is not in the network"));
 }
 
 TEST(CutLog, CutsAtLongStopsAndGapsOnly) {

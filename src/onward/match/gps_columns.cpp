@@ -58,6 +58,10 @@ std::vector<Wanted> GpsColumns::wanted(const TripOptions& options) {
           wanted_lat(options.lat), wanted_geometry(options), wanted_times(options)};
 }
 
+bool GpsColumns::holds_places(const table::Table& table, const TripOptions& options) {
+  return table.find(wanted_lon(options.lon)) || table.find(wanted_geometry(options));
+}
+
 GpsColumns::GpsColumns(const table::Table& table, const TripOptions& options)
     : vehicle(table.find(wanted_vehicle(options))), time_(table.find(wanted_times(options))) {
   if (options.vehicle.empty() || !options.trip.empty()) trip = table.find(wanted_trip(options));

@@ -13,6 +13,7 @@ namespace onward {
 class GpsColumns {
  public:
   static std::vector<table::Wanted> wanted(const TripOptions& options);
+  static bool holds_places(const table::Table& table, const TripOptions& options);
 
   GpsColumns(const table::Table& table, const TripOptions& options);
 

@@ -45,6 +45,7 @@ void refuse_misfit(const Network& network, const Traces& traces, const MatchCoun
         counts.swapped);
   }
   if (counts.pieces > 0) return;
+  if (traces.fixes.values.empty()) throw InputError("there are no GPS fixes of a moving vehicle to match");
   if (counts.off_map == 0) {
     throw InputError(
         "none of the {} traces could be matched: {} do not move, and no route fits {}. "

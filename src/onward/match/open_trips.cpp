@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "onward/match/gps_columns.h"
 #include "onward/match/gps_table.h"
 
 namespace onward {
@@ -25,7 +26,11 @@ std::vector<std::string> TripInput::notes() const {
 table::Table open_trip_table(const std::string& path, const TripOptions& options) {
   std::vector<table::Wanted> wanted = TripColumns::wanted(options);
   for (table::Wanted& column : TraceReader::wanted(options)) wanted.push_back(std::move(column));
-  return open_gps_table(path, wanted);
+  table::Table table = open_gps_table(path, wanted);
+  if (!TripColumns::holds_trips(table, options) && !GpsColumns::holds_places(table, options)) {
+    table.require({"edges, or the longitude of GPS", {"edges"}, "--edges, or with --lon and --lat"});
+  }
+  return table;
 }
 
 TripInput open_trips(const Network& network, const std::vector<std::string>& paths,

@@ -48,6 +48,10 @@ std::string_view text_of(const Row& row, const std::optional<Column>& column) {
   return column ? row.text(*column) : "";
 }
 
+bool has_value(const Row& row, const std::optional<Column>& column) {
+  return !text_of(row, column).empty() && !table::means_missing(row.text(*column));
+}
+
 table::BadRows read_nodes(const std::string& path, NetworkBuilder& builder) {
   const Wanted id{"node id", {"node_id", "osmid node", "id"}};
   Wanted lon = wanted_lon(), lat = wanted_lat();
@@ -90,11 +94,11 @@ table::BadRows read_edges(const std::string& path, NetworkBuilder& builder) {
           "{}, lines {} and {}: edge id {} is used twice; give each direction of a road its own id",
           table.name(), lines[*twin], row.line(), table::excerpt(edge.id));
     }
-    if (const std::string_view wkt = text_of(row, shape_column); !wkt.empty() && !table::means_missing(wkt)) {
-      if (!parse_lines(wkt, shape)) row.reject(*shape_column, "is not a WKT LINESTRING");
+    if (has_value(row, shape_column)) {
+      if (!parse_lines(row.text(*shape_column), shape)) row.reject(*shape_column, "is not a WKT LINESTRING");
       edge.shape = shape.values;
     }
-    if (!text_of(row, length_column).empty()) edge.length = row.number(*length_column);
+    if (has_value(row, length_column)) edge.length = row.number(*length_column);
     edge.highway = text_of(row, highway_column);
     edge.way_id = text_of(row, way_column);
     edge.name = text_of(row, name_column);

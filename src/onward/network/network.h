@@ -19,7 +19,7 @@ constexpr Index kNoEdge = ~Index{0};
 // The step from an edge to one that leaves its end.
 struct Turn {
   Index from = 0, to = 0;
-  auto operator<=>(const Turn&) const = default;
+  auto operator<=>(const Turn&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 // From the largest road to the smallest. A ramp counts with its road.
