@@ -103,8 +103,8 @@ TEST_F(TableTest, EveryWayOfSavingGivesTheSameRows) {
            "{\"item_id\": \"007\", \"title\": \"H\\u0061t\"}\n\n{\"title\": \"Red\", \"item_id\": 0}\n",
            "{\"item\": {\"id\": \"007\", \"title\": \"Hat\"}}\n{\"item\": {\"id\": 0, \"title\": \"Red\"}}",
            R"({"tags": [{"x": 1}], "stock": [{"sku": "007", "title": "Hat"}, {"sku": 0, "title": "Red"}]})",
-           "{\"rows\": [{\"sku\": \"007\"}], \"title\": \"Hat\"}\n{\"title\": \"Red\", \"rows\": [{\"sku\": "
-           "0}]}",
+           R"({"rows": [{"sku": "007"}], "title": "Hat"}
+              {"title": "Red", "rows": [{"sku": 0}]})",
        }) {
     EXPECT_THAT(read(content), ElementsAre("007=Hat", "0=Red")) << content;
     EXPECT_EQ(bad_.count, 0) << content;
