@@ -27,4 +27,5 @@ target_link_libraries(onward PRIVATE ${libraries})
 
 if(ONWARD_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

@@ -5,26 +5,21 @@
 namespace onward {
 
 std::byte* Arena::bytes(std::size_t count) {
-  constexpr std::size_t kCacheLine = 64, kLeastBlock = 1 << 18;
+  // Pages cost nothing until they are touched, so blocks are generous.
+  constexpr std::size_t kCacheLine = 64, kLeastBlock = 1 << 20;
   count = (count / kCacheLine + 1) * kCacheLine;
-  if (used_ + count > capacity_) grow(std::max(count, kLeastBlock));
-  total_ += count;
-  used_ += count;
-  return blocks_.back().get() + (used_ - count);
-}
+  if (next_.used > 0 && next_.used + count > blocks_[next_.block].capacity) next_ = {next_.block + 1, 0};
+  if (next_.block == blocks_.size()) blocks_.emplace_back();
 
-void Arena::reset() {
-  if (blocks_.size() > 1) {
-    blocks_.clear();
-    grow(total_ + total_ / 2);
+  Block& block = blocks_[next_.block];
+  if (block.capacity < count) {
+    const std::size_t before = next_.block > 0 ? blocks_[next_.block - 1].capacity : 0;
+    const std::size_t capacity = std::max({kLeastBlock, count + count / 2, 2 * before});
+    block = {};
+    block = {allocate_(capacity), capacity};
   }
-  used_ = total_ = 0;
-}
-
-void Arena::grow(std::size_t capacity) {
-  capacity_ = used_ = 0;  // Stays usable if the allocation fails.
-  blocks_.push_back(allocate_(capacity));
-  capacity_ = capacity;
+  next_.used += count;
+  return block.buffer.get() + (next_.used - count);
 }
 
 }  // namespace onward

@@ -22,15 +22,24 @@ class Arena {
   Matrix matrix(std::size_t rows, std::size_t cols) {
     return {reinterpret_cast<float*>(bytes(rows * cols * sizeof(float))), rows, cols};
   }
-  void reset();
+
+  struct Mark {
+    std::size_t block = 0, used = 0;
+  };
+  Mark mark() const { return next_; }
+  // Takes back all that was handed out since the mark.
+  void rewind(Mark mark) { next_ = mark; }
+  void reset() { next_ = {}; }
 
  private:
-  void grow(std::size_t capacity);
+  struct Block {
+    Buffer buffer;
+    std::size_t capacity = 0;
+  };
 
   Allocator allocate_;
-  std::vector<Buffer> blocks_;
-  std::size_t capacity_ = 0, used_ = 0;  // Of the last block.
-  std::size_t total_ = 0;                // Handed out since reset().
+  std::vector<Block> blocks_;
+  Mark next_;
 };
 
 }  // namespace onward

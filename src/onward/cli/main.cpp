@@ -1,4 +1,4 @@
-#include "onward/cli/command.h"
+#include "onward/cli/commands.h"
 #include "onward/cli/routes_maps.h"
 #include "onward/cli/sessions_split.h"
 
@@ -6,9 +6,16 @@ int main(int argc, char** argv) {
   using namespace onward::cli;
   return run_program(argc, argv, [](Command program) {
     Command sessions = program.group("sessions", "The next item of a shop session");
+    add_sessions_train(sessions);
+    add_sessions_evaluate(sessions);
+    add_sessions_recommend(sessions);
+    add_sessions_similar(sessions);
+    add_sessions_vectors(sessions);
     add_sessions_split(sessions);
 
     Command routes = program.group("routes", "The next road of a trip");
     add_routes_maps(routes);
+
+    add_info(program);
   });
 }

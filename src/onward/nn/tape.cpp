@@ -9,7 +9,7 @@ namespace onward {
 Destination Var::gradient_term() const {
   if (node_ == nullptr) return {};
   if (node_->gradient) return {node_->gradient, true};
-  return node_->gradient = tape().arena().matrix(rows(), cols());
+  return node_->gradient = tape().gradient_room(rows(), cols());
 }
 
 void Var::add_gradient(FactoredGradient factors) const {
@@ -30,6 +30,7 @@ Tape& Tape::for_queries(const Backend& backend) {
 void Tape::start(std::optional<Random> random) {
   random_ = random;
   steps_.clear();
+  spent_.clear();
   nodes_.clear();
   arena_.reset();
 }
@@ -63,6 +64,16 @@ Var Tape::constant(std::span<const float> values, std::size_t cols) {
   return add_node(Var::Role::kConstant, copy);
 }
 
+// A gradient that has been passed on is still in the cache, which fresh memory is not.
+Matrix Tape::gradient_room(std::size_t rows, std::size_t cols) {
+  const auto fits = [&](Matrix room) { return room.size() >= rows * cols && room.size() <= 4 * rows * cols; };
+  const auto found = std::find_if(spent_.rbegin(), spent_.rend(), fits);
+  if (found == spent_.rend()) return arena_.matrix(rows, cols);
+  const Matrix room{found->data, rows, cols};
+  spent_.erase(std::next(found).base());
+  return room;
+}
+
 Gradient& Tape::gradient_of(const Parameter* parameter) {
   for (ParameterGradient& known : gradients_) {
     if (known.parameter == parameter) return known.gradient;
@@ -73,7 +84,10 @@ Gradient& Tape::gradient_of(const Parameter* parameter) {
 
 std::span<const ParameterGradient> Tape::backward() {
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    if (const Matrix d_y = step->first.gradient()) step->second(d_y);
+    if (const Matrix d_y = step->first.gradient()) {
+      step->second(d_y);
+      spent_.push_back(d_y);
+    }
   }
   gradients_.clear();
   for (const Var::Node& node : nodes_) {

@@ -89,6 +89,8 @@ class Tape {
   }
 
  private:
+  friend class Var;
+  Matrix gradient_room(std::size_t rows, std::size_t cols);
   void start(std::optional<Random> random);
   Var add_node(Var::Role role, Matrix value);
   Gradient& gradient_of(const Parameter* parameter);
@@ -98,6 +100,7 @@ class Tape {
   std::optional<Random> random_;
   std::deque<Var::Node> nodes_;
   std::vector<std::pair<Var, std::function<void(Matrix)>>> steps_;
+  std::vector<Matrix> spent_;
   std::vector<ParameterGradient> gradients_;
 };
 

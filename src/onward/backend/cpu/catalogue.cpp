@@ -76,6 +76,10 @@ class Sweep {
     const float* bias = catalogue_.key_bias ? catalogue_.key_bias.row(tile * kKeyTile) : nullptr;
     const Matrix logits = scratch.matrix(kQueryBlock, keys.rows);
     auto* weights = reinterpret_cast<Weight*>(tile_weights(sums_.d_keys, tile, keys.element));
+    // The exponentials leave the memory idle, so each query fetches a share of the next tile's keys.
+    const Matrix next = tile_of(catalogue_.keys, std::min(tile + 1, tile_count(catalogue_.keys) - 1));
+    const auto* ahead = reinterpret_cast<const std::byte*>(next.data);
+    const std::size_t share = next.size() * sizeof(float) / queries_.rows;
     std::span<const Exclusion> excluded = exclusions_[tile];
 
     for (std::size_t first = 0; first < queries_.rows; first += kQueryBlock) {
@@ -85,6 +89,7 @@ class Sweep {
         logits.row(excluded[0].query - first)[excluded[0].key] = -kInfinity;
       }
       for (std::size_t i = 0; i < count; ++i) {
+        prefetch(ahead + (first + i) * share, share);
         weigh(weights + (first + i) * keys.rows, logits.slice(i, 1), first + i, part);
       }
       gemm(key_sums.row(first), {weights + first * keys.rows, count, keys.rows, keys.element}, keys,

@@ -10,7 +10,23 @@ HWY_BEFORE_NAMESPACE();
 namespace onward::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kBlock = 128, kRowGrain = 16;
+constexpr std::size_t kBlock = 256, kRowGrain = 16;
+
+// oneDNN compiles a kernel for each shape, so a block is padded to one of a few heights. That beats several
+// exact calls, each of which packs the weights again and runs code that has left the cache.
+std::size_t padded_height(std::size_t rows) {
+  return rows <= 16 ? (rows + 3) / 4 * 4 : (rows + 15) / 16 * 16;
+}
+
+Operand padded_operand(Matrix x, Precision precision, Scratch& scratch) {
+  const std::size_t height = padded_height(x.rows), row_bytes = x.cols * size_of(element_of(precision));
+  auto* room = scratch.array<std::byte>(height * row_bytes);
+  Operand padded = operand(x, precision, reinterpret_cast<hwy::bfloat16_t*>(room));
+  if (height == x.rows) return padded;
+  if (padded.data != room) std::memcpy(room, padded.data, x.rows * row_bytes);
+  std::memset(room + x.rows * row_bytes, 0, (height - x.rows) * row_bytes);
+  return {room, height, x.cols, padded.element};
+}
 
 class Dense final : public DenseKernels {
  public:
@@ -24,11 +40,12 @@ class Dense final : public DenseKernels {
 
   void sum_outer_products(Destination y, Matrix a, Matrix b) const override {
     sum_in_parts(y, a.rows, 2 * kRowGrain, [&](Part part, Destination share) {
-      for_each_block(part.begin, part.end, 2 * kBlock, [&](std::size_t first, std::size_t count) {
+      for (std::size_t first = part.begin; first < part.end; first += kBlock) {
+        const std::size_t count = std::min(kBlock, part.end - first);
         Scratch scratch;
-        gemm(share.data, operand(a.slice(first, count), precision_, scratch).transposed(),
-             operand(b.slice(first, count), precision_, scratch), share.add || first > part.begin);
-      });
+        gemm(share.data, padded_operand(a.slice(first, count), precision_, scratch).transposed(),
+             padded_operand(b.slice(first, count), precision_, scratch), share.add || first > part.begin);
+      }
     });
   }
 
@@ -42,14 +59,17 @@ class Dense final : public DenseKernels {
 
  private:
   void product(Destination y, Matrix x, Matrix w, bool transposed, Matrix bias) const {
-    parallel_for(x.rows, kRowGrain, [&](Part part) {
-      Scratch scratch;
-      const Operand weights = operand(w, precision_, scratch);
-      auto* room = scratch.array<hwy::bfloat16_t>(kBlock * x.cols);
-      for_each_block(part.begin, part.end, kBlock, [&](std::size_t first, std::size_t count) {
-        gemm(y.row(first), operand(x.slice(first, count), precision_, room),
-             transposed ? weights.transposed() : weights, y.add, bias.data);
-      });
+    parallel_for(x.rows, kRowGrain, [&](Part part) HWY_ATTR {
+      Scratch outer;
+      const Operand plain = operand(w, precision_, outer), weights = transposed ? plain.transposed() : plain;
+      for (std::size_t first = part.begin; first < part.end; first += kBlock) {
+        const std::size_t count = std::min(kBlock, part.end - first);
+        Scratch scratch;
+        const Operand rows = padded_operand(x.slice(first, count), precision_, scratch);
+        const Matrix result = scratch.matrix(rows.rows, y.cols);
+        gemm(result.data, rows, weights, false, bias.data);
+        put_scaled(y.row(first), y.add, 1.0f, result.data, count * y.cols);
+      }
     });
   }
 

@@ -9,7 +9,6 @@ namespace onward::cpu {
 namespace {
 
 thread_local Arena thread_arena(allocate);
-thread_local int open_scopes = 0;
 
 }  // namespace
 
@@ -27,11 +26,8 @@ Buffer allocate(std::size_t bytes) {
   return {data, [=](std::byte*) { ::munmap(start, length); }};
 }
 
-Scratch::Scratch() : arena_(thread_arena) {
-  if (open_scopes == 0) arena_.reset();
-  ++open_scopes;
-}
+Scratch::Scratch() : arena_(thread_arena), start_(arena_.mark()) {}
 
-Scratch::~Scratch() { --open_scopes; }
+Scratch::~Scratch() { arena_.rewind(start_); }
 
 }  // namespace onward::cpu

@@ -8,8 +8,8 @@ namespace onward::cpu {
 
 Buffer allocate(std::size_t bytes);
 
-// Working memory for one kernel call on the calling thread. Scopes nest, and the outermost gives all of it
-// back, so every kernel reuses the same cached bytes.
+// Working memory for one kernel call on the calling thread. Scopes nest, and each gives back what was taken
+// since it began, so every kernel reuses the same cached bytes.
 class Scratch {
  public:
   Scratch();
@@ -25,15 +25,22 @@ class Scratch {
 
  private:
   Arena& arena_;
+  Arena::Mark start_;
 };
 
 // Waking another thread pays from about this many numbers on.
 inline constexpr std::size_t kGrain = 4096;
 inline std::size_t row_grain(std::size_t cols) { return kGrain / std::max<std::size_t>(cols, 8) + 1; }
 
-inline void prefetch_row(Matrix matrix, std::size_t row) {
-  constexpr std::size_t kLine = 64 / sizeof(float);
-  for (std::size_t i = 0; i < matrix.cols + kLine - 1; i += kLine) __builtin_prefetch(matrix.row(row) + i);
+// Always inlined, since GCC drops a call to a function that only prefetches.
+[[gnu::always_inline]] inline void prefetch(const void* start, std::size_t bytes) {
+  constexpr std::size_t kLine = 64;
+  for (std::size_t i = 0; i < bytes + kLine - 1; i += kLine)
+    __builtin_prefetch(static_cast<const char*>(start) + i);
+}
+
+[[gnu::always_inline]] inline void prefetch_row(Matrix matrix, std::size_t row) {
+  prefetch(matrix.row(row), matrix.cols * sizeof(float));
 }
 
 }  // namespace onward::cpu

@@ -12,7 +12,16 @@ HWY_BEFORE_NAMESPACE();
 namespace onward::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kTile = 512, kQueryBlock = 64, kTileGrain = 16;
+// Rows are multiplied a tile at a time. Of each group, every 16th row of a tile, only the best two scores are
+// kept, which takes no branch. After a span of tiles those are compared with the best of all.
+constexpr std::size_t kTile = 512, kGroups = 16, kGroupRows = kTile / kGroups, kSpan = 128;
+constexpr std::size_t kQueryBlock = 64, kTileGrain = 16;
+// The offset of a row that cannot be returned. It is finite, because a score's low bits will hold its place.
+constexpr float kRuledOut = -1e38f;
+
+struct alignas(64) Leaders {
+  float best[kGroups], second[kGroups];
+};
 
 // A vector is scale × (whole numbers + error).
 struct Rounding {
@@ -39,6 +48,39 @@ Rounding quantise(Byte* out, const float* x, std::size_t count, float levels, in
   return {scale, std::sqrt(squares.result()), std::sqrt(errors.result()), sum.result()};
 }
 
+// score = product × scale + offset
+HWY_INLINE void find_leaders(Leaders& leaders, const std::int32_t* products, const float* scales,
+                             const float* offsets) {
+  const hn::RebindToSigned<Wide> ints;
+  const auto high_bits = hn::Set(ints, -static_cast<std::int32_t>(kGroupRows));
+  for (std::size_t group = 0; group < kGroups; group += hn::Lanes(Wide())) {
+    auto best = hn::Set(Wide(), kRuledOut), second = best;
+#pragma GCC unroll 32
+    for (std::int32_t place = 0; place < static_cast<std::int32_t>(kGroupRows); ++place) {
+      const Place<Wide> at{place * kGroups + group};
+      const Lanes<Wide> product{hn::ConvertTo(Wide(), hn::Load(ints, products + at.offset))};
+      const auto bits = hn::BitCast(ints, (product * at.load(scales) + at.load(offsets)).raw);
+      const auto score = hn::BitCast(Wide(), hn::OrAnd(hn::Set(ints, place), bits, high_bits));
+      second = hn::Max(second, hn::Min(best, score));
+      best = hn::Max(best, score);
+    }
+    hn::StoreU(best, Wide(), leaders.best + group);
+    hn::StoreU(second, Wide(), leaders.second + group);
+  }
+}
+
+// A bit for each group whose best score reaches the threshold.
+HWY_INLINE std::uint32_t groups_reaching(const Leaders& leaders, float threshold) {
+  std::uint32_t groups = 0;
+  for (std::size_t group = 0; group < kGroups; group += hn::Lanes(Wide())) {
+    std::uint8_t mask[8] = {};
+    hn::StoreMaskBits(Wide(), hn::Ge(hn::LoadU(Wide(), leaders.best + group), hn::Set(Wide(), threshold)),
+                      mask);
+    groups |= (mask[0] | std::uint32_t{mask[1]} << 8) << group;
+  }
+  return groups;
+}
+
 class Int8Index final : public RowIndex {
  public:
   Int8Index(Matrix table, bool unit_rows)
@@ -47,38 +89,51 @@ class Int8Index final : public RowIndex {
         tiles_((table.rows + kTile - 1) / kTile),
         tile_bytes_(packed_bytes(packed_tile(nullptr))),
         packed_(allocate(tiles_ * tile_bytes_)),
-        scales_(tiles_ * kTile, 0.0f),
-        offsets_(tiles_ * kTile, -kInfinity),
+        factors_(allocate(2 * tiles_ * kTile * sizeof(float))),
+        scales_(reinterpret_cast<float*>(factors_.get())),
+        offsets_(scales_ + tiles_ * kTile),
         limits_(tiles_) {
+    std::fill(offsets_ + table.rows, offsets_ + tiles_ * kTile, kRuledOut);
     parallel_for(tiles_, 1, [&](Part part) {
       for (std::size_t tile = part.begin; tile < part.end; ++tile) pack_tile(tile);
     });
   }
 
   Jagged<Scored> top_k(Matrix queries, std::size_t k, RowFilter filter) const override {
-    k = std::min(k, table_.rows);
+    // The lists belong to the calling thread, and the reference lets the others reach them.
+    thread_local std::vector<Shortlist> reused;
+    std::vector<Shortlist>& shortlists = reused;
+    const std::size_t parts = part_count(tiles_, kTileGrain);
+    shortlists.resize(std::max(shortlists.size(), parts * kQueryBlock));
+    const auto excluded = [&](std::size_t query) {
+      return filter.excluded.rows() > 0 ? filter.excluded[query] : std::span<const Index>();
+    };
+
     Jagged<Scored> best;
     for_each_block(0, queries.rows, kQueryBlock, [&](std::size_t first, std::size_t count) {
       Scratch scratch;
-      const Block block = prepare(queries, first, count, filter, scratch);
-      // The list belongs to the calling thread, and the reference lets the others reach it.
-      thread_local std::vector<Shortlist> reused;
-      std::vector<Shortlist>& shortlists = reused;
-      const std::size_t parts = part_count(tiles_, kTileGrain);
-      shortlists.resize(std::max(shortlists.size(), parts * kQueryBlock));
-      parallel_for(tiles_, kTileGrain,
-                   [&](Part part) { scan(block, part, k, &shortlists[part.index * kQueryBlock]); });
-
-      for (std::size_t query = 0; query < count; ++query) {
-        for (std::size_t part = 0; part < parts; ++part) {
-          rescore(queries.row(first + query), shortlists[part * kQueryBlock + query].finish(), best.values);
+      const Block block = round_queries(queries.slice(first, count), scratch);
+      parallel_for(tiles_, kTileGrain, [&](Part part) {
+        Shortlist* lists = &shortlists[part.index * kQueryBlock];
+        // Looking for as many more as are excluded keeps them out of the inner loop.
+        for (std::size_t i = 0; i < count; ++i)
+          lists[i].restart(std::clamp<std::size_t>(k, 1, table_.rows) + excluded(first + i).size());
+        for (std::size_t tile = part.begin; tile < part.end; tile += kSpan) {
+          scan(block, tile, std::min(kSpan, part.end - tile), filter.allowed, lists);
         }
-        const auto begin = best.values.begin() + best.offsets.back();
-        const auto end = begin + std::min<std::size_t>(k, best.values.end() - begin);
-        std::nth_element(begin, end, best.values.end());
-        std::sort(begin, end);
-        best.values.erase(end, best.values.end());
-        best.end_row();
+      });
+
+      for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t part = 0; part < parts; ++part) {
+          std::vector<Scored>& candidates = shortlists[part * kQueryBlock + i].finish();
+          std::erase_if(candidates, [&](const Scored& candidate) {
+            return candidate.row >= table_.rows ||
+                   (!filter.allowed.empty() && filter.allowed[candidate.row] == 0) ||
+                   std::ranges::binary_search(excluded(first + i), candidate.row);
+          });
+          rescore(queries.row(first + i), candidates, best.values);
+        }
+        keep_best(best, k);
       }
     });
     return best;
@@ -89,11 +144,9 @@ class Int8Index final : public RowIndex {
   struct Block {
     Operand bytes;
     const Rounding* roundings;
-    std::size_t first;
-    RowFilter filter;
   };
 
-  // The largest Rounding::length and Rounding::error in a tile.
+  // The largest Rounding::length and Rounding::error in a tile, each times its row's scale.
   struct Limits {
     float length = 0, error = 0;
   };
@@ -110,92 +163,95 @@ class Int8Index final : public RowIndex {
     Scratch scratch;
     auto* bytes = scratch.array<std::int8_t>(kTile * table_.cols);
     std::fill_n(bytes, kTile * table_.cols, 0);
+    Limits limits;
     for (std::size_t row = tile * kTile; row < std::min(table_.rows, (tile + 1) * kTile); ++row) {
       const Rounding rounding =
           quantise(bytes + row % kTile * table_.cols, table_.row(row), table_.cols, 127, 0);
-      scales_[row] = rounding.scale * row_factor(row);
-      offsets_[row] = -scales_[row] * rounding.sum * static_cast<float>(query_zero_);
-      limits_[tile] = {std::max(limits_[tile].length, rounding.length),
-                       std::max(limits_[tile].error, rounding.error)};
+      const float scale = scales_[row] = rounding.scale * row_factor(row);
+      offsets_[row] = -scale * rounding.sum * static_cast<float>(query_zero_);
+      limits = {std::max(limits.length, scale * rounding.length),
+                std::max(limits.error, scale * rounding.error)};
     }
+    limits_[tile] = limits;
     pack(Operand{bytes, kTile, table_.cols, Element::kInt8}.transposed(), packed_.get() + tile * tile_bytes_);
   }
 
-  Block prepare(Matrix queries, std::size_t first, std::size_t count, RowFilter filter,
-                Scratch& scratch) const {
-    auto* bytes = scratch.array<std::uint8_t>(count * queries.cols);
-    auto* roundings = scratch.array<Rounding>(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      roundings[i] = quantise(bytes + i * queries.cols, queries.row(first + i), queries.cols,
+  Block round_queries(Matrix queries, Scratch& scratch) const {
+    auto* bytes = scratch.array<std::uint8_t>(queries.size());
+    auto* roundings = scratch.array<Rounding>(queries.rows);
+    for (std::size_t i = 0; i < queries.rows; ++i) {
+      roundings[i] = quantise(bytes + i * queries.cols, queries.row(i), queries.cols,
                               static_cast<float>(query_zero_ - 1), query_zero_);
     }
-    return {{bytes, count, queries.cols, Element::kUint8}, roundings, first, filter};
+    return {{bytes, queries.rows, queries.cols, Element::kUint8}, roundings};
   }
 
-  void scan(const Block& block, Part tiles, std::size_t k, Shortlist* shortlists) const {
+  void scan(const Block& block, std::size_t first_tile, std::size_t tiles,
+            std::span<const std::uint8_t> allowed, Shortlist* shortlists) const {
+    const std::size_t queries = block.bytes.rows;
     Scratch scratch;
-    auto* products = scratch.array<std::int32_t>(block.bytes.rows * kTile);
-    for (std::size_t query = 0; query < block.bytes.rows; ++query) shortlists[query].restart(k);
-    for (std::size_t tile = tiles.begin; tile < tiles.end && k > 0; ++tile) {
-      gemm(products, block.bytes, packed_tile(packed_.get() + tile * tile_bytes_));
-      for (std::size_t query = 0; query < block.bytes.rows; ++query) {
-        sift(products + query * kTile, tile, block, query, shortlists[query]);
+    auto* products = scratch.array<std::int32_t>(queries * kTile);
+    auto* leaders = scratch.array<Leaders>(queries * tiles);
+    auto* filtered = scratch.array<float>(kTile);
+    for (std::size_t t = 0; t < tiles; ++t) {
+      const std::size_t first_row = (first_tile + t) * kTile;
+      const float* offsets = &offsets_[first_row];
+      if (!allowed.empty()) {
+        for (std::size_t i = 0; i < kTile; ++i) {
+          filtered[i] =
+              first_row + i < allowed.size() && allowed[first_row + i] != 0 ? offsets[i] : kRuledOut;
+        }
+        offsets = filtered;
       }
+      gemm(products, block.bytes, packed_tile(packed_.get() + (first_tile + t) * tile_bytes_));
+      for (std::size_t query = 0; query < queries; ++query) {
+        find_leaders(leaders[query * tiles + t], products + query * kTile, &scales_[first_row], offsets);
+      }
+    }
+    for (std::size_t query = 0; query < queries; ++query) {
+      harvest({leaders + query * tiles, tiles}, first_tile, block.roundings[query], shortlists[query]);
     }
   }
 
-  // Offers the rows of a tile whose upper bound reaches the shortlist's floor. Bounds are in units of the
-  // query's scale, which no comparison needs.
-  HWY_INLINE void sift(const std::int32_t* products, std::size_t tile, const Block& block, std::size_t query,
-                       Shortlist& shortlist) const {
-    // Cauchy-Schwarz on both rounding errors, and a little for the arithmetic in fp32.
-    const Rounding& q = block.roundings[query];
-    const float margin = q.error * limits_[tile].length + (q.length + q.error) * limits_[tile].error +
-                         static_cast<float>(table_.cols) * 0.05f;
-    const float *scales = &scales_[tile * kTile], *offsets = &offsets_[tile * kTile];
-    const auto upper_bounds = [&](std::size_t i) ONWARD_SIMD {
-      const Place<Wide> at{i};
-      const Lanes<Wide> product{hn::ConvertTo(Wide(), hn::Load(hn::RebindToSigned<Wide>(), products + i))};
-      return ((product + margin) * at.load(scales) + at.load(offsets)).raw;
+  // Bounds are in units of the query's scale, which no comparison needs.
+  void harvest(std::span<const Leaders> leaders, std::size_t first_tile, Rounding query,
+               Shortlist& shortlist) const {
+    // Cauchy-Schwarz on both rounding errors, and a little for fp32 and the lost low bits.
+    const float per_length = query.error + 0.002f * std::sqrt(static_cast<float>(table_.cols));
+    const auto margin_of = [&](std::size_t t) {
+      return per_length * limits_[first_tile + t].length +
+             (query.length + query.error) * limits_[first_tile + t].error;
     };
-
-    // Lists the rows without a branch, since which vectors hold one cannot be predicted.
-    constexpr std::size_t kWord = 64;
-    const auto floor = hn::Set(Wide(), shortlist.floor());
-    std::uint64_t words[kTile / kWord], nonzero = 0;
-    for (std::size_t word = 0; word < kTile / kWord; ++word) {
-      std::uint64_t bits = 0;
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < kWord; i += hn::Lanes(Wide())) {
-        std::uint16_t mask[4] = {};
-        hn::StoreMaskBits(Wide(), hn::Ge(upper_bounds(word * kWord + i), floor),
-                          reinterpret_cast<std::uint8_t*>(mask));
-        bits |= std::uint64_t{mask[0]} << i;
+    // The best of a few times k sets of rows give nearly as high a floor as all the leaders would.
+    const std::size_t merged = leaders.size() * kGroups / (4 * shortlist.k()) + 1;
+    for (std::size_t first = 0; first < leaders.size(); first += merged) {
+      float bounds[kGroups];
+      for (std::size_t group = 0; group < kGroups; group += hn::Lanes(Wide())) {
+        auto bound = hn::Set(Wide(), kRuledOut);
+        for (std::size_t t = first; t < std::min(first + merged, leaders.size()); ++t) {
+          bound = hn::Max(bound, (Place<Wide>{group}.load(leaders[t].best) - margin_of(t)).raw);
+        }
+        hn::StoreU(bound, Wide(), bounds + group);
       }
-      words[word] = bits;
-      nonzero |= std::uint64_t{bits != 0} << word;
+      for (const float bound : bounds) shortlist.add_lower_bound(bound);
     }
-
-    while (nonzero != 0) {
-      const std::size_t word = std::countr_zero(nonzero), i = word * kWord + std::countr_zero(words[word]);
-      words[word] &= words[word] - 1;
-      nonzero &= ~(std::uint64_t{words[word] == 0} << word);
-      const float score = static_cast<float>(products[i]) * scales[i] + offsets[i],
-                  reach = margin * scales[i];
-      const Index row = tile * kTile + i;
-      if (score + reach >= shortlist.floor() && passes(block.filter, block.first + query, row)) {
-        shortlist.offer(row, score - reach, score + reach);
+    for (std::size_t t = 0; t < leaders.size(); ++t) {
+      const float margin = margin_of(t), threshold = shortlist.floor() - margin;
+      for (auto groups = groups_reaching(leaders[t], threshold); groups != 0; groups &= groups - 1) {
+        const std::size_t group = std::countr_zero(groups), first_row = (first_tile + t) * kTile + group;
+        const float best = leaders[t].best[group], second = leaders[t].second[group];
+        const std::size_t leader = std::bit_cast<std::uint32_t>(best) % kGroupRows;
+        shortlist.add_candidate(first_row + leader * kGroups, best + margin);
+        if (second < threshold) continue;
+        for (std::size_t place = 0; place < kGroupRows; ++place) {
+          if (place != leader) shortlist.add_candidate(first_row + place * kGroups, second + margin);
+        }
       }
     }
-  }
-
-  static bool passes(const RowFilter& filter, std::size_t query, Index row) {
-    if (!filter.allowed.empty() && filter.allowed[row] == 0) return false;
-    return filter.excluded.rows() == 0 || !std::ranges::binary_search(filter.excluded[query], row);
   }
 
   void rescore(const float* query, const std::vector<Scored>& candidates, std::vector<Scored>& out) const {
-    constexpr std::size_t kLookAhead = 8;
+    constexpr std::size_t kLookAhead = 12;
     for (std::size_t i = 0; i < candidates.size() + kLookAhead; ++i) {
       if (i < candidates.size()) prefetch_row(table_, candidates[i].row);
       if (i < kLookAhead) continue;
@@ -204,14 +260,23 @@ class Int8Index final : public RowIndex {
     }
   }
 
+  // Makes a row of the k best values that were added since the last.
+  static void keep_best(Jagged<Scored>& best, std::size_t k) {
+    const auto begin = best.values.begin() + best.offsets.back();
+    const auto end = begin + std::min<std::size_t>(k, best.values.end() - begin);
+    std::partial_sort(begin, end, best.values.end());
+    best.values.erase(end, best.values.end());
+    best.end_row();
+  }
+
   // Queries keep to 7 bits where wider products would saturate.
   const int query_zero_ = features().exact_int8 ? 128 : 64;
   Matrix table_;
   bool unit_rows_;
   std::size_t tiles_, tile_bytes_;
-  Buffer packed_;
-  // score = product × scale + offset. The offset undoes the queries' zero, and rules out the padding.
-  std::vector<float> scales_, offsets_;
+  Buffer packed_, factors_;
+  // A row's offset undoes the queries' zero.
+  float *scales_, *offsets_;
   std::vector<Limits> limits_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
+#include <functional>
 #include <vector>
 
 #include "onward/backend/backend.h"
@@ -11,43 +11,59 @@ namespace onward::cpu {
 // The rows that may still be among a query's best k, when each score is known only between two bounds.
 class Shortlist {
  public:
+  // Below every real score, and above those of rows that are ruled out.
+  static constexpr float kNoFloor = -1e37f;
+
   void restart(std::size_t k) {
     k_ = k;
-    floor_ = std::numeric_limits<float>::lowest();
-    candidates_.clear();
+    floor_ = kNoFloor;
     lower_bounds_.clear();
+    candidates_.clear();
   }
 
+  std::size_t k() const { return k_; }
   // k rows are known to score at least this.
   float floor() const { return floor_; }
 
-  void offer(Index row, float lower, float upper) {
-    candidates_.push_back({row, upper});
-    if (lower <= floor_) return;
-    // Selecting now and then is cheaper than keeping a heap in order.
-    lower_bounds_.push_back(lower);
-    if (lower_bounds_.size() >= k_ + k_ / 2) raise_floor();
+  // Each row's bound may be given once.
+  void add_lower_bound(float bound) {
+    if (bound <= floor_) return;
+    if (lower_bounds_.size() < k_) {
+      lower_bounds_.push_back(bound);
+      if (lower_bounds_.size() < k_) return;
+      std::ranges::make_heap(lower_bounds_, std::greater());
+    } else {
+      replace_least(bound);
+    }
+    floor_ = lower_bounds_.front();
   }
 
-  // The candidates that survive, with their upper bounds as scores.
+  void add_candidate(Index row, float upper_bound) { candidates_.push_back({row, upper_bound}); }
+
+  // The candidates that the final floor leaves.
   std::vector<Scored>& finish() {
-    if (lower_bounds_.size() >= k_) raise_floor();
     std::erase_if(candidates_, [&](const Scored& candidate) { return candidate.score < floor_; });
     return candidates_;
   }
 
  private:
-  void raise_floor() {
-    std::nth_element(lower_bounds_.begin(), lower_bounds_.begin() + (k_ - 1), lower_bounds_.end(),
-                     std::greater());
-    lower_bounds_.resize(k_);
-    floor_ = lower_bounds_.back();
+  // One sift down the heap, where the standard library would take a pop and a push.
+  void replace_least(float bound) {
+    float* heap = lower_bounds_.data();
+    std::size_t place = 0;
+    for (std::size_t child = 1; child < k_; child = 2 * place + 1) {
+      child += static_cast<std::size_t>(heap[std::min(child + 1, k_ - 1)] < heap[child]);
+      if (heap[child] >= bound) break;
+      heap[place] = heap[child];
+      place = child;
+    }
+    heap[place] = bound;
   }
 
   std::size_t k_ = 0;
-  float floor_ = 0;
-  std::vector<Scored> candidates_;
+  float floor_ = kNoFloor;
   std::vector<float> lower_bounds_;
+  std::vector<Scored> candidates_;
 };
 
 }  // namespace onward::cpu

@@ -35,6 +35,23 @@ HWY_INLINE void rms_prop_rows(float* values, float* squares, Matrix gradient, Rm
   });
 }
 
+// Hands `body` a gradient a few rows at a time while fetching the state's next rows, and a share of
+// `wanted_next`. Streams that are both read and written outrun the hardware's prefetcher, and a product
+// cannot fetch ahead.
+template <class Body>
+void stream(std::size_t first_row, Matrix gradient, std::initializer_list<Matrix> state,
+            std::span<const std::byte> wanted_next, const Body& body) {
+  const std::size_t step = 64 / gradient.cols + 1, ahead = 1024 / gradient.cols + 1;
+  const std::size_t share = wanted_next.size() / gradient.rows;
+  for (std::size_t row = 0; row < gradient.rows; row += step) {
+    const std::size_t count = std::min(step, gradient.rows - row);
+    for (const Matrix& table : state)
+      prefetch(table.row(first_row + row + ahead), count * table.cols * sizeof(float));
+    prefetch(wanted_next.data() + row * share, count * share);
+    body(first_row + row, gradient.slice(row, count));
+  }
+}
+
 class Updates final : public UpdateKernels {
  public:
   explicit Updates(Precision precision) : precision_(precision) {}
@@ -67,7 +84,7 @@ class Updates final : public UpdateKernels {
                });
     } else if (gradient.factored.weights == nullptr && gradient.rows.empty()) {
       parallel_for(value.rows, row_grain(value.cols), [&](Part part) HWY_ATTR {
-        body(part.begin, gradient.dense.slice(part.begin, part.size()));
+        stream(part.begin, gradient.dense.slice(part.begin, part.size()), state, {}, body);
       });
     } else {
       parallel_for(tile_count(value), 1, [&](Part part) HWY_ATTR {
@@ -76,7 +93,13 @@ class Updates final : public UpdateKernels {
           Scratch scratch;
           const Matrix piece = scratch.matrix(tile_of(value, tile).rows, value.cols);
           sum_tile(piece, gradient, tile);
-          body(tile * kKeyTile, piece);
+          std::span<const std::byte> next;
+          if (gradient.factored.weights != nullptr && tile > part.begin) {
+            const Element element = element_of(precision_);
+            next = {tile_weights(gradient.factored, tile - 1, element),
+                    tile_weights(gradient.factored, tile, element)};
+          }
+          stream(tile * kKeyTile, piece, state, next, body);
         }
       });
     }

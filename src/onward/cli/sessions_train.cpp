@@ -1,0 +1,75 @@
+#include <nlohmann/json.hpp>
+
+#include "onward/base/error.h"
+#include "onward/cli/commands.h"
+#include "onward/cli/compute_options.h"
+#include "onward/cli/item_options.h"
+#include "onward/cli/log_options.h"
+#include "onward/cli/training.h"
+#include "onward/sessions/train.h"
+#include "onward/train/model_output.h"
+
+namespace onward::cli {
+namespace {
+
+struct Arguments {
+  std::vector<std::string> logs;
+  std::string output, from, recipe;
+  SettingOptions settings;
+  clicks::LogOptions log_options;
+  ItemOptions item_options;
+  Device device;
+};
+
+sessions::Model starting_model(const Arguments& arguments, const Json& changes, const clicks::Log& log) {
+  if (arguments.from.empty()) {
+    return sessions::new_model(log, arguments.recipe.empty() ? "tuned" : arguments.recipe, changes,
+                               arguments.device);
+  }
+  const sessions::Model previous = sessions::load_model(arguments.from);
+  const std::string& recipe = previous.network.settings().recipe;
+  if (!arguments.recipe.empty() && arguments.recipe != recipe) {
+    throw InputError("{} has the recipe {}, and keeps it when trained further", arguments.from, recipe);
+  }
+  return continued_model(previous, log, changes, arguments.device);
+}
+
+Json run(const Arguments& arguments) {
+  std::vector<std::string> inputs = arguments.logs;
+  inputs.push_back(arguments.item_options.path);
+  const ModelOutput output(arguments.output, inputs);
+  const Json changes = arguments.settings.changes();
+  const clicks::Log log = read_log_aloud(arguments.logs, arguments.log_options);
+  sessions::Model model = starting_model(arguments, changes, log);
+  arguments.item_options.describe(model.items);
+
+  TerminalMonitor monitor;
+  const sessions::Trained trained = train(std::move(model), log, output.checkpoint(), monitor);
+  output.finish(to_file(trained.model));
+
+  Json summary{{"model", arguments.output}};
+  summary.update(trained.summary());
+  summary["input"] = log.summary();
+  return summary;
+}
+
+}  // namespace
+
+void add_sessions_train(Command& sessions) {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command = sessions.command("train", "Learn a recommender from click logs. Run it again to resume");
+  command.option("LOG", arguments->logs, "Event logs, or sessions as lines").required();
+  command.option("-o,--output", arguments->output, "The model file to write").required();
+  command
+      .option("--recipe", arguments->recipe,
+              "The most accurate settings, or the published ones (default: tuned)")
+      .choices({"tuned", "paper"});
+  add_setting_options(command, arguments->settings);
+  command.option("--from", arguments->from, "A model to train further, in its own recipe; new items join it");
+  add_item_options(command, arguments->item_options);
+  add_log_options(command, arguments->log_options);
+  add_compute_options(command, arguments->device);
+  command.action([arguments] { return run(*arguments); }, print_training);
+}
+
+}  // namespace onward::cli

@@ -1,0 +1,73 @@
+#include "onward/sessions/baselines/baselines.h"
+
+#include <nlohmann/json.hpp>
+
+#include "onward/sessions/baselines/session_knn.h"
+#include "onward/sessions/evaluate.h"
+#include "onward/sessions/examples.h"
+
+namespace onward::sessions {
+namespace {
+
+// Scores the items that may follow a session, which is not empty.
+using Method = std::function<void(Tally& items, Prefix session)>;
+
+Figures evaluate_method(const History& history, const Method& method, const Jagged<Index>& sessions) {
+  const Ranker ranker = [&](std::span<const Prefix> prefixes, std::size_t k) {
+    thread_local Tally items;
+    Jagged<Scored> rankings;
+    for (const Prefix prefix : prefixes) {
+      items.restart(history.item_count());
+      if (!prefix.empty()) method(items, prefix);
+      rankings.add_row(history.rank(items, k));
+    }
+    return rankings;
+  };
+  return evaluate(ranker, history.item_count(), sessions);
+}
+
+// What followed the last item, weighted by 1 / distance.
+Method sequential_rules(const History& history) {
+  constexpr std::size_t kReach = 10, kRecentClicks = 10'000;
+  return [=, &history](Tally& items, Prefix session) {
+    const std::span<const History::Click> clicks = history.clicks_on(session.back());
+    for (const History::Click& click : clicks.last(std::min(clicks.size(), kRecentClicks))) {
+      const Prefix later = history.session(click.session).subspan(click.position + 1);
+      for (std::size_t i = 0; i < std::min(later.size(), kReach); ++i) items.add(later[i], 1.0f / (i + 1));
+    }
+  };
+}
+
+Method session_knn(const History& history, KnnSettings settings) {
+  return [&history, settings](Tally& items, Prefix session) {
+    tally_neighbours(items, history, settings, session);
+  };
+}
+
+KnnSettings choose_knn_settings(const clicks::Log& log) {
+  const Split split = hold_out_newest(log.sessions);
+  if (split.newest.empty()) return {};
+  const History older(log.sessions, split.newest.front().session, log.items.size());
+  return tune_knn([&](const KnnSettings& settings) {
+    const Accuracy accuracy = evaluate_method(older, session_knn(older, settings), split.newest_sessions).all;
+    return accuracy.recall + accuracy.mrr;
+  });
+}
+
+}  // namespace
+
+Json evaluate_baselines(const clicks::Log& training, const clicks::Log& test) {
+  const KnnSettings settings = choose_knn_settings(training);
+  const History history(training.sessions, training.sessions.size(), training.items.size());
+  const Jagged<Index> sessions = renumber(test.sessions, test.items, training.items);
+  const auto figures = [&](const Method& method) {
+    return to_json(evaluate_method(history, method, sessions));
+  };
+  Json result{{"popularity", figures([](Tally&, Prefix) {})},
+              {"sequential_rules", figures(sequential_rules(history))},
+              {"session_knn", figures(session_knn(history, settings))}};
+  result["session_knn"]["settings"] = to_json(settings);
+  return result;
+}
+
+}  // namespace onward::sessions

@@ -1,0 +1,111 @@
+#include "onward/sessions/export.h"
+
+#include <array>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "onward/base/error.h"
+#include "onward/base/output_file.h"
+#include "onward/base/parallel.h"
+#include "onward/table/csv_writer.h"
+
+namespace onward::sessions {
+namespace {
+
+// A comma, and the shortest text that reads back as the same number.
+template <class Number>
+void append_number(std::string& out, Number number) {
+  std::array<char, 32> text{','};
+  out.append(text.data(), std::to_chars(text.data() + 1, text.data() + text.size(), number).ptr);
+}
+
+// Threads call `format(Part, text)` on batches of the records, a few at a time so that memory stays small.
+template <class Format>
+void write_in_batches(const std::string& path, const std::string& header, std::size_t count,
+                      std::size_t batch_size, const Format& format) {
+  OutputFile file(path);
+  file.write(header + "\n");
+  std::vector<std::string> texts(16 * thread_count());
+  for (std::size_t first = 0; first < count; first += texts.size() * batch_size) {
+    parallel_batches(std::min(count - first, texts.size() * batch_size), batch_size, [&](Part batch) {
+      // Neighbouring strings share a cache line, so a thread appends to one of its own.
+      std::string text = std::move(texts[batch.index]);
+      format(Part{batch.index, first + batch.begin, first + batch.end}, text);
+      texts[batch.index] = std::move(text);
+    });
+    for (std::string& text : texts) {
+      file.write(text);
+      text.clear();
+    }
+  }
+  file.commit();
+}
+
+}  // namespace
+
+Json write_recommendations(const Recommender& recommender, const clicks::Log& log, const Query& query,
+                           const std::string& path) {
+  const Items& items = recommender.items();
+  const Jagged<Index> sessions = known_clicks(renumber(log.sessions, log.items, items.ids), items.size());
+  // Very long lists go a few sessions at a time.
+  const std::size_t batch_size =
+      std::clamp<std::size_t>(100'000 / (std::min(query.k, items.size()) + 1), 1, Recommender::kBatch);
+
+  write_in_batches(path, "session_id,rank,item_id,score", sessions.size(), batch_size,
+                   [&](Part batch, std::string& text) {
+                     std::vector<Prefix> prefixes;
+                     for (std::size_t session = batch.begin; session < batch.end; ++session)
+                       prefixes.push_back(sessions[session]);
+                     const Jagged<Scored> rankings = recommender.rank(prefixes, query);
+                     for (std::size_t i = 0; i < batch.size(); ++i) {
+                       std::string name;
+                       table::append_field(name, log.name(batch.begin + i));
+                       std::size_t rank = 0;
+                       for (const auto& [item, score] : rankings[i]) {
+                         text += name;
+                         append_number(text, ++rank);
+                         text += ',';
+                         table::append_field(text, items.ids[item]);
+                         append_number(text, score);
+                         text += '\n';
+                       }
+                     }
+                   });
+
+  constexpr std::size_t kNamed = 10;
+  std::vector<std::string> unknown, fallbacks;
+  std::size_t fallback_count = 0;
+  for (Index item = 0; item < log.items.size() && unknown.size() < kNamed; ++item) {
+    if (!items.ids.find(log.items[item])) unknown.emplace_back(log.items[item]);
+  }
+  for (std::size_t session = 0; session < sessions.size(); ++session) {
+    if (sessions[session].empty() && ++fallback_count <= kNamed) fallbacks.push_back(log.name(session));
+  }
+  return {{"output", path},
+          {"sessions", sessions.size()},
+          {"unknown_clicks", log.sessions.values.size() - sessions.values.size()},
+          {"first_unknown_items", unknown},
+          {"fallbacks", fallback_count},
+          {"first_fallback_sessions", fallbacks}};
+}
+
+Json write_item_vectors(const Model& model, const std::string& path) {
+  const std::size_t dim = model.network.settings().dim;
+  std::string header = "item_id";
+  for (std::size_t i = 0; i < dim; ++i) header += fmt::format(",v{}", i);
+
+  write_in_batches(path, header, model.items.size(), 256, [&](Part batch, std::string& text) {
+    std::vector<Index> items(batch.size());
+    std::iota(items.begin(), items.end(), batch.begin);
+    const Matrix vectors =
+        model.network.item_vectors(Tape::for_queries(model.network.parameters().backend()), items).value();
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      table::append_field(text, model.items.ids[items[i]]);
+      for (const float value : vectors.slice(i, 1).values()) append_number(text, value);
+      text += '\n';
+    }
+  });
+  return {{"output", path}, {"items", model.items.size()}, {"dim", dim}};
+}
+
+}  // namespace onward::sessions

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "onward/sessions/items.h"
+
+namespace onward::sessions {
+
+// An item must pass all three. An empty allow list allows nothing; no list allows everything.
+struct FilterLists {
+  std::optional<std::vector<std::string>> allow{};
+  std::vector<std::string> block{};
+  std::vector<std::string> categories{};  // Any of them, or empty for all.
+};
+
+// Which items may be recommended. A default one allows all.
+class ItemFilter {
+ public:
+  ItemFilter() = default;
+  ItemFilter(const Items& items, const FilterLists& lists);
+
+  bool allows(Index item) const { return flags_.empty() || flags_[item] != 0; }
+  // One for each item, or empty if all are allowed.
+  std::span<const std::uint8_t> flags() const { return flags_; }
+  // The listed ids that the model does not have.
+  const std::vector<std::string>& unknown() const { return unknown_; }
+
+ private:
+  void set(const Items& items, const std::vector<std::string>& ids, bool allowed);
+  void keep_categories(const Items& items, const std::vector<std::string>& categories);
+
+  std::vector<std::uint8_t> flags_;
+  std::vector<std::string> unknown_;
+};
+
+}  // namespace onward::sessions

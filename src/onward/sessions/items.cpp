@@ -1,0 +1,33 @@
+#include "onward/sessions/items.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace onward::sessions {
+
+std::vector<Index> by_popularity(const std::vector<std::size_t>& clicks) {
+  std::vector<Index> order(clicks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](Index a, Index b) { return clicks[a] > clicks[b]; });
+  return order;
+}
+
+Jagged<Index> renumber(const Jagged<Index>& sessions, const Vocabulary& their_ids, const Vocabulary& items) {
+  std::vector<Index> numbers(their_ids.size());
+  for (Index i = 0; i < numbers.size(); ++i) numbers[i] = items.find(their_ids[i]).value_or(items.size() + i);
+  Jagged<Index> renumbered = sessions;
+  for (Index& item : renumbered.values) item = numbers[item];
+  return renumbered;
+}
+
+Jagged<Index> known_clicks(const Jagged<Index>& sessions, std::size_t item_count) {
+  Jagged<Index> known;
+  for (std::size_t session = 0; session < sessions.size(); ++session) {
+    std::ranges::copy_if(sessions[session], std::back_inserter(known.values),
+                         [&](Index item) { return item < item_count; });
+    known.end_row();
+  }
+  return known;
+}
+
+}  // namespace onward::sessions

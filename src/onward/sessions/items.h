@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "onward/base/vocabulary.h"
+
+namespace onward::sessions {
+
+// The catalogue of a model.
+struct Items {
+  Vocabulary ids;
+  std::vector<std::size_t> clicks;  // How often training saw each.
+  Texts titles, categories;         // Empty without an item table.
+
+  std::size_t size() const { return ids.size(); }
+  std::string_view title(Index item) const { return item < titles.size() ? text_at(titles, item) : ""; }
+  std::string_view category(Index item) const {
+    return item < categories.size() ? text_at(categories, item) : "";
+  }
+};
+
+// The positions of the counts, largest first; equal ones keep their order.
+std::vector<Index> by_popularity(const std::vector<std::size_t>& clicks);
+
+// Sessions in the numbering of `items`. An id that it lacks gets a number from items.size() up.
+Jagged<Index> renumber(const Jagged<Index>& sessions, const Vocabulary& their_ids, const Vocabulary& items);
+
+// Without the numbers from `item_count` up.
+Jagged<Index> known_clicks(const Jagged<Index>& sessions, std::size_t item_count);
+
+}  // namespace onward::sessions

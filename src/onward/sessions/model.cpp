@@ -1,0 +1,48 @@
+#include "onward/sessions/model.h"
+
+#include <nlohmann/json.hpp>
+
+namespace onward::sessions {
+namespace {
+
+constexpr const char* kKind = "sessions";
+
+}  // namespace
+
+Model load_model(const std::string& path, const Device& device) {
+  ModelReader file(path);
+  file.expect_kind(kKind);
+  Items items;
+  Texts ids;
+  file.read("items.ids", ids);
+  file.read("items.clicks", items.clicks);
+  file.read("items.titles", items.titles);
+  file.read("items.categories", items.categories);
+  if (ids.empty() || ids.size() != items.clicks.size())
+    file.refuse_as_damaged("its items and their counts differ in number");
+  items.ids = Vocabulary(std::move(ids));
+
+  // Not the recipe's values: a setting that is newer than the file must stay off.
+  const Settings settings =
+      change_settings({.recipe = file.description("recipe")}, file.description("settings"));
+  SrGnn network(settings, items.size(), backend_for(device, Work::kQueries));
+  file.read(network.parameters());
+  return {std::move(items), std::move(network), file.description("training").dump()};
+}
+
+ModelWriter to_file(const Model& model) {
+  ModelWriter file(kKind);
+  file.describe("model", "SR-GNN");
+  file.describe("recipe", model.network.settings().recipe);
+  file.describe("items", model.items.size());
+  file.describe("settings", to_json(model.network.settings()));
+  file.describe("training", Json::parse(model.training));
+  file.add("items.ids", model.items.ids.ids());
+  file.add("items.clicks", model.items.clicks);
+  file.add("items.titles", model.items.titles);
+  file.add("items.categories", model.items.categories);
+  file.add(model.network.parameters());
+  return file;
+}
+
+}  // namespace onward::sessions

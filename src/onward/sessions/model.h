@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "onward/backend/device.h"
+#include "onward/sessions/items.h"
+#include "onward/sessions/srgnn.h"
+#include "onward/store/model_file.h"
+
+namespace onward::sessions {
+
+// What a model file holds. To ask it questions, make a Recommender.
+struct Model {
+  Items items;
+  SrGnn network;
+  std::string training = "{}";  // As JSON: the size of the data and the record of each epoch.
+};
+
+Model load_model(const std::string& path, const Device& device = {});
+ModelWriter to_file(const Model& model);
+
+}  // namespace onward::sessions

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "onward/sessions/filter.h"
+#include "onward/sessions/model.h"
+
+namespace onward::sessions {
+
+struct Query {
+  std::size_t k = 20;
+  bool exclude_seen = false;
+  ItemFilter filter{};
+};
+
+struct Recommendation {
+  std::vector<Scored> items;         // Best first. Scored::row is the item.
+  std::vector<std::string> unknown;  // The ids that were skipped.
+  bool fallback = false;             // No id was known, so these are the popular items.
+};
+
+// Answers questions of a model, which must outlive it unchanged. Threads may share one.
+class Recommender {
+ public:
+  // rank() is fastest with about this many sessions at a time.
+  static constexpr std::size_t kBatch = 64;
+
+  explicit Recommender(const Model& model);
+
+  Recommendation recommend(std::span<const std::string> ids, const Query& query) const;
+  // The best items for each session. An empty one gets the popular items, scored by their share of all
+  // clicks.
+  Jagged<Scored> rank(std::span<const Prefix> sessions, const Query& query) const;
+  // The items whose vectors point most nearly the same way, scored by the cosine.
+  Recommendation similar(const std::string& id, const Query& query) const;
+
+  const Items& items() const { return model_.items; }
+  Json to_json(const Recommendation& recommendation) const;
+
+ private:
+  Jagged<Scored> rank_known(std::span<const Prefix> sessions, const Query& query) const;
+  std::vector<Scored> popular(const Query& query) const;
+  const RowIndex& index(bool unit_rows) const;
+
+  const Model& model_;
+  // Each is built when first needed, to keep a single query from the command line quick.
+  mutable std::once_flag index_built_[2], popular_built_;
+  mutable std::unique_ptr<RowIndex> indexes_[2];
+  mutable std::vector<Scored> popular_;
+};
+
+}  // namespace onward::sessions

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "onward/nn/ops.h"
+#include "onward/sessions/batch.h"
+
+namespace onward::sessions {
+
+// SR-GNN (Wu et al., AAAI 2019), and the additions that Settings can switch on.
+class SrGnn {
+ public:
+  SrGnn(const Settings& settings, std::size_t item_count, const Backend& backend);
+
+  void initialise() const;
+
+  Var item_vectors(Tape& tape, std::span<const Index> items) const;
+
+  struct Output {
+    Var items;             // A vector for each slot of the batch.
+    Var sessions;          // Any other item scores the dot product of its vector with these.
+    Var candidate_scores;  // Of the batch's candidates.
+  };
+  Output forward(Tape& tape, const Batch& batch) const;
+
+  // The mean cross-entropy. `corrections` has, for each sampled negative, −log of its chance of being drawn.
+  Var loss(Tape& tape, const Batch& batch, std::span<const float> corrections) const;
+
+  const Settings& settings() const { return settings_; }
+  const Parameters& parameters() const { return parameters_; }
+  Matrix embeddings() const { return embedding_->value; }
+  bool has_unit_vectors() const { return settings_.cosine_scale > 0; }
+
+ private:
+  // One direction of the session graph's edges.
+  struct Direction {
+    Linear layer;
+    const Parameter* offset = nullptr;
+  };
+
+  Var propagate(Var nodes, const Batch& batch) const;
+  Var message(Var nodes, Pattern neighbours, const Direction& direction) const;
+
+  Settings settings_;
+  Parameters parameters_;
+  const Parameter* embedding_;
+  Direction in_, out_;
+  Linear input_gates_, state_gates_;
+  Linear attend_last_, attend_click_, attention_, hybrid_;
+  const Parameter *ages_ = nullptr, *visits_ = nullptr;
+  Linear mean_attention_, repeat_;
+};
+
+}  // namespace onward::sessions

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "onward/clicks/log.h"
+#include "onward/sessions/model.h"
+#include "onward/train/loop.h"
+
+namespace onward::sessions {
+
+// A model of the log's items with random weights. `changes` replace the recipe's settings.
+Model new_model(const clicks::Log& log, const std::string& recipe, const Json& changes, const Device& device);
+
+// A trained model with the log's new items added, to learn more from. `changes` replace its training
+// settings.
+Model continued_model(const Model& previous, const clicks::Log& log, const Json& changes,
+                      const Device& device);
+
+struct Trained {
+  Model model;
+  LoopTotals totals;
+
+  Json summary() const;
+};
+
+// LoopSettings explains `checkpoint`.
+Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor);
+
+}  // namespace onward::sessions

@@ -1,0 +1,126 @@
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+SMALL = ["--dim", 24, "--batch", 64]
+
+
+@pytest.mark.parametrize("recipe", ["tuned", "paper"])
+@pytest.mark.parametrize("isa", ["ALL", "AVX2"])
+def test_a_model_learns_the_shop(onward, shop, tmp_path, recipe, isa):
+    model, env = tmp_path / "model", {"ONEDNN_MAX_CPU_ISA": isa}
+    options = ["--recipe", recipe, "--epochs", 3, "--learning-rate", 0.01, *SMALL]
+    trained = onward.json("sessions", "train", shop / "train.csv", "-o", model, *options, env=env)
+    clicks = len((shop / "train.csv").read_text().splitlines()) - 1
+    assert (trained["sessions"], trained["examples"], trained["epochs"]) == (4000, clicks - 4000, 3)
+    assert ["validation" in stage for stage in trained["history"]] == [True, True, True, False]
+    assert isa == "ALL" or "AVX-512" not in trained["backend"]
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+    figures = onward.json("sessions", "evaluate", model, shop / "test.csv", env=env)
+    assert figures["recall@20"] > 0.9
+    assert figures["mrr@20"] > 0.5
+
+
+def test_the_final_model_has_learned_from_the_newest_sessions(onward, tmp_path):
+    older = [f"a{i % 40} a{(i + 1) % 40}" for i in range(4000)]
+    (tmp_path / "log").write_text("\n".join(older + ["fresh arrival"] * 150))
+    for recipe in ["tuned", "paper"]:
+        model = tmp_path / recipe
+        trained = onward.json("sessions", "train", tmp_path / "log", "-o", model, "--recipe", recipe)
+        assert trained["validation_examples"] > 150
+        assert onward.json("sessions", "recommend", model, "fresh")["items"][0]["id"] == "arrival"
+
+
+def test_the_seed_decides_the_model(onward, shop, tmp_path):
+    def trained(seed):
+        options = ["--seed", seed, "--epochs", 1, "--threads", 2, "--set", "negatives=100", *SMALL]
+        onward.run("sessions", "train", shop / "train.csv", "-o", tmp_path / "model", *options)
+        return load_file(tmp_path / "model")["embedding"].tobytes()
+
+    assert trained(5) == trained(5) != trained(6)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_resumes_to_the_same_model(onward, shop, tmp_path, stop):
+    model = tmp_path / "model"
+    command = ["sessions", "train", shop / "train.csv", "-o", model, "--epochs", 30, *SMALL]
+    onward.run(*command)
+    unbroken = model.read_bytes()
+    model.write_text("an earlier model")
+
+    with subprocess.Popen([onward.path, *map(str, command)], stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("epoch 2/30  loss"))
+        process.send_signal(stop)
+        assert process.wait() != 0
+    assert model.read_text() == "an earlier model"
+    assert onward.json("sessions", "recommend", f"{model}.checkpoint", "tent-pro")["items"]
+    checkpoint = (tmp_path / "model.checkpoint").read_bytes()
+
+    log = onward.run(*command).stderr
+    assert "resuming" in log and "epoch 2/30  loss" not in log
+    assert model.read_bytes() == unbroken
+
+    (tmp_path / "model.checkpoint").write_bytes(checkpoint)
+    assert "starts afresh" in onward.run(*command, "--learning-rate", 0.001).stderr
+
+
+def test_training_further_keeps_old_items_and_adds_new_ones(onward, shop, shop_model, tmp_path):
+    log = (shop / "test.csv").read_text().replace("mat-classic", "hammock")
+    (tmp_path / "later.csv").write_text(log)
+    model = tmp_path / "model"
+    trained = onward.json("sessions", "train", tmp_path / "later.csv", "--from", shop_model, "-o", model)
+    assert trained["items"] == onward.json("info", shop_model)["items"] + 1
+
+    def best(*session):
+        return onward.json("sessions", "recommend", model, *session)["items"]
+
+    assert "hammock" in [item["id"] for item in best("tent-classic", "sleeping-bag-classic")]
+    assert "Pro sleeping bag" in [item["title"] for item in best("tent-pro")[:2]]
+    further = ["sessions", "train", tmp_path / "later.csv", "--from", shop_model, "-o", model]
+    assert "keeps its shape" in onward.refusal(*further, "--dim", 7)
+    assert "recipe tuned" in onward.refusal(*further, "--recipe", "paper")
+
+
+def test_the_safetensors_package_opens_a_model(onward, shop_model):
+    info = onward.json("info", shop_model)
+    with safe_open(shop_model, "numpy") as file:
+        assert file.metadata()["version"] == str(info["format_version"])
+        assert file.get_tensor("embedding").shape == (info["items"], info["settings"]["dim"])
+    assert "epoch 1/" in onward.run("info", shop_model).stdout
+
+
+@pytest.mark.parametrize(
+    ("log", "options", "cause"),
+    [
+        (None, [], "No such file"),
+        ("", [], "empty"),
+        ("a\nb\n", ["--format", "lines"], "two clicks"),
+        ("session_id,item_id,time\n" + "1,a,soon\n" * 20, [], "soon"),
+        ("a b c\nb c a d\n", ["--recipe", "paper", "--learning-rate", 1e30], "NaN"),
+        ("a b c\nb c a d\n", ["--epochs", 0], "epochs must be"),
+        ("a b c\nb c a d\n", ["--set", "stepz=2"], "no setting 'stepz'"),
+    ],
+)
+def test_bad_input_is_named_and_harms_no_model(onward, tmp_path, log, options, cause):
+    if log is not None:
+        (tmp_path / "log").write_text(log)
+    (tmp_path / "model").write_text("an earlier model")
+    assert cause in onward.refusal("sessions", "train", tmp_path / "log", "-o", tmp_path / "model", *options)
+    assert (tmp_path / "model").read_text() == "an earlier model"
+
+
+def test_the_output_is_checked_before_the_log_is_read(onward, shop, tmp_path):
+    assert "cannot write" in onward.refusal("sessions", "train", "absent", "-o", tmp_path / "no" / "model")
+    assert "also an input" in onward.refusal("sessions", "train", shop / "test.csv", "-o", shop / "test.csv")
+
+
+def test_a_cut_off_or_foreign_model_is_refused(onward, shop_model, tmp_path):
+    (tmp_path / "cut").write_bytes(shop_model.read_bytes()[:-100])
+    save_file({"weight": np.zeros(3)}, tmp_path / "foreign")
+    assert "cut off" in onward.refusal("sessions", "recommend", tmp_path / "cut", "a")
+    assert "another program" in onward.refusal("info", tmp_path / "foreign")

@@ -1,0 +1,141 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "onward/sessions/evaluate.h"
+#include "onward/sessions/examples.h"
+#include "onward/sessions/negatives.h"
+#include "support/op_check.h"
+
+namespace onward::sessions {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(SessionBatch, HasBinaryEdgesAndKeepsSessionsApart) {
+  BatchBuilder builder;
+  builder.start();
+  builder.add({}, std::vector<Index>{7, 8, 7, 8, 8, 9});
+  builder.add({.window = 2}, std::vector<Index>{1, 9, 7});
+  const Batch& batch = builder.batch();
+  EXPECT_THAT(batch.items, ElementsAre(7, 8, 9));
+  EXPECT_THAT(batch.node_slots, ElementsAre(0, 1, 2, 2, 0));
+  EXPECT_EQ(batch.successors, (Jagged<Index>{{1}, {0, 1, 2}, {}, {4}, {}}));
+  EXPECT_EQ(batch.predecessors, (Jagged<Index>{{1}, {0, 1}, {1}, {}, {3}}));
+  EXPECT_THAT(batch.last_nodes, ElementsAre(2, 4));
+}
+
+TEST(NegativeSampler, CorrectionsMakeEveryItemCountOnceOnAverage) {
+  std::vector<std::size_t> clicks(60);
+  for (std::size_t item = 0; item < clicks.size(); ++item) clicks[item] = 10'000 / (item * item + 1);
+  const NegativeSampler sampler(clicks, 16);
+  std::vector<double> weights(clicks.size());
+  Random random{1};
+  constexpr int kDraws = 20'000;
+  for (int draw = 0; draw < kDraws; ++draw) {
+    const std::vector<Index> items = sampler.draw(random);
+    ASSERT_EQ(items.size(), 16);
+    for (std::size_t i = 0; i < items.size(); ++i)
+      weights[items[i]] += std::exp(sampler.corrections()[i]) / kDraws;
+  }
+  EXPECT_THAT(weights, testing::Each(testing::DoubleNear(1, 0.15)));
+  EXPECT_EQ(NegativeSampler(clicks, 100).corrections(), std::vector<float>(60, 0));
+}
+
+TEST(Examples, TheNewestWholeSessionsAreHeldOutButNoBot) {
+  Jagged<Index> sessions;
+  for (Index i = 0; i < 1000; ++i) sessions.add_row(std::vector<Index>(4, i));
+  sessions.add_row(std::vector<Index>(3001, 0));
+  const Split split = hold_out_newest(sessions);
+  EXPECT_EQ(split.newest_sessions.size(), 100);
+  EXPECT_EQ(split.newest.front().session, 900);
+  EXPECT_EQ(split.newest.size(), 300);
+  EXPECT_EQ(split.older.size(), 5700);
+}
+
+// Ranks items 0, 1, 2... whatever the session, with the given step between scores.
+Ranker fixed_order(float step) {
+  return [=](std::span<const Prefix> sessions, std::size_t k) {
+    Jagged<Scored> rankings;
+    for (std::size_t i = 0; i < sessions.size(); ++i) {
+      for (Index item = 0; item < k; ++item) rankings.values.push_back({item, -step * item});
+      rankings.end_row();
+    }
+    return rankings;
+  };
+}
+
+TEST(Evaluate, CountsRanksRepeatsAndUnknownTargets) {
+  // The targets rank 1st, 3rd (a repeat), 20th, 21st, unknown, and 2nd after an unknown click.
+  const Figures figures = evaluate(fixed_order(1), 40, {{2, 0, 2}, {5}, {0, 19, 20, 77}, {78, 1}});
+  EXPECT_EQ(figures.all.examples, 6);
+  EXPECT_DOUBLE_EQ(figures.all.recall, 4.0 / 6);
+  EXPECT_DOUBLE_EQ(figures.all.mrr, (1 + 1.0 / 3 + 1.0 / 20 + 1.0 / 2) / 6);
+  EXPECT_DOUBLE_EQ(figures.all.ndcg, (1 + 0.5 + 1 / std::log2(21) + 1 / std::log2(3)) / 6);
+  // The sessions' hits differ from what the mean predicts by 2/3, -1 and 1/3.
+  EXPECT_NEAR(figures.all.recall_margin, 1.96 * std::sqrt(14.0 / 9 * 3 / 2) / 6, 1e-12);
+  EXPECT_DOUBLE_EQ(figures.repeats.mrr, 1.0 / 3);
+  EXPECT_EQ(figures.new_items.examples, 5);
+  EXPECT_EQ(figures.coverage, 0.5);
+  EXPECT_EQ(figures.unknown_targets, 1);
+  EXPECT_EQ(figures.fallbacks, 1);
+}
+
+TEST(Evaluate, TiesCountAgainstTheRanker) {
+  EXPECT_EQ(evaluate(fixed_order(0), 40, {{1, 0, 2}}).all.recall, 0);
+}
+
+class SrGnnTest : public testing::TestWithParam<const char*> {
+ protected:
+  SrGnnTest() { network.initialise(); }
+
+  double loss(std::span<const Index> negatives) {
+    builder.start(negatives);
+    for (const std::vector<Index>& session :
+         {std::vector<Index>{3, 4}, {1, 2, 1, 1, 5, 2}, {0, 6, 7, 6, 8}}) {
+      builder.add(settings, std::span(session).first(session.size() - 1), session.back());
+    }
+    tape.start_training({3});
+    return *network.loss(tape, builder.batch(), std::vector<float>(negatives.size())).value().data;
+  }
+
+  const Settings settings = make_settings(GetParam(), 1000, {{"dim", 6}, {"steps", 2}});
+  const Backend& backend = backend_for({.precision = "fp32"}, Work::kTraining);
+  const SrGnn network{settings, 10, backend};
+  Tape tape{backend};
+  BatchBuilder builder;
+};
+
+TEST_P(SrGnnTest, SamplingEveryItemIsTheFullSoftmax) {
+  EXPECT_NEAR(loss(std::vector<Index>{9, 3, 0, 1, 2, 4, 8, 7, 6, 5}), loss({}), 1e-5);
+}
+
+TEST_P(SrGnnTest, GradientsMatchFiniteDifferences) {
+  for (const std::vector<Index>& negatives : {std::vector<Index>{}, {9, 2, 4}}) {
+    loss(negatives);
+    std::vector<Plain> gradients(network.parameters().size(), Plain{0, 0});
+    for (const ParameterGradient& gradient : tape.backward())
+      gradients[gradient.parameter->number] = summed(backend, gradient);
+    for (const Parameter& parameter : network.parameters()) {
+      const std::vector<double>& slopes = gradients[parameter.number].values;
+      ASSERT_EQ(slopes.size(), parameter.value.size()) << parameter.name;
+      const std::size_t steepest =
+          std::ranges::max_element(slopes, {}, [](double x) { return std::abs(x); }) - slopes.begin();
+      const float value = parameter.value.data[steepest], step = 2e-3f;
+      const auto loss_at = [&](float moved) {
+        parameter.value.data[steepest] = moved;
+        return loss(negatives);
+      };
+      const double slope = (loss_at(value + step) - loss_at(value - step)) / (2 * step);
+      loss_at(value);
+      EXPECT_NEAR(slopes[steepest], slope, 5e-4 + 5e-3 * std::abs(slope)) << parameter.name;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Recipes, SrGnnTest, testing::Values("paper", "tuned"));
+
+}  // namespace
+}  // namespace onward::sessions
