@@ -15,6 +15,8 @@ endif()
 # The hot loops are vectorised by hand, so -O3 would only slow the build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
+# The same objects go into the program, the shared library and the Python module, and inline alike in each.
+add_compile_options(-fPIC -fno-semantic-interposition)
 
 include(cmake/layers.cmake)
 file(GLOB layers CONFIGURE_DEPENDS src/onward/*/CMakeLists.txt)
