@@ -40,6 +40,7 @@ int main(int argc, char** argv) try {
   file.add("loss", loss.value());
   for (const Parameter& parameter : parameters) file.add(parameter.name, adam.mean_of(parameter));
   file.write(argv[3]);
+  std::printf("{\"sessions\": %zu}\n", clicks.size());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
