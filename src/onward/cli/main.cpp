@@ -1,5 +1,6 @@
 #include "onward/cli/commands.h"
 #include "onward/cli/routes_maps.h"
+#include "onward/cli/routes_models.h"
 #include "onward/cli/sessions_split.h"
 
 int main(int argc, char** argv) {
@@ -15,6 +16,8 @@ int main(int argc, char** argv) {
 
     Command routes = program.group("routes", "The next road of a trip");
     add_routes_maps(routes);
+    add_routes_learning(routes);
+    add_routes_queries(routes);
 
     add_info(program);
   });

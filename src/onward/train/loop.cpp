@@ -102,7 +102,8 @@ class Loop {
   }
 
   void save_checkpoint() {
-    if (settings_.checkpoint.empty()) return;
+    if (settings_.checkpoint.empty() || since_checkpoint_.seconds() < settings_.checkpoint_seconds) return;
+    since_checkpoint_ = {};
     ModelWriter file = task_.snapshot(history_);
     file.describe("checkpoint", {{"run", run_name_}, {"history", history_}});
     file.add(optimiser_.state());
@@ -142,6 +143,7 @@ class Loop {
   Tape tape_{task_.parameters().backend()};
   Parameters best_{tape_.backend()};
   const Stopwatch clock_;
+  Stopwatch since_checkpoint_;
   std::size_t steps_before_ = 0, steps_to_run_ = 0, steps_run_ = 0, transitions_ = 0;
 };
 

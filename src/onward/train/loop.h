@@ -50,6 +50,8 @@ struct LoopSettings {
   std::string minimise{};
   // Stops after so many stages in a row that did not lower that figure, or never if 0.
   std::size_t patience = 0;
+  // The least time between checkpoints, for models whose epochs take little longer than writing one.
+  double checkpoint_seconds = 0;
 };
 
 struct LoopTotals {

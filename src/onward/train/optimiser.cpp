@@ -2,9 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <stdexcept>
 
 namespace onward {
+
+double warm_cosine(double progress) {
+  constexpr double kWarmUp = 0.03;
+  return std::min(progress / kWarmUp, (1 + std::cos(std::numbers::pi * progress)) / 2);
+}
 
 Adam::Adam(const Parameters& parameters, AdamSettings settings)
     : settings_(settings), moments_(parameters.backend()) {
@@ -22,7 +28,9 @@ void Adam::step(std::span<const ParameterGradient> gradients, float rate, std::s
                       static_cast<float>(settings_.epsilon * root_weight), settings_.beta1, settings_.beta2,
                       settings_.l2};
   for (const auto& [parameter, gradient] : gradients) {
-    moments_.backend().updates->adam(states_[parameter->number], gradient, step);
+    AdamStep own = step;
+    if (gradient.only_rows()) own.rate *= settings_.lookup_rate;
+    moments_.backend().updates->adam(states_[parameter->number], gradient, own);
   }
 }
 

@@ -16,9 +16,14 @@ class Optimiser {
   virtual const Parameters& state() const = 0;
 };
 
+// The share of the highest learning rate when a share `progress` of training is done: a short warm-up, then
+// cosine decay.
+double warm_cosine(double progress);
+
 struct AdamSettings {
   float beta1 = 0.9f, beta2 = 0.999f, epsilon = 1e-8f;
-  float l2 = 0;  // Times the weight, added to every gradient.
+  float l2 = 0;           // Times the weight, added to every gradient.
+  float lookup_rate = 1;  // Times the rate, for tables that are only looked up.
 };
 
 class Adam final : public Optimiser {

@@ -1,0 +1,1 @@
+onward_layer(routes PUBLIC onward_train onward_match)

@@ -1,0 +1,130 @@
+#include "onward/routes/detours.h"
+
+#include <cmath>
+#include <unordered_map>
+
+#include "onward/routes/workers.h"
+
+namespace onward::routes {
+namespace {
+
+// A detour begins with a turn that had less than an even chance.
+constexpr float kLeastSurprise = 0.7f;
+constexpr std::size_t kLeastBand = 200, kMostBands = 8;
+
+// Surprise builds up along any long stretch, so it is weighed against the number of turns. It counts in full
+// once the detour adds a fifth to the trip.
+double detour_score(double surprise, std::size_t turns, double added_share) {
+  return surprise / std::pow(turns + 5.0, 0.4) * std::sqrt(std::min(5 * added_share, 1.0));
+}
+
+class DetourFinder {
+ public:
+  DetourFinder(const Network& network, Route trip, std::span<const Verdict> verdicts)
+      : network_(network), trip_(trip), verdicts_(verdicts) {
+    for (std::size_t i = 0; i < trip.size(); ++i) {
+      metres_.push_back(metres_.back() + network.length(trip[i]));
+      if (i > 0) surprise_.push_back(surprise_.back() + verdicts[i - 1].surprise);
+      places_.emplace(trip[i], i);
+    }
+  }
+
+  std::vector<Detour> find(Remaining& usual) const {
+    std::vector<Detour> found, apart;
+    for (std::size_t i = 0; i + 1 < trip_.size(); ++i) {
+      if (verdicts_[i].surprise < kLeastSurprise) continue;
+      if (const Detour detour = leaving_at(i, usual.route_from(trip_[i])); detour.score > 0)
+        found.push_back(detour);
+    }
+    std::ranges::stable_sort(found, std::greater(), &Detour::score);
+    for (const Detour& detour : found) {
+      const auto overlaps = [&](const Detour& other) {
+        return detour.leaves < other.rejoins && other.leaves < detour.rejoins;
+      };
+      if (std::ranges::none_of(apart, overlaps)) apart.push_back(detour);
+    }
+    return apart;
+  }
+
+ private:
+  // The trip's first use of an edge after some place, or its size if there is none.
+  std::size_t next_use(Index edge, std::size_t after) const {
+    std::size_t first = trip_.size();
+    const auto [begin, end] = places_.equal_range(edge);
+    for (auto use = begin; use != end; ++use) {
+      if (use->second > after) first = std::min(first, use->second);
+    }
+    return first;
+  }
+
+  Detour leaving_at(std::size_t leaves, Route usual) const {
+    // Both end at the destination, so they do meet. A loop back to the same edge counts too.
+    std::size_t rejoins = trip_.size();
+    double usual_metres = 0, so_far = 0;
+    for (const Index edge : usual) {
+      so_far += network_.length(edge);
+      if (const std::size_t place = next_use(edge, leaves); place < rejoins) {
+        rejoins = place;
+        usual_metres = so_far;
+      }
+    }
+    const double extra = metres_[rejoins + 1] - metres_[leaves] - usual_metres;
+    if (extra < 1e-3) return {};
+    const double share = extra / std::max(metres_.back() - extra, 1e-3);
+    return {leaves, rejoins, extra,
+            detour_score(surprise_[rejoins] - surprise_[leaves], rejoins - leaves, share)};
+  }
+
+  const Network& network_;
+  Route trip_;
+  std::span<const Verdict> verdicts_;
+  std::vector<double> metres_{0}, surprise_{0};  // Before each edge.
+  std::unordered_multimap<Index, std::size_t> places_;
+};
+
+}  // namespace
+
+std::vector<Assessment> assess(const Model& model, const Jagged<Index>& trips) {
+  const Jagged<Verdict> verdicts = follow(model, trips);
+  std::vector<Assessment> assessments(trips.size());
+  share_out(trips.size(), [&](Jobs& jobs) {
+    Remaining usual(*model.network, model.traffic.costs(kHabit));
+    while (const auto row = jobs.next()) {
+      usual.aim(trips[*row].back());
+      std::vector<Detour> detours = DetourFinder(*model.network, trips[*row], verdicts[*row]).find(usual);
+      const double score = detours.empty() ? 0 : detours.front().score;
+      assessments[*row] = {total_surprise(verdicts[*row]), score, std::move(detours)};
+    }
+  });
+  return assessments;
+}
+
+std::vector<Threshold> detour_thresholds(const Model& model, const Jagged<Index>& trips) {
+  std::vector<Threshold> points;
+  for (const Assessment& assessment : assess(model, trips))
+    points.push_back({static_cast<float>(model.network->length(trips[points.size()])),
+                      static_cast<float>(assessment.score)});
+  std::ranges::stable_sort(points, {}, &Threshold::from_metres);
+
+  std::vector<Threshold> thresholds;
+  const std::size_t bands = std::clamp<std::size_t>(points.size() / kLeastBand, 1, kMostBands);
+  for (std::size_t i = 0; i < bands; ++i) {
+    const std::span band(points.begin() + points.size() * i / bands,
+                         points.begin() + points.size() * (i + 1) / bands);
+    const float from_metres = i == 0 ? 0 : band.front().from_metres;
+    std::ranges::sort(band, std::greater(), &Threshold::score);
+    thresholds.push_back(
+        {from_metres, band[static_cast<std::size_t>(model.settings().flagged_share * band.size())].score});
+  }
+  return thresholds;
+}
+
+double threshold_for(const Model& model, double metres) {
+  if (model.thresholds.empty())
+    throw InputError("this is a checkpoint, which has no threshold for detours yet; finish its training");
+  return std::prev(std::ranges::upper_bound(model.thresholds.begin() + 1, model.thresholds.end(), metres, {},
+                                            &Threshold::from_metres))
+      ->score;
+}
+
+}  // namespace onward::routes

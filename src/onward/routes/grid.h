@@ -1,0 +1,21 @@
+#pragma once
+
+#include "onward/match/open_trips.h"
+
+namespace onward::routes {
+
+// Square cells that stand in for a map. Their network has a node for each cell that a trace crosses, and an
+// edge for each move to such a cell among its eight neighbours.
+struct Grid {
+  double metres;
+  double latitude;  // Where the cells are exactly square.
+};
+
+Grid grid_for(const Traces& traces, double metres);
+Network grid_network(const Grid& grid, const Traces& traces);
+
+// The traces as moves between cells. They are split where they leave the network's cells.
+TripInput trips_on_grid(const Grid& grid, const Network& network, const TraceInput& input,
+                        const TripOptions& options);
+
+}  // namespace onward::routes

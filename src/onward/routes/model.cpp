@@ -1,0 +1,115 @@
+#include "onward/routes/model.h"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+namespace onward::routes {
+namespace {
+
+constexpr const char* kKind = "routes";
+
+NetworkData read_network(ModelReader& file) {
+  NetworkData data;
+  for_each_array(data, [&]<class T>(const std::string& name, std::vector<T>& array) {
+    if constexpr (std::is_class_v<T>) {
+      std::vector<std::uint8_t> bytes;
+      file.read("network." + name, bytes);
+      array.resize(bytes.size() / sizeof(T));
+      std::copy_n(bytes.data(), array.size() * sizeof(T), reinterpret_cast<std::uint8_t*>(array.data()));
+    } else {
+      file.read("network." + name, array);
+    }
+  });
+  return data;
+}
+
+bool holds_trips(const std::string& path, const TripOptions& options) {
+  return std::filesystem::is_regular_file(path) &&
+         TripColumns::holds_trips(open_trip_table(path, options), options);
+}
+
+}  // namespace
+
+Model::Model(const Settings& settings, std::shared_ptr<const Network> roads,
+             std::vector<std::uint32_t> turn_counts, Zones destination_zones, const Backend& backend)
+    : network(std::move(roads)),
+      traffic(*network, std::move(turn_counts)),
+      features(traffic),
+      zones(std::move(destination_zones)),
+      zone_facts(zones.facts(features)),
+      rnn(settings, *network, zones.edges.size(), backend) {
+  for_each_array(network->data(), [&]<class T>(const std::string& name, const std::vector<T>& array) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(array.data());
+    if (std::is_class_v<T>) record_bytes[name].assign(bytes, bytes + array.size() * sizeof(T));
+  });
+}
+
+Model load_model(const std::string& path, const Device& device) {
+  ModelReader file(path);
+  file.expect_kind(kKind);
+  auto network = std::make_shared<const Network>(read_network(file));
+  std::vector<std::uint32_t> turn_counts;
+  Zones zones;
+  Jagged<Index> demand;
+  file.read("turn_counts", turn_counts);
+  file.read("zones.edges", zones.edges);
+  file.read("zones.trips", zones.trips);
+  file.read("demand", demand);
+  const auto is_edge = [&](Index edge) { return edge < network->edge_count(); };
+  if (turn_counts.size() != network->turn_count() || zones.edges.size() != zones.trips.size() ||
+      !std::ranges::all_of(zones.edges, is_edge) || !std::ranges::all_of(demand.values, is_edge) ||
+      demand.values.size() != 2 * demand.size()) {
+    file.refuse_as_damaged("its counts do not fit its network");
+  }
+
+  Model model(make_settings(file.description("recipe"), file.description("settings")), std::move(network),
+              std::move(turn_counts), std::move(zones), backend_for(device, Work::kQueries));
+  file.read(model.rnn.parameters());
+  for (const Json& band : file.description("detour_thresholds"))
+    model.thresholds.push_back({band.at("from_metres"), band.at("score")});
+  model.demand = std::move(demand);
+  if (file.has_description("grid")) {
+    const Json grid = file.description("grid");
+    model.grid = Grid{grid.at("metres"), grid.at("latitude")};
+  }
+  model.training = file.description("training").dump();
+  return model;
+}
+
+ModelWriter to_file(const Model& model) {
+  ModelWriter file(kKind);
+  file.describe("model", model.settings().lpirnn ? "LPIRNN" : "CSSRNN");
+  file.describe("recipe", model.settings().recipe);
+  file.describe("edges", model.network->edge_count());
+  file.describe("map", model.network->fingerprint());
+  if (model.grid) file.describe("grid", {{"metres", model.grid->metres}, {"latitude", model.grid->latitude}});
+  file.describe("settings", to_json(model.settings()));
+  file.describe("training", Json::parse(model.training));
+  Json bands = Json::array();
+  for (const Threshold band : model.thresholds)
+    bands.push_back({{"from_metres", band.from_metres}, {"score", band.score}});
+  file.describe("detour_thresholds", bands);
+  for_each_array(model.network->data(), [&]<class T>(const std::string& name, const std::vector<T>& array) {
+    if constexpr (std::is_class_v<T>) {
+      file.add("network." + name, model.record_bytes.at(name));
+    } else {
+      file.add("network." + name, array);
+    }
+  });
+  file.add("turn_counts", model.traffic.counts());
+  file.add("zones.edges", model.zones.edges);
+  file.add("zones.trips", model.zones.trips);
+  file.add("demand", model.demand);
+  file.add(model.rnn.parameters());
+  return file;
+}
+
+TripInput open_trips(const Model& model, const std::vector<std::string>& paths, const TripOptions& options) {
+  // GPS is cut into cells, and never matched to them as if they were roads.
+  if (model.grid &&
+      !std::ranges::all_of(paths, [&](const std::string& path) { return holds_trips(path, options); }))
+    return trips_on_grid(*model.grid, *model.network, read_traces(paths, options), options);
+  return open_trips(*model.network, paths, options);
+}
+
+}  // namespace onward::routes

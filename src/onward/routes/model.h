@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "onward/backend/device.h"
+#include "onward/routes/grid.h"
+#include "onward/routes/zones.h"
+#include "onward/store/model_file.h"
+
+namespace onward::routes {
+
+// The least score of a flagged detour, for trips from some length on.
+struct Threshold {
+  float from_metres, score;
+};
+
+// What a model file holds. Queries only read it, so any number of threads may share one.
+struct Model {
+  Model(const Settings& settings, std::shared_ptr<const Network> roads,
+        std::vector<std::uint32_t> turn_counts, Zones destination_zones, const Backend& backend);
+
+  const Settings& settings() const { return rnn.settings(); }
+  BatchBuilder batch_builder() const { return {settings(), traffic, features}; }
+
+  std::shared_ptr<const Network> network;
+  Traffic traffic;
+  Features features;
+  Zones zones;
+  ZoneFacts zone_facts;
+  RouteRnn rnn;
+  std::optional<Grid> grid;           // If the network is made of cells.
+  Jagged<Index> demand;               // The first and last edge of some training trips, for sampling.
+  std::vector<Threshold> thresholds;  // By rising length.
+  std::string training = "{}";        // As JSON: the size of the data and the record of each epoch.
+
+  // The network's arrays of records as plain bytes, by name, since a model file holds only numbers.
+  std::map<std::string, std::vector<std::uint8_t>> record_bytes;
+};
+
+Model load_model(const std::string& path, const Device& device = {});
+ModelWriter to_file(const Model& model);
+
+// Matched trips or raw GPS, on the model's roads or cells.
+TripInput open_trips(const Model& model, const std::vector<std::string>& paths,
+                     const TripOptions& options = {});
+
+}  // namespace onward::routes

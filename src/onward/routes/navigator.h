@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mutex>
+
+#include "onward/network/edge_index.h"
+#include "onward/routes/tables.h"
+
+namespace onward::routes {
+
+// Answers questions that are put in the user's terms: edge ids, and places that are an edge id or "lon,lat".
+// Threads may share one. The model must outlive it.
+class Navigator {
+ public:
+  static constexpr std::size_t kMostSamples = 10'000'000;
+
+  explicit Navigator(const Model& model) : model_(model), network_(*model.network) {}
+
+  // {"edges": [{"id", "probability"}, ...]}, best first, after a trip so far. `to` is a place, or empty.
+  Json next(const std::vector<std::string>& edges, const std::string& to = {}) const;
+
+  // {"destinations": [{"id", "probability", "lon", "lat"}, ...], "central": {...}}. Each stands for its zone.
+  Json destinations(const std::vector<std::string>& edges, std::size_t k) const;
+
+  RouteTable plan(const std::string& from, const std::string& to, std::size_t k) const;
+  // {"routes": [{"rank", "edges", "probability", "log_probability", "length_m", "fallback"}, ...]}
+  Json describe(const RouteTable& plans) const;
+
+  // An end that is left empty is drawn from those of the training trips.
+  RouteTable sample(std::size_t count, std::uint64_t seed, const std::string& from = {},
+                    const std::string& to = {}) const;
+
+ private:
+  Index edge_named(const std::string& id) const;
+  std::vector<Index> trip_of(const std::vector<std::string>& ids) const;
+  std::vector<Index> edges_at(const std::string& place) const;
+  Ends nearest_ends(Route origins, Route destinations) const;
+  std::vector<Ends> demand_between(const std::string& from, const std::string& to) const;
+  Json describe_edge(Index edge, std::optional<double> probability) const;
+
+  const Model& model_;
+  const Network& network_;
+  // Built by the first query that gives coordinates.
+  mutable std::once_flag indexed_;
+  mutable std::optional<EdgeIndex> index_;
+};
+
+}  // namespace onward::routes

@@ -1,0 +1,229 @@
+#include "onward/routes/plan.h"
+
+#include <cmath>
+
+#include "onward/base/error.h"
+#include "onward/routes/likelihood.h"
+#include "onward/routes/stepper.h"
+
+namespace onward::routes {
+namespace {
+
+constexpr std::size_t kWidthPerPlan = 4;
+constexpr float kMargin = 3;  // In nats.
+
+// How many steps a route may take before it counts as lost.
+std::size_t step_limit(Index origin, Compass& compass) {
+  return 3 * compass.by_habit().route_from(origin).size() + 30;
+}
+
+float log_of(float probability) { return std::log(std::max(probability, 1e-30f)); }
+
+// The search for one pair's routes. An LSTM's cost of a turn depends on the whole route before it, so
+// Dijkstra's algorithm does not apply.
+class Beam {
+ public:
+  Beam(const Model& model, Ends ends, std::size_t k, Compass& compass)
+      : network_(*model.network), compass_(compass), k_(k), steered_(model.settings().steered()) {
+    compass.aim(ends.destination);
+    if (compass.by_habit().from(ends.origin) == kUnreached) return;
+    steps_left_ = step_limit(ends.origin, compass);
+    keep({ends.origin, kNoEdge, 0, 0, Stepper::kStart});
+  }
+
+  void ask(Stepper& stepper) {
+    for (const Index node : alive_)
+      nodes_[node].row = stepper.add(nodes_[node].row, nodes_[node].edge, compass_);
+  }
+
+  void advance(const Stepper& stepper) {
+    if (alive_.empty()) return;
+    candidates_.clear();
+    for (const Index parent : alive_) {
+      const Node& node = nodes_[parent];
+      const Route turns = network_.successors()[node.edge];
+      for (std::size_t i = 0; i < turns.size(); ++i) {
+        const float log_probability = node.log_probability + log_of(stepper.probabilities(node.row)[i]);
+        // A model that knows the way needs no pull towards the destination. Any other would wander off.
+        const float pull = steered_ ? 0 : compass_.by_habit().from(turns[i]);
+        candidates_.push_back({turns[i], parent, log_probability, log_probability - pull, node.row});
+      }
+    }
+    std::ranges::stable_sort(candidates_, std::greater(), &Node::promise);
+    alive_.clear();
+    for (const Node& candidate : candidates_) {
+      if (!has_room_for(candidate)) break;
+      if (!passes(candidate.parent, candidate.edge) && compass_.by_habit().from(candidate.edge) != kUnreached)
+        keep(candidate);
+    }
+    if (--steps_left_ == 0) alive_.clear();
+  }
+
+  std::vector<Plan> plans() {
+    if (arrived_.empty() && !nodes_.empty()) return {fallback()};
+    std::vector<Plan> plans;
+    for (const Index node : arrived_) plans.push_back({route_to(node), nodes_[node].log_probability});
+    return plans;
+  }
+
+ private:
+  struct Node {
+    Index edge, parent;
+    float log_probability, promise;
+    Index row;  // In the stepper: its own once it has been asked, and until then its parent's.
+  };
+
+  bool has_room_for(const Node& candidate) const {
+    if (arrived_.size() == k_ && candidate.promise <= nodes_[arrived_.back()].log_probability) return false;
+    if (alive_.size() < k_) return true;
+    // Beyond k, routes are only kept in case the best ones go wrong.
+    return alive_.size() < kWidthPerPlan * k_ && candidate.promise > nodes_[alive_[k_ - 1]].promise - kMargin;
+  }
+
+  void keep(const Node& node) {
+    const Index number = nodes_.size();
+    nodes_.push_back(node);
+    if (node.edge != compass_.destination()) return alive_.push_back(number);
+    const auto likelihood = [&](Index i) { return nodes_[i].log_probability; };
+    arrived_.insert(std::ranges::upper_bound(arrived_, node.log_probability, std::greater(), likelihood),
+                    number);
+    if (arrived_.size() > k_) arrived_.pop_back();
+  }
+
+  bool passes(Index node, Index edge) const {
+    while (node != kNoEdge && nodes_[node].edge != edge) node = nodes_[node].parent;
+    return node != kNoEdge;
+  }
+
+  std::vector<Index> route_to(Index node) const {
+    std::vector<Index> edges;
+    for (; node != kNoEdge; node = nodes_[node].parent) edges.push_back(nodes_[node].edge);
+    std::ranges::reverse(edges);
+    return edges;
+  }
+
+  // The usual way cannot lead back over this node's own route, or an earlier node would have been better.
+  Plan fallback() {
+    const auto worth = [&](const Node& node) {
+      return node.log_probability - compass_.by_habit().from(node.edge);
+    };
+    const auto best = std::ranges::max_element(nodes_, {}, worth);
+    Plan plan{route_to(best->parent), 0, true};
+    std::ranges::copy(compass_.by_habit().route_from(best->edge), std::back_inserter(plan.edges));
+    return plan;
+  }
+
+  const Network& network_;
+  Compass& compass_;
+  std::size_t k_, steps_left_ = 0;
+  bool steered_;
+  std::vector<Node> nodes_, candidates_;
+  std::vector<Index> alive_, arrived_;  // Best first.
+};
+
+// One route being drawn.
+class Draw {
+ public:
+  Draw(const Model& model, Ends ends, Random random, Compass& compass)
+      : network_(*model.network), compass_(compass), random_(random) {
+    compass.aim(ends.destination);
+    if (compass.by_habit().from(ends.origin) == kUnreached) return;
+    limit_ = step_limit(ends.origin, compass);
+    plan.edges = {ends.origin};
+  }
+
+  void ask(Stepper& stepper) {
+    if (under_way()) row_ = stepper.add(row_, plan.edges.back(), compass_);
+  }
+
+  void advance(const Stepper& stepper) {
+    if (!under_way()) return;
+    const Route turns = network_.successors()[plan.edges.back()];
+    // The largest log-probability plus Gumbel noise is a draw, and needs no total when turns are left out.
+    std::size_t best = 0;
+    double highest = -kUnreached;
+    for (std::size_t i = 0; i < turns.size(); ++i) {
+      const double key =
+          log_of(stepper.probabilities(row_)[i]) - std::log(-std::log(random_.uniform(1e-300, 1)));
+      if (key <= highest || compass_.by_habit().from(turns[i]) == kUnreached) continue;
+      highest = key;
+      best = i;
+    }
+    plan.edges.push_back(turns[best]);
+    plan.log_probability += log_of(stepper.probabilities(row_)[best]);
+    if (under_way() && plan.edges.size() > limit_) finish();
+  }
+
+  Plan plan;
+
+ private:
+  bool under_way() const { return !plan.edges.empty() && plan.edges.back() != compass_.destination(); }
+
+  // From where the route came nearest, as all that followed led nowhere.
+  void finish() {
+    const auto nearest =
+        std::ranges::min_element(plan.edges, {}, [&](Index edge) { return compass_.by_habit().from(edge); });
+    const std::vector<Index> rest = compass_.by_habit().route_from(*nearest);
+    plan.edges.erase(nearest, plan.edges.end());
+    plan.edges.insert(plan.edges.end(), rest.begin(), rest.end());
+    plan.fallback = true;
+  }
+
+  const Network& network_;
+  Compass& compass_;
+  Random random_;
+  std::size_t limit_ = 0;
+  Index row_ = Stepper::kStart;
+};
+
+template <class Walker>
+void walk_together(std::vector<Walker>& walkers, Stepper& stepper) {
+  while (true) {
+    for (Walker& walker : walkers) walker.ask(stepper);
+    if (!stepper.has_steps()) return;
+    stepper.run();
+    for (Walker& walker : walkers) walker.advance(stepper);
+  }
+}
+
+void rescore_fallback(const Model& model, Plan& plan) {
+  if (plan.fallback) plan.log_probability = -total_surprise(follow(model, {plan.edges}).values);
+}
+
+}  // namespace
+
+std::vector<std::vector<Plan>> plan_routes(const Model& model, std::span<const Ends> pairs, std::size_t k) {
+  if (k < 1 || k > kMostPlans) throw InputError("k must be from 1 to {}, not {}", kMostPlans, k);
+  std::vector<std::vector<Plan>> plans(pairs.size());
+  walk_in_groups(model, pairs.size(), [&](std::size_t first, std::span<Compass> compasses, Stepper& stepper) {
+    std::vector<Beam> beams;
+    for (Compass& compass : compasses) beams.emplace_back(model, pairs[first + beams.size()], k, compass);
+    walk_together(beams, stepper);
+    for (std::size_t i = 0; i < beams.size(); ++i) {
+      plans[first + i] = beams[i].plans();
+      for (Plan& plan : plans[first + i]) rescore_fallback(model, plan);
+    }
+  });
+  return plans;
+}
+
+std::vector<Plan> sample_routes(const Model& model, std::span<const Ends> pairs, std::uint64_t seed) {
+  std::vector<Plan> plans(pairs.size());
+  walk_in_groups(model, pairs.size(), [&](std::size_t first, std::span<Compass> compasses, Stepper& stepper) {
+    std::vector<Draw> draws;
+    for (Compass& compass : compasses)
+      draws.emplace_back(model, pairs[first + draws.size()], Random{seed, first + draws.size()}, compass);
+    walk_together(draws, stepper);
+    for (std::size_t i = 0; i < draws.size(); ++i)
+      rescore_fallback(model, plans[first + i] = std::move(draws[i].plan));
+  });
+  return plans;
+}
+
+std::vector<Ends> ends_of(const Jagged<Index>& trips) {
+  std::vector<Ends> ends(trips.size());
+  for (std::size_t row = 0; row < trips.size(); ++row) ends[row] = {trips[row].front(), trips[row].back()};
+  return ends;
+}
+
+}  // namespace onward::routes

@@ -1,0 +1,222 @@
+#include "onward/routes/train.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "onward/base/hash.h"
+#include "onward/base/stopwatch.h"
+#include "onward/routes/detours.h"
+#include "onward/routes/embeddings.h"
+#include "onward/routes/plan.h"
+
+namespace onward::routes {
+namespace {
+
+constexpr std::size_t kMostValidationTrips = 5000, kMostDemand = 100'000;
+
+struct Split {
+  Jagged<Index> training, validation;
+};
+
+// Holds out the newest trips, or random ones if some have no time. The pieces of a trip stay together.
+Split hold_out(const Trips& trips, const Settings& settings) {
+  const bool timed = std::ranges::none_of(trips.start_times, [](double time) { return std::isnan(time); });
+  std::vector<std::pair<double, std::uint64_t>> keys(trips.size());
+  for (std::size_t row = 0; row < trips.size(); ++row) {
+    const bool same_trip = row > 0 && trips.id(row) == trips.id(row - 1);
+    keys[row] = same_trip ? keys[row - 1]
+                          : std::pair(timed ? trips.start_times[row] : 0, Random{settings.seed, row}.bits());
+  }
+  std::vector sorted = keys;
+  const auto held =
+      std::min(kMostValidationTrips, static_cast<std::size_t>(settings.validation_share * trips.size()));
+  std::ranges::nth_element(sorted, sorted.end() - held - 1);
+  Split split;
+  for (std::size_t row = 0; row < trips.size(); ++row)
+    (keys[row] > sorted.end()[-held - 1] ? split.validation : split.training).add_row(trips.edges[row]);
+  return split;
+}
+
+Jagged<Index> sample_demand(const Jagged<Index>& trips, Random random) {
+  std::vector<Ends> ends = ends_of(trips);
+  std::erase_if(ends, [](Ends pair) { return pair.origin == pair.destination; });
+  random.shuffle(std::span(ends));
+  Jagged<Index> demand;
+  for (const Ends pair : std::span(ends).first(std::min(ends.size(), kMostDemand)))
+    demand.add_row(std::array{pair.origin, pair.destination});
+  return demand;
+}
+
+class RouteTask final : public Task {
+ public:
+  RouteTask(Model& model, const Split& split, std::vector<Index> zone_of_edge)
+      : model_(model), settings_(model.settings()), split_(split), zone_of_edge_(std::move(zone_of_edge)) {
+    if (!settings_.steered()) return;
+    hints_ = hints_for(model.traffic, split.training, Counted::kYes);
+    validation_hints_ = hints_for(model.traffic, split.validation, Counted::kNo);
+  }
+
+  const Parameters& parameters() const override { return model_.rnn.parameters(); }
+
+  std::vector<Stage> stages() const override {
+    std::vector<Stage> stages;
+    for (std::size_t epoch = 1; epoch <= settings_.epochs; ++epoch)
+      stages.push_back({fmt::format("epoch {}/{}", epoch, settings_.epochs), steps()});
+    return stages;
+  }
+
+  std::uint64_t fingerprint() const override {
+    const std::array parts{
+        hash_of(to_json(settings_).dump()), hash_of(model_.network->fingerprint()),
+        hash_of(split_.training.values),    hash_of(split_.training.offsets),
+        hash_of(split_.validation.values),  hash_of(model_.network->data().lengths),
+        hash_of(model_.traffic.counts()),   hash_of(model_.rnn.edge_embeddings().value.values())};
+    return hash_of(parts);
+  }
+
+  void start_stage(std::size_t stage, std::size_t slots) override {
+    stage_ = stage;
+    builders_.resize(slots, model_.batch_builder());
+    Random random{settings_.seed, stage};
+    order_.resize(split_.training.size());
+    for (Index row = 0; row < order_.size(); ++row) order_[row] = {row, !settings_.destination};
+    random.shuffle(std::span(order_));
+    for (std::size_t i = 0; i < blind_count(); ++i) order_.push_back({order_[i].row, true});
+    random.shuffle(std::span(order_));
+  }
+
+  void prepare(std::size_t step, std::size_t slot) override {
+    Random random{settings_.seed, stage_, step, 1};
+    builders_[slot].start();
+    for (std::size_t i = step * settings_.batch; i < std::min((step + 1) * settings_.batch, order_.size());
+         ++i) {
+      const Route trip = split_.training[order_[i].row];
+      Example example{.steps = steps_of(trip), .next = trip.back(), .counted = true};
+      if (!order_[i].blind) {
+        example.destination = trip.back();
+        example.hide_id = random.uniform() < settings_.id_dropout;
+        if (settings_.steered()) example.hints = hints_[order_[i].row];
+      } else if (!zone_of_edge_.empty()) {
+        example.zone = zone_of_edge_[trip.back()];
+      }
+      builders_[slot].add(example);
+    }
+  }
+
+  StepLoss forward(Tape& tape, std::size_t slot) override {
+    const Batch& batch = builders_[slot].batch();
+    const Var loss = model_.rnn.loss(tape, batch, model_.zone_facts);
+    return {static_cast<double>(*loss.value().data) * batch.trips.size(), batch.steps()};
+  }
+
+  float rate(std::size_t step) const override {
+    if (!settings_.adam) return settings_.learning_rate;
+    return settings_.learning_rate * warm_cosine((stage_ + (step + 0.5) / steps()) / settings_.epochs);
+  }
+
+  Json validate() override {
+    if (split_.validation.empty()) return nullptr;
+    return turn_figures(*model_.network, split_.validation,
+                        follow(model_, split_.validation, validation_hints_, logit_scale()));
+  }
+
+  float logit_scale() const {
+    return settings_.calibrate ? best_logit_scale(model_, split_.validation, validation_hints_) : 1;
+  }
+
+  ModelWriter snapshot(const Json& history) override {
+    record(history);
+    return to_file(model_);
+  }
+
+  void record(const Json& history) {
+    const Json training{{"trips", split_.training.size() + split_.validation.size()},
+                        {"validation_trips", split_.validation.size()},
+                        {"epochs", history.size()},
+                        {"history", history}};
+    model_.training = training.dump();
+  }
+
+ private:
+  struct Lesson {
+    Index row;
+    bool blind;
+  };
+
+  std::size_t blind_count() const {
+    return settings_.destination ? std::ceil(settings_.blind_share * split_.training.size()) : 0;
+  }
+  std::size_t steps() const {
+    return (split_.training.size() + blind_count() + settings_.batch - 1) / settings_.batch;
+  }
+
+  Model& model_;
+  const Settings& settings_;
+  const Split& split_;
+  const std::vector<Index> zone_of_edge_;
+  Jagged<Hint> hints_, validation_hints_;
+  std::size_t stage_ = 0;
+  std::vector<Lesson> order_;
+  std::vector<BatchBuilder> builders_;
+};
+
+std::unique_ptr<Optimiser> make_optimiser(const Model& model) {
+  if (!model.settings().adam) return std::make_unique<RmsProp>(model.rnn.parameters(), RmsPropSettings{});
+  return std::make_unique<Adam>(model.rnn.parameters(),
+                                AdamSettings{.lookup_rate = static_cast<float>(model.settings().table_rate)});
+}
+
+}  // namespace
+
+Trained train(std::shared_ptr<const Network> network, const Trips& trips, const TrainOptions& options,
+              Monitor& monitor) {
+  const Settings& settings = options.settings;
+  if (trips.size() == 0) throw InputError("there is no trip to learn from");
+  if (settings.destination && !settings.guided() && !settings.destination_id && !network->has_geometry())
+    throw InputError(
+        "the network has no coordinates, so a destination needs its embedding; add nodes.csv or set "
+        "destination_id=true");
+  const Split split = hold_out(trips, settings);
+  Zoning zoning = make_zones(*network, split.training, settings.zones, {settings.seed});
+  std::vector counts = count_turns(*network, split.training);
+  Model model(settings, std::move(network), std::move(counts), std::move(zoning.zones),
+              backend_for(options.device, Work::kTraining));
+  model.grid = options.grid;
+  model.demand = sample_demand(trips.edges, {settings.seed});
+  model.rnn.initialise();
+  if (!options.embeddings.empty())
+    read_embeddings(options.embeddings, *model.network, model.rnn.edge_embeddings().value, monitor);
+
+  if (settings.steered())
+    monitor.on_note(fmt::format("finding the ways to the destinations of {} trips", trips.size()));
+  const Stopwatch clock;
+  RouteTask task(model, split, std::move(zoning.zone_of_edge));
+  const double guidance_seconds = clock.seconds();
+
+  Json history;
+  const LoopSettings loop{settings.seed, options.checkpoint, settings.patience > 0 ? "nll_per_trip" : "",
+                          settings.patience, options.checkpoint_seconds};
+  const LoopTotals totals = run_training(task, *make_optimiser(model), loop, monitor, history);
+  task.record(history);
+  model.rnn.scale_logits(task.logit_scale());
+
+  // Only once they have set the thresholds may the validation trips join the counts.
+  if (split.validation.empty())
+    monitor.on_note("no trips were held out, so the threshold for detours comes from training trips");
+  model.thresholds = detour_thresholds(model, split.validation.empty() ? split.training : split.validation);
+  for (std::size_t row = 0; row < split.validation.size(); ++row) model.traffic.add(split.validation[row], 1);
+  return {std::move(model), totals, guidance_seconds};
+}
+
+Json Trained::summary() const {
+  Json summary{{"recipe", model.settings().recipe}, {"edges", model.network->edge_count()}};
+  summary.update(Json::parse(model.training));
+  summary.update({{"kept_epoch", totals.kept_stage + 1},
+                  {"guidance_seconds", guidance_seconds},
+                  {"seconds", totals.seconds},
+                  {"transitions_per_second", totals.transitions_per_second()},
+                  {"backend", model.rnn.parameters().backend().name}});
+  return summary;
+}
+
+}  // namespace onward::routes

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "onward/routes/model.h"
+#include "onward/train/loop.h"
+
+namespace onward::routes {
+
+struct TrainOptions {
+  Settings settings;
+  Device device{};
+  std::optional<Grid> grid{};  // If the network was made from one.
+  std::string embeddings{};    // A table of vectors for the edges to start from.
+  std::string checkpoint{};    // See LoopSettings.
+  double checkpoint_seconds = 30;
+};
+
+struct Trained {
+  Model model;
+  LoopTotals totals;
+  double guidance_seconds;
+
+  Json summary() const;
+};
+
+// The trips must be legal and have two edges or more, as open_trips() leaves them.
+Trained train(std::shared_ptr<const Network> network, const Trips& trips, const TrainOptions& options,
+              Monitor& monitor);
+
+}  // namespace onward::routes

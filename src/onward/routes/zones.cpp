@@ -1,0 +1,48 @@
+#include "onward/routes/zones.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace onward::routes {
+
+ZoneFacts Zones::facts(const Features& features) const {
+  ZoneFacts facts;
+  const double total = std::accumulate(trips.begin(), trips.end(), 0.0);
+  for (std::size_t zone = 0; zone < edges.size(); ++zone) {
+    features.add_place(edges[zone], facts.places);
+    facts.log_shares.push_back(std::log(trips[zone] / total));
+  }
+  return facts;
+}
+
+Zoning make_zones(const Network& network, const Jagged<Index>& trips, std::size_t count, Random random) {
+  if (count == 0) return {};
+  std::vector<Index> destinations;
+  std::vector<std::uint32_t> arrivals(network.edge_count());
+  for (std::size_t row = 0; row < trips.size(); ++row)
+    ++arrivals[destinations.emplace_back(trips[row].back())];
+  random.shuffle(std::span(destinations));
+
+  // An edge that no zone reaches, on an island with next to no trips, is left out.
+  Zoning zoning{{}, std::vector<Index>(network.edge_count(), kNoEdge)};
+  auto& [zones, zone_of] = zoning;
+  EdgeSearch search(network);
+  for (const Index edge : destinations) {
+    if (zone_of[edge] != kNoEdge || zones.edges.size() == count) continue;
+    zone_of[edge] = zones.edges.size();
+    zones.edges.push_back(edge);
+    search.offer(edge, 0);
+  }
+  zones.trips.resize(zones.edges.size());
+  const auto join_zone = [&zoning, &search, &arrivals](Index edge) {
+    Index& zone = zoning.zone_of_edge[edge];
+    if (zone == kNoEdge) zone = zoning.zone_of_edge[search.parent(edge)];
+    zoning.zones.trips[zone] += arrivals[edge];
+    if (arrivals[edge] > arrivals[zoning.zones.edges[zone]]) zoning.zones.edges[zone] = edge;
+    return false;
+  };
+  search.forward([&](Turn turn, Index) { return network.length(turn.to); }, join_zone);
+  return zoning;
+}
+
+}  // namespace onward::routes

@@ -1,0 +1,235 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <set>
+#include <thread>
+
+#include "onward/routes/detours.h"
+#include "onward/routes/evaluate.h"
+#include "onward/routes/navigator.h"
+#include "onward/routes/train.h"
+#include "support/grid_network.h"
+#include "support/scratch_folder.h"
+
+namespace onward::routes {
+namespace {
+
+const std::shared_ptr<const Network>& town() {
+  static const auto network =
+      std::make_shared<const Network>(onward::grid_network(6, 100, {{"00-10", "10-11"}}));
+  return network;
+}
+
+// Along these junctions.
+std::vector<Index> route(const std::vector<int>& nodes) {
+  std::vector<Index> edges;
+  for (std::size_t i = 1; i < nodes.size(); ++i)
+    edges.push_back(town()->edge_ids().find(fmt::format("{:02}-{:02}", nodes[i - 1], nodes[i])).value());
+  return edges;
+}
+
+// Drivers go north or south first, and only then east or west.
+Trips habitual_trips(std::size_t count, std::uint64_t seed) {
+  Random random{seed};
+  Trips trips;
+  while (trips.size() < count) {
+    const auto node = [&] { return static_cast<int>(10 * random.below(6) + random.below(6)); };
+    std::vector nodes{node()};
+    const int goal = node();
+    while (nodes.back() % 10 != goal % 10)
+      nodes.push_back(nodes.back() + (nodes.back() % 10 < goal % 10 ? 1 : -1));
+    while (nodes.back() != goal) nodes.push_back(nodes.back() + (nodes.back() < goal ? 10 : -10));
+    if (nodes.size() > 3) trips.add(std::to_string(trips.size()), route(nodes));
+  }
+  return trips;
+}
+
+Trained fit(const std::string& recipe, Json changes, std::size_t trips = 600) {
+  changes.emplace("dim", 16);
+  changes.emplace("epochs", 6);
+  changes.emplace("batch", 16);
+  Monitor silent;
+  return train(town(), habitual_trips(trips, 1), {make_settings(recipe, changes), {.precision = "fp32"}},
+               silent);
+}
+
+const Model& tuned() {
+  static const Trained trained = fit("tuned", {{"layers", 2}});
+  return trained.model;
+}
+
+void expect_arrival(const Plan& plan, Ends ends) {
+  ASSERT_FALSE(plan.edges.empty());
+  EXPECT_EQ(plan.edges.front(), ends.origin);
+  EXPECT_EQ(plan.edges.back(), ends.destination);
+  for (std::size_t i = 1; i < plan.edges.size(); ++i)
+    ASSERT_TRUE(town()->find_turn(plan.edges[i - 1], plan.edges[i]));
+}
+
+std::vector<Ends> random_pairs(std::size_t count) {
+  Random random{5};
+  std::vector<Ends> pairs(count);
+  for (Ends& pair : pairs)
+    pair = {Index(random.below(town()->edge_count())), Index(random.below(town()->edge_count()))};
+  return pairs;
+}
+
+TEST(Routes, AModelLearnsAHabitThatShortestPathsLack) {
+  const Jagged<Index> test = habitual_trips(200, 2).edges;
+  const Json figures = evaluate(tuned(), test),
+             baselines = evaluate_baselines(*town(), habitual_trips(600, 1).edges, test);
+  EXPECT_GT(figures["route_f1"], 0.99);
+  EXPECT_LT(baselines["shortest_path"]["route_f1"], 0.98);
+  EXPECT_LT(figures["nll_per_trip"], 0.1 * baselines["trigram"]["nll_per_trip"].get<double>());
+}
+
+TEST(Routes, RegretIsTheCostBeyondTheBestTurnWhateverWasAskedBefore) {
+  const std::vector<float> costs(town()->turn_count(), 1);
+  Remaining remaining(*town(), costs);
+  const auto regret = [&](const std::vector<int>& nodes, float most) {
+    const std::vector<Index> turn = route(nodes);
+    return remaining.regret({turn[0], turn[1]}, *town()->find_turn(turn[0], turn[1]), most);
+  };
+  remaining.aim(route({42, 52})[0]);
+  EXPECT_EQ(regret({12, 22, 32}, 9), 0);
+  EXPECT_EQ(regret({12, 22, 23}, 0.5), 0.5);
+  EXPECT_EQ(regret({12, 22, 23}, 9), 2);
+  EXPECT_EQ(regret({12, 22, 23}, 0.5), 0.5);
+}
+
+TEST(Routes, ATripsOwnTurnsDoNotGuideIt) {
+  const Jagged<Index> others = habitual_trips(30, 3).edges, odd{route({0, 10, 20, 21, 11, 12, 13, 23})};
+  Traffic traffic(*town(), count_turns(*town(), others));
+  const Jagged<Hint> unseen = hints_for(traffic, odd, Counted::kNo);
+  traffic.add(odd[0], 1);
+  EXPECT_EQ(hints_for(traffic, odd, Counted::kYes), unseen);
+  EXPECT_NE(hints_for(traffic, odd, Counted::kNo), unseen);
+}
+
+TEST(Routes, PlansAreDistinctLegalAndAsLikelyAsWholeTripsAre) {
+  const std::vector<Ends> pairs = random_pairs(40);
+  const auto plans = plan_routes(tuned(), pairs, 3);
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    std::set<std::vector<Index>> distinct;
+    for (const Plan& plan : plans[i]) {
+      expect_arrival(plan, pairs[i]);
+      EXPECT_TRUE(distinct.insert(plan.edges).second);
+      if (plan.edges.size() == 1) continue;
+      EXPECT_NEAR(plan.log_probability, -total_surprise(follow(tuned(), {plan.edges}).values), 1e-3);
+    }
+    EXPECT_GE(plans[i].size(), pairs[i].origin == pairs[i].destination ? 1 : 2);
+    EXPECT_TRUE(std::ranges::is_sorted(plans[i], std::greater(), &Plan::log_probability));
+  }
+}
+
+TEST(Routes, PlansAndSamplesArriveHoweverPoorTheModel) {
+  const std::vector<Ends> pairs = random_pairs(60);
+  std::size_t fallbacks = 0;
+  for (const auto& [recipe, changes] :
+       std::vector<std::pair<std::string, Json>>{{"paper", {{"lpirnn", true}}},
+                                                 {"paper", {{"destination", false}}},
+                                                 {"tuned", {{"learning_rate", 0}}}}) {
+    const Trained poor = fit(recipe, changes, 20);
+    const auto plans = plan_routes(poor.model, pairs, 1);
+    const std::vector<Plan> samples = sample_routes(poor.model, pairs, 1);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      expect_arrival(plans[i].at(0), pairs[i]);
+      expect_arrival(samples[i], pairs[i]);
+      fallbacks += plans[i][0].fallback;
+    }
+  }
+  EXPECT_GT(fallbacks, 0);
+}
+
+TEST(Routes, SamplesFollowTheModelsProbabilities) {
+  const Trained unsure = fit("tuned", {{"epochs", 1}, {"learning_rate", 0.004}}, 200);
+  const std::vector<Index> trip = route({11, 12, 22, 23, 33});
+  const Ends ends{trip.front(), trip.back()};
+  const Plan best = plan_routes(unsure.model, std::array{ends}, 1)[0][0];
+  const std::vector<Plan> samples = sample_routes(unsure.model, std::vector(2000, ends), 1);
+  const auto drawn = std::ranges::count_if(
+      samples, [&](const Plan& plan) { return !plan.fallback && plan.edges == best.edges; });
+  ASSERT_THAT(std::exp(best.log_probability), testing::AllOf(testing::Gt(0.05), testing::Lt(0.95)));
+  EXPECT_NEAR(drawn / 2000.0, std::exp(best.log_probability), 0.035);
+}
+
+TEST(Routes, ADetourIsASpanWithItsExtraMetres) {
+  const auto found =
+      assess(tuned(), {route({2, 12, 22, 23, 33, 32, 42, 52}), route({2, 12, 22, 32, 42, 52})});
+  ASSERT_FALSE(found[0].detours.empty());
+  EXPECT_EQ(found[0].detours[0].leaves, 1);
+  EXPECT_EQ(found[0].detours[0].rejoins, 5);
+  EXPECT_NEAR(found[0].detours[0].extra_metres, 200, 0.1);
+  EXPECT_GT(found[0].score, threshold_for(tuned(), 700));
+  EXPECT_EQ(found[1].score, 0);
+}
+
+TEST(Routes, ScalingTheLogitsIsTheSameInTheWeights) {
+  const Trained trained = fit("tuned", {{"epochs", 1}, {"lpirnn", true}}, 100);
+  const Jagged<Index> trips = habitual_trips(10, 2).edges;
+  const Jagged<Hint> hints = hints_for(trained.model.traffic, trips, Counted::kNo);
+  const double expected = total_surprise(follow(trained.model, trips, hints, 0.5f).values);
+  trained.model.rnn.scale_logits(0.5f);
+  EXPECT_NEAR(total_surprise(follow(trained.model, trips).values), expected, 1e-3);
+}
+
+TEST(Routes, ThreadsShareALoadedModel) {
+  const ScratchFolder folder;
+  to_file(tuned()).write(folder.path("town.onward"));
+  const Model model = load_model(folder.path("town.onward"));
+  const auto answers = [](const Navigator& navigator) {
+    return Json{navigator.describe(navigator.plan("10.0001,0", "45-55", 2)),
+                navigator.next({"00-10"}, "45-55"), navigator.destinations({"00-01", "01-02"}, 3)};
+  };
+  const Json expected = answers(Navigator(tuned()));
+  EXPECT_EQ(expected[1]["edges"].size(), 2) << "the left turn is forbidden";
+  const Navigator shared(model);
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int i = 0; i < 4; ++i) threads.emplace_back([&] { EXPECT_EQ(answers(shared), expected); });
+}
+
+struct Interrupter : Monitor {
+  void on_step(const Progress& progress) override {
+    if (progress.stage == stage) throw std::runtime_error("interrupted");
+  }
+  std::string stage;
+};
+
+// At this rate a few trips are soon learned by heart.
+TEST(Routes, TrainingKeepsItsBestEpochAlsoWhenResumed) {
+  const ScratchFolder folder;
+  Trips trips = habitual_trips(40, 1);
+  std::iota(trips.start_times.begin(), trips.start_times.end(), 0);
+  const Json changes{
+      {"dim", 16}, {"batch", 4}, {"learning_rate", 0.05}, {"patience", 4}, {"validation_share", 0.25}};
+  TrainOptions options{make_settings("paper", changes), {.precision = "fp32"}};
+  Interrupter monitor;
+  const Trained whole = train(town(), trips, options, monitor);
+  const Json history = whole.summary()["history"];
+  ASSERT_EQ(history.size(), whole.totals.kept_stage + 5);
+  Jagged<Index> newest;
+  for (std::size_t row = 30; row < 40; ++row) newest.add_row(trips.edges[row]);
+  const auto nll = [&](const Model& model) { return total_surprise(follow(model, newest).values) / 10; };
+  EXPECT_DOUBLE_EQ(nll(whole.model), history[whole.totals.kept_stage]["validation"]["nll_per_trip"]);
+
+  options.checkpoint = folder.path("checkpoint");
+  options.checkpoint_seconds = 0;
+  monitor.stage = history.back()["stage"];
+  EXPECT_THROW(train(town(), trips, options, monitor), std::runtime_error);
+  monitor.stage = history.front()["stage"];
+  const Trained resumed = train(town(), trips, options, monitor);
+  EXPECT_EQ(resumed.summary()["history"], history);
+  EXPECT_EQ(nll(resumed.model), nll(whole.model));
+}
+
+TEST(Routes, F1WeighsDistinctEdgesByLengthAndTiesCountAgainstAModel) {
+  EXPECT_NEAR(route_f1(*town(), route({0, 1, 2, 3}), route({0, 1, 0, 1})), 0.4, 1e-6);
+  const std::vector<float> logits{2, 2};
+  EXPECT_FALSE(judge(logits, 0).expected);
+  EXPECT_FLOAT_EQ(judge(logits, 0).surprise, std::log(2.0f));
+}
+
+}  // namespace
+}  // namespace onward::routes
