@@ -72,15 +72,13 @@ ONWARD_INLINE LstmGates<T> lstm_gates(LstmGates<T> sums) {
 }
 
 template <class T>
-struct LstmState {
-  T h, c;
-};
+ONWARD_INLINE T lstm_cell(LstmGates<T> gates, T before) {
+  return gates.forget * before + gates.input * gates.candidate;
+}
 
 template <class T>
-ONWARD_INLINE LstmState<T> lstm(LstmGates<T> sums, T c) {
-  const LstmGates<T> gates = lstm_gates(sums);
-  const T next = gates.forget * c + gates.input * gates.candidate;
-  return {gates.output * tanh(next), next};
+ONWARD_INLINE T lstm_output(T output_gate, T c) {
+  return output_gate * tanh(c);
 }
 
 template <class T>
@@ -89,13 +87,12 @@ struct LstmSlopes {
   T c;
 };
 
-// d_h and d_c are of the next state, and c is the one before.
+// The slopes by the gates' sums and by the cell before.
 template <class T>
-ONWARD_INLINE LstmSlopes<T> lstm_backward(T d_h, T d_c, LstmGates<T> sums, T c) {
-  const LstmGates<T> gates = lstm_gates(sums);
-  const T shown = tanh(gates.forget * c + gates.input * gates.candidate);
+ONWARD_INLINE LstmSlopes<T> lstm_backward(T d_h, T d_c, LstmGates<T> gates, T before, T c) {
+  const T shown = tanh(c);
   d_c = d_c + d_h * gates.output * tanh_slope(shown);
-  return {{d_c * gates.candidate * sigmoid_slope(gates.input), d_c * c * sigmoid_slope(gates.forget),
+  return {{d_c * gates.candidate * sigmoid_slope(gates.input), d_c * before * sigmoid_slope(gates.forget),
            d_c * gates.input * tanh_slope(gates.candidate), d_h * shown * sigmoid_slope(gates.output)},
           d_c * gates.forget};
 }

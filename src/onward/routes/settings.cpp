@@ -15,6 +15,7 @@ Settings tuned() {
       .epochs = 16,
       .patience = 0,
       .batch = 64,
+      .group_by_length = false,
       .learning_rate = 0.01,
       .adam = true,
       .table_rate = 0.2,
@@ -39,6 +40,7 @@ auto fields_of(S& settings) {
     visit("epochs", s.epochs, 1, 10'000);
     visit("patience", s.patience, 0, 10'000);
     visit("batch", s.batch, 1, 65'536);
+    visit("group_by_length", s.group_by_length);
     visit("seed", s.seed, 0, 0x1p64);
     visit("learning_rate", s.learning_rate, 0, 1e38);
     visit("adam", s.adam);

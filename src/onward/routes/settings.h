@@ -26,6 +26,7 @@ struct Settings {
   // Stop after so many epochs with no gain on validation trips, and keep the best. With 0, keep the last.
   std::size_t patience = 5;
   std::size_t batch = 50;
+  bool group_by_length = true;  // Trips of like length share a batch, which makes a wide model faster.
   std::size_t seed = 1;
   double learning_rate = 1e-4;
   bool adam = false;       // With a warm-up and cosine decay. Otherwise clipped RMSProp at a constant rate.

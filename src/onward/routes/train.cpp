@@ -83,6 +83,7 @@ class RouteTask final : public Task {
     random.shuffle(std::span(order_));
     for (std::size_t i = 0; i < blind_count(); ++i) order_.push_back({order_[i].row, true});
     random.shuffle(std::span(order_));
+    if (settings_.group_by_length) group_by_length(random);
   }
 
   void prepare(std::size_t step, std::size_t slot) override {
@@ -142,6 +143,22 @@ class RouteTask final : public Task {
     Index row;
     bool blind;
   };
+
+  // Sorts within pools of batches, so that a batch still differs from epoch to epoch, and shuffles the
+  // batches.
+  void group_by_length(Random& random) {
+    constexpr std::size_t kPool = 32;
+    const std::size_t size = settings_.batch, batches = order_.size() / size;
+    const auto batch = [&](std::size_t i) { return order_.begin() + i * size; };
+    for (std::size_t first = 0; first < batches; first += kPool) {
+      std::ranges::stable_sort(batch(first), batch(std::min(first + kPool, batches)), {},
+                               [&](Lesson lesson) { return split_.training[lesson.row].size(); });
+    }
+    for (std::size_t left = batches; left > 1; --left) {
+      if (const std::size_t other = random.below(left); other != left - 1)
+        std::swap_ranges(batch(left - 1), batch(left), batch(other));
+    }
+  }
 
   std::size_t blind_count() const {
     return settings_.destination ? std::ceil(settings_.blind_share * split_.training.size()) : 0;

@@ -138,13 +138,14 @@ class Share {
                                    : zeros_.data();
     float *c = cells(step, i), *h = y.row(row_of(step, i));
     T* kept = gates(step, i);
+    // As one loop, each vector's chain of exponentials would be too long to overlap with the next one's.
     for_lanes(width, [=](auto at) ONWARD_SIMD {
-      const auto sums = load_gates(at, product, width) + load_gates(at, context, width);
-      const auto next = maths::lstm(sums, at.load(before));
-      store_gates(at, kept, width, sums);
-      at.store(c, next.c);
-      at.store(h, next.h);
+      const auto opened = maths::lstm_gates(load_gates(at, product, width) + load_gates(at, context, width));
+      store_gates(at, kept, width, opened);
+      at.store(c, maths::lstm_cell(opened, at.load(before)));
+      at.store(h, opened.output);
     });
+    for_lanes(width, [=](auto at) ONWARD_SIMD { at.store(h, maths::lstm_output(at.load(h), at.load(c))); });
     if (!state || i < running(step + 1)) return;
     copy_row(state.row(order_[i]), h, width);
     copy_row(state.row(order_[i]) + width, c, width);
@@ -154,11 +155,11 @@ class Share {
   void cell_backward(std::size_t step, std::size_t i, const float* d_y, const float* d_h, float* d_c,
                      float* d_context) const {
     const std::size_t width = width_;
-    const float* before = step > 0 ? cells(step - 1, i) : zeros_.data();
+    const float *before = step > 0 ? cells(step - 1, i) : zeros_.data(), *c = cells(step, i);
     T* kept = gates(step, i);
     for_lanes(width, [=](auto at) ONWARD_SIMD {
       const auto slopes = maths::lstm_backward(at.load(d_y) + at.load(d_h), at.load(d_c),
-                                               load_gates(at, kept, width), at.load(before));
+                                               load_gates(at, kept, width), at.load(before), at.load(c));
       store_gates(at, kept, width, slopes.gates);
       store_gates(at, d_context, width, load_gates(at, d_context, width) + slopes.gates);
       at.store(d_c, slopes.c);
