@@ -7,6 +7,7 @@
 #include "onward/sessions/evaluate.h"
 #include "onward/sessions/examples.h"
 #include "onward/sessions/negatives.h"
+#include "onward/sessions/questions.h"
 #include "support/op_check.h"
 
 namespace onward::sessions {
@@ -69,8 +70,16 @@ Ranker fixed_order(float step) {
 
 TEST(Evaluate, CountsRanksRepeatsAndUnknownTargets) {
   // The targets rank 1st, 3rd (a repeat), 20th, 21st, unknown, and 2nd after an unknown click.
-  const Figures figures = evaluate(fixed_order(1), 40, {{2, 0, 2}, {5}, {0, 19, 20, 77}, {78, 1}});
+  const Figures figures =
+      evaluate(fixed_order(1), std::vector<std::size_t>(40, 5), {{2, 0, 2}, {5}, {0, 19, 20, 77}, {78, 1}});
   EXPECT_EQ(figures.all.examples, 6);
+  const auto band = [](std::size_t from, std::size_t to, std::size_t examples, double recall) {
+    return testing::FieldsAre(from, to,
+                              testing::AllOf(testing::Field(&Accuracy::examples, examples),
+                                             testing::Field(&Accuracy::recall, recall)));
+  };
+  EXPECT_THAT(figures.by_length, ElementsAre(band(1, 1, 3, 1), band(2, 3, 3, 1.0 / 3)));
+  EXPECT_THAT(figures.by_popularity, ElementsAre(band(0, 0, 1, 0), band(4, 7, 5, 0.8)));
   EXPECT_DOUBLE_EQ(figures.all.recall, 4.0 / 6);
   EXPECT_DOUBLE_EQ(figures.all.mrr, (1 + 1.0 / 3 + 1.0 / 20 + 1.0 / 2) / 6);
   EXPECT_DOUBLE_EQ(figures.all.ndcg, (1 + 0.5 + 1 / std::log2(21) + 1 / std::log2(3)) / 6);
@@ -84,7 +93,7 @@ TEST(Evaluate, CountsRanksRepeatsAndUnknownTargets) {
 }
 
 TEST(Evaluate, TiesCountAgainstTheRanker) {
-  EXPECT_EQ(evaluate(fixed_order(0), 40, {{1, 0, 2}}).all.recall, 0);
+  EXPECT_EQ(evaluate(fixed_order(0), std::vector<std::size_t>(40), {{1, 0, 2}}).all.recall, 0);
 }
 
 class SrGnnTest : public testing::TestWithParam<const char*> {
@@ -132,6 +141,45 @@ TEST_P(SrGnnTest, GradientsMatchFiniteDifferences) {
       loss_at(value);
       EXPECT_NEAR(slopes[steepest], slope, 5e-4 + 5e-3 * std::abs(slope)) << parameter.name;
     }
+  }
+}
+
+TEST_P(SrGnnTest, QuestionsAskedTogetherGetTheirOwnAnswers) {
+  Model model{{}, {network.settings(), 300, network.parameters().backend()}};
+  model.network.initialise();
+  for (std::size_t item = 0; item < 300; ++item) {
+    model.items.ids.add(std::to_string(item));
+    model.items.clicks.push_back(300 - item);
+    model.items.categories.add_row(std::string_view(item % 2 == 0 ? "even" : "odd"));
+  }
+  Random random{1};
+  const auto some_ids = [&](std::size_t most) {
+    std::vector<std::string> ids(random.below(most + 1));
+    for (std::string& id : ids) id = std::to_string(random.below(330));
+    return ids;
+  };
+  std::vector<Question> questions;
+  for (std::size_t i = 0; i < 120; ++i) {
+    Question& question = questions.emplace_back(
+        Question{some_ids(6), 1 + random.below(150), i % 2 == 0, {.block = some_ids(60)}});
+    if (i % 5 == 0) question.filter.allow = some_ids(40);
+    if (i % 7 == 0) question.filter.categories = {"odd"};
+  }
+  questions.push_back({.ids = {"1"}, .filter = {.categories = {"prime"}}});
+
+  const Recommender recommender(model);
+  const std::vector<Answer> answers = recommend_together(recommender, questions);
+  EXPECT_EQ(answers.back().error, "no item has the category 'prime'");
+  for (std::size_t i = 0; i + 1 < questions.size(); ++i) {
+    const Question& question = questions[i];
+    const Recommendation alone = recommender.recommend(
+        question.ids, {question.k, question.exclude_seen, {model.items, question.filter}});
+    const Recommendation& together = answers[i].recommendation;
+    EXPECT_EQ(together.unknown, alone.unknown);
+    EXPECT_EQ(together.fallback, alone.fallback);
+    ASSERT_EQ(together.items.size(), alone.items.size());
+    for (std::size_t rank = 0; rank < alone.items.size(); ++rank)
+      EXPECT_NEAR(together.items[rank].score, alone.items[rank].score, 1e-4);
   }
 }
 

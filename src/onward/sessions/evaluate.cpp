@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "onward/base/error.h"
@@ -13,7 +15,7 @@ namespace {
 
 struct Trial {
   Index session, target;
-  Index known_clicks;  // Before the target.
+  Index clicks, known_clicks;  // Before the target.
   bool repeat;
   std::uint8_t rank = 0;  // From 1, or 0 for a miss.
 };
@@ -26,7 +28,8 @@ std::vector<Trial> list_trials(const Jagged<Index>& sessions, std::size_t item_c
     for (std::size_t i = 0; i < sessions[session].size(); ++i) {
       const Index item = sessions[session][i];
       if (item >= last_seen_in.size()) last_seen_in.resize(item + 1);
-      if (i > 0) trials.push_back({session, item, known, last_seen_in[item] == session + 1});
+      if (i > 0)
+        trials.push_back({session, item, static_cast<Index>(i), known, last_seen_in[item] == session + 1});
       last_seen_in[item] = session + 1;
       known += item < item_count ? 1 : 0;
     }
@@ -74,6 +77,18 @@ Accuracy accuracy_of(const std::vector<Trial>& trials) {
   return {trials.size(), recall.mean, mrr.mean, ndcg.mean, recall.margin, mrr.margin};
 }
 
+// The bands are 0, 1, 2 to 3, 4 to 7, and so on. Empty ones are left out.
+template <class Count>
+std::vector<Band> in_bands(const std::vector<Trial>& trials, const Count& count) {
+  std::map<std::size_t, std::vector<Trial>> groups;
+  for (const Trial& trial : trials) groups[std::bit_floor<std::size_t>(count(trial))].push_back(trial);
+  std::vector<Band> bands;
+  bands.reserve(groups.size());
+  for (const auto& [from, group] : groups)
+    bands.push_back({from, from == 0 ? 0 : 2 * from - 1, accuracy_of(group)});
+  return bands;
+}
+
 Json to_json(const Accuracy& accuracy) {
   if (accuracy.examples == 0) return {{"examples", 0}};
   const auto interval = [](double mean, double margin) {
@@ -87,9 +102,17 @@ Json to_json(const Accuracy& accuracy) {
           {"mrr@20_interval", interval(accuracy.mrr, accuracy.mrr_margin)}};
 }
 
+Json to_json(const std::vector<Band>& bands) {
+  Json list = Json::array();
+  for (const Band& band : bands)
+    list.emplace_back(Json{{"from", band.from}, {"to", band.to}}).update(to_json(band.accuracy));
+  return list;
+}
+
 }  // namespace
 
-Figures evaluate(const Ranker& ranker, std::size_t item_count, const Jagged<Index>& sessions) {
+Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const Jagged<Index>& sessions) {
+  const std::size_t item_count = clicks.size();
   std::vector<Trial> trials = list_trials(sessions, item_count);
   if (trials.empty()) throw InputError("no session has two clicks or more, so there is nothing to evaluate");
   const Jagged<Index> known = known_clicks(sessions, item_count);
@@ -120,6 +143,9 @@ Figures evaluate(const Ranker& ranker, std::size_t item_count, const Jagged<Inde
   figures.all = accuracy_of(trials);
   figures.repeats = accuracy_of(repeats);
   figures.new_items = accuracy_of(new_items);
+  figures.by_length = in_bands(trials, [](const Trial& trial) { return trial.clicks; });
+  figures.by_popularity = in_bands(
+      trials, [&](const Trial& trial) { return trial.target < item_count ? clicks[trial.target] : 0; });
   figures.coverage =
       static_cast<double>(std::count(recommended.begin(), recommended.end(), true)) / item_count;
   return figures;
@@ -129,7 +155,7 @@ Figures evaluate(const Recommender& recommender, const Jagged<Index>& sessions) 
   const Ranker ranker = [&](std::span<const Prefix> prefixes, std::size_t k) {
     return recommender.rank(prefixes, {.k = k});
   };
-  return evaluate(ranker, recommender.items().size(), sessions);
+  return evaluate(ranker, recommender.items().clicks, sessions);
 }
 
 Json to_json(const Figures& figures) {
@@ -137,6 +163,8 @@ Json to_json(const Figures& figures) {
   object.update({{"coverage@20", figures.coverage},
                  {"repeats", to_json(figures.repeats)},
                  {"new_items", to_json(figures.new_items)},
+                 {"by_length", to_json(figures.by_length)},
+                 {"by_popularity", to_json(figures.by_popularity)},
                  {"sessions", figures.sessions},
                  {"unknown_targets", figures.unknown_targets},
                  {"fallbacks", figures.fallbacks}});

@@ -16,10 +16,18 @@ struct Accuracy {
   double recall_margin = 0, mrr_margin = 0;
 };
 
+// The examples for which some count lies from `from` to `to`.
+struct Band {
+  std::size_t from, to;
+  Accuracy accuracy;
+};
+
 struct Figures {
   Accuracy all;
-  Accuracy repeats, new_items;  // By whether the target was already in the session.
-  double coverage = 0;          // The share of the catalogue that was recommended at all.
+  Accuracy repeats, new_items;      // By whether the target was already in the session.
+  std::vector<Band> by_length;      // By the clicks before the target.
+  std::vector<Band> by_popularity;  // By the target's clicks in training.
+  double coverage = 0;              // The share of the catalogue that was recommended at all.
   std::size_t sessions = 0, unknown_targets = 0, fallbacks = 0;
 };
 
@@ -27,8 +35,8 @@ struct Figures {
 using Ranker = std::function<Jagged<Scored>(std::span<const Prefix> sessions, std::size_t k)>;
 
 // Ranks every prefix of every session, whose items are numbered as renumber() does. An unknown target is a
-// miss, and ties count against the ranker.
-Figures evaluate(const Ranker& ranker, std::size_t item_count, const Jagged<Index>& sessions);
+// miss, and ties count against the ranker. `clicks` has each item's count in training.
+Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const Jagged<Index>& sessions);
 Figures evaluate(const Recommender& recommender, const Jagged<Index>& sessions);
 
 Json to_json(const Figures& figures);

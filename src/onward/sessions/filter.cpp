@@ -15,13 +15,7 @@ ItemFilter::ItemFilter(const Items& items, const FilterLists& lists) {
 }
 
 void ItemFilter::set(const Items& items, const std::vector<std::string>& ids, bool allowed) {
-  for (const std::string& id : ids) {
-    if (const std::optional<Index> item = items.ids.find(id)) {
-      flags_[*item] = allowed ? 1 : 0;
-    } else {
-      unknown_.push_back(id);
-    }
-  }
+  for (const Index item : items.find_all(ids, unknown_)) flags_[item] = allowed ? 1 : 0;
 }
 
 void ItemFilter::keep_categories(const Items& items, const std::vector<std::string>& categories) {

@@ -15,6 +15,8 @@ struct FilterLists {
   std::optional<std::vector<std::string>> allow{};
   std::vector<std::string> block{};
   std::vector<std::string> categories{};  // Any of them, or empty for all.
+
+  bool operator==(const FilterLists&) const = default;
 };
 
 // Which items may be recommended. A default one allows all.

@@ -1,9 +1,34 @@
 #include "onward/sessions/items.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 namespace onward::sessions {
+
+std::vector<Index> Items::find_all(std::span<const std::string> wanted,
+                                   std::vector<std::string>& unknown) const {
+  std::vector<Index> known;
+  for (const std::string& id : wanted) {
+    if (const std::optional<Index> item = ids.find(id)) {
+      known.push_back(*item);
+    } else {
+      unknown.push_back(id);
+    }
+  }
+  return known;
+}
+
+Json Items::to_json(Index item, const char* figure, Json value) const {
+  // A server makes millions of these, and Json's own ways to add a field are several times as slow.
+  Json::object_t fields;
+  fields.reserve(4);
+  fields.emplace_back("id", ids[item]);
+  fields.emplace_back(figure, std::move(value));
+  if (!title(item).empty()) fields.emplace_back("title", title(item));
+  if (!category(item).empty()) fields.emplace_back("category", category(item));
+  return fields;
+}
 
 std::vector<Index> by_popularity(const std::vector<std::size_t>& clicks) {
   std::vector<Index> order(clicks.size());

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "onward/base/json.h"
 #include "onward/base/vocabulary.h"
 
 namespace onward::sessions {
@@ -18,6 +19,10 @@ struct Items {
   std::string_view category(Index item) const {
     return item < categories.size() ? text_at(categories, item) : "";
   }
+  // The known ones of these ids, in order. The others are added to `unknown`.
+  std::vector<Index> find_all(std::span<const std::string> wanted, std::vector<std::string>& unknown) const;
+  // The item's id, one figure about it, and its title and category if it has them.
+  Json to_json(Index item, const char* figure, Json value) const;
 };
 
 // The positions of the counts, largest first; equal ones keep their order.

@@ -20,14 +20,7 @@ const RowIndex& Recommender::index(bool unit_rows) const {
 
 Recommendation Recommender::recommend(std::span<const std::string> ids, const Query& query) const {
   Recommendation answer;
-  std::vector<Index> known;
-  for (const std::string& id : ids) {
-    if (const std::optional<Index> item = items().ids.find(id)) {
-      known.push_back(*item);
-    } else {
-      answer.unknown.push_back(id);
-    }
-  }
+  const std::vector<Index> known = items().find_all(ids, answer.unknown);
   const Prefix session = known;
   answer.items = rank({&session, 1}, query).values;
   answer.fallback = known.empty();
@@ -105,12 +98,10 @@ Recommendation Recommender::similar(const std::string& id, const Query& query) c
 
 Json Recommender::to_json(const Recommendation& recommendation) const {
   Json list = Json::array();
-  for (const auto& [item, score] : recommendation.items) {
-    Json& entry = list.emplace_back(Json{{"id", items().ids[item]}, {"score", score}});
-    if (!items().title(item).empty()) entry["title"] = items().title(item);
-    if (!items().category(item).empty()) entry["category"] = items().category(item);
-  }
-  return {{"items", list}, {"unknown", recommendation.unknown}, {"fallback", recommendation.fallback}};
+  for (const auto& [item, score] : recommendation.items)
+    list.push_back(items().to_json(item, "score", score));
+  return {
+      {"items", std::move(list)}, {"unknown", recommendation.unknown}, {"fallback", recommendation.fallback}};
 }
 
 }  // namespace onward::sessions

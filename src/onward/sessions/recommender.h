@@ -37,6 +37,7 @@ class Recommender {
   // The items whose vectors point most nearly the same way, scored by the cosine.
   Recommendation similar(const std::string& id, const Query& query) const;
 
+  const Model& model() const { return model_; }
   const Items& items() const { return model_.items; }
   Json to_json(const Recommendation& recommendation) const;
 

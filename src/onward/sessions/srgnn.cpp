@@ -65,17 +65,18 @@ SrGnn::Output SrGnn::forward(Tape& tape, const Batch& batch) const {
   }
   features = sigmoid(features);
 
-  Var sessions = gather(clicks, batch.session_clicks, linear(features, attention_));
+  const Var attention = linear(features, attention_);
+  Var sessions = gather(clicks, batch.session_clicks, attention), weights;
   if (settings_.hybrid) sessions = linear({sessions, last}, hybrid_);
   if (settings_.item_mean) {
-    const Var weights = softmax(linear(features, mean_attention_), batch.session_clicks);
+    weights = softmax(linear(features, mean_attention_), batch.session_clicks);
     sessions = add(sessions, gather(gather(inputs, batch.click_nodes), batch.session_clicks, weights));
   }
   if (has_unit_vectors()) sessions = normalise(sessions, settings_.cosine_scale);
 
   Var scores = dots(sessions, items, batch.candidates);
   if (settings_.repeat_bonus) scores = add(scores, gather(linear(features, repeat_), batch.candidate_clicks));
-  return {items, sessions, scores};
+  return {items, sessions, scores, attention, weights};
 }
 
 Var SrGnn::loss(Tape& tape, const Batch& batch, std::span<const float> corrections) const {

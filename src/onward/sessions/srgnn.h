@@ -18,6 +18,8 @@ class SrGnn {
     Var items;             // A vector for each slot of the batch.
     Var sessions;          // Any other item scores the dot product of its vector with these.
     Var candidate_scores;  // Of the batch's candidates.
+    Var attention;         // For each click, the weight of its node in the session's vector.
+    Var mean_attention;    // With Settings::item_mean, that of its item as well.
   };
   Output forward(Tape& tape, const Batch& batch) const;
 

@@ -23,7 +23,9 @@ Figures evaluate_method(const History& history, const Method& method, const Jagg
     }
     return rankings;
   };
-  return evaluate(ranker, history.item_count(), sessions);
+  std::vector<std::size_t> clicks(history.item_count());
+  for (Index item = 0; item < clicks.size(); ++item) clicks[item] = history.clicks_on(item).size();
+  return evaluate(ranker, clicks, sessions);
 }
 
 // What followed the last item, weighted by 1 / distance.
