@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(onward VERSION 0.1.0 LANGUAGES C CXX)
 
+option(ONWARD_SERVER "Build the HTTP server, which needs Boost.Beast and Leaflet" ON)
 option(ONWARD_TESTS "Build the tests and benchmarks" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

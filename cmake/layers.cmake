@@ -7,3 +7,22 @@ function(onward_layer name)
   target_link_libraries(onward_${name} ${ARGN})
   set_property(GLOBAL APPEND PROPERTY ONWARD_LAYERS onward_${name})
 endfunction()
+
+# onward_embed(NAME files...)
+# Compiles text files into the layer NAME, as the files() that its files.h declares.
+function(onward_embed name)
+  foreach(path IN LISTS ARGN)
+    file(READ ${path} text)
+    cmake_path(GET path FILENAME file)
+    string(APPEND entries "{\"${file}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT files.cpp @ONLY CONTENT [[
+#include "onward/@name@/files.h"
+const std::map<std::string_view, std::string_view>& onward::@name@::files() {
+  static const std::map<std::string_view, std::string_view> all{@entries@};
+  return all;
+}
+]])
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  target_sources(onward_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/files.cpp)
+endfunction()

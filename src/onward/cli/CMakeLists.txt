@@ -1,7 +1,11 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(NOT ONWARD_SERVER)
+  list(FILTER sources EXCLUDE REGEX "/serve\\.cpp$")
+endif()
 add_executable(onward ${sources})
+set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS ONWARD_SERVER=$<BOOL:${ONWARD_SERVER}>)
 target_compile_definitions(onward PRIVATE ONWARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(onward PRIVATE CLI11::CLI11)
 # Front ends only parse, call and print, so they are compiled for a quick build.

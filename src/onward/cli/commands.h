@@ -11,5 +11,6 @@ void add_sessions_recommend(Command& sessions);
 void add_sessions_similar(Command& sessions);
 void add_sessions_vectors(Command& sessions);
 void add_info(Command& program);
+void add_serve(Command& program);
 
 }  // namespace onward::cli

@@ -20,5 +20,8 @@ int main(int argc, char** argv) {
     add_routes_queries(routes);
 
     add_info(program);
+#if ONWARD_SERVER
+    add_serve(program);
+#endif
   });
 }

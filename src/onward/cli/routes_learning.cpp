@@ -1,10 +1,12 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/cli/compute_options.h"
+#include "onward/cli/report_option.h"
 #include "onward/cli/routes_models.h"
 #include "onward/cli/terminal.h"
 #include "onward/cli/training.h"
 #include "onward/cli/trip_options.h"
+#include "onward/report/roads.h"
 #include "onward/routes/evaluate.h"
 #include "onward/routes/train.h"
 #include "onward/train/model_output.h"
@@ -19,6 +21,7 @@ struct TrainArguments {
   bool no_destination = false;
   SettingOptions settings;
   TripOptions trip_options;
+  ReportOption report;
   Device device;
 };
 
@@ -47,6 +50,18 @@ std::pair<std::shared_ptr<const Network>, TripInput> load_data(const TrainArgume
   return {network, std::move(input)};
 }
 
+Json findings_on(const std::string& data, const routes::Model& model, const Jagged<Index>& trips,
+                 const Json& figures) {
+  return {{"measured_on", data}, {"figures", figures}, {"errors", report::error_map(model, trips)}};
+}
+
+Json held_out_findings(const routes::Model& model, const Jagged<Index>& training,
+                       const Jagged<Index>& validation) {
+  Json figures = evaluate(model, validation);
+  figures["baselines"] = routes::evaluate_baselines(*model.network, training, validation);
+  return findings_on("the validation trips", model, validation, figures);
+}
+
 Json run_train(const TrainArguments& arguments) {
   if (arguments.network.empty() && !arguments.grid)
     throw InputError("give the roads with --network, or learn from raw GPS with no map with --grid METRES");
@@ -54,14 +69,21 @@ Json run_train(const TrainArguments& arguments) {
   if (!arguments.embeddings.empty()) inputs.push_back(arguments.embeddings);
   if (!arguments.grid) check_route_output(arguments.output, inputs, arguments.network);
   const ModelOutput output(arguments.output, inputs);
+  arguments.report.check({inputs, {arguments.output}});
   routes::TrainOptions options{.settings = settings_of(arguments),
                                .device = arguments.device,
                                .embeddings = arguments.embeddings,
                                .checkpoint = output.checkpoint()};
   const auto [network, input] = load_data(arguments, options);
+  Json findings;
+  if (arguments.report.wanted())
+    options.on_held_out = [&](const auto&... held_out) { findings = held_out_findings(held_out...); };
   TerminalMonitor monitor;
   const routes::Trained trained = routes::train(network, input.trips, options, monitor);
   output.finish(to_file(trained.model));
+  if (arguments.report.wanted())
+    arguments.report.write("routes", arguments.output, to_json(trained.model.settings()),
+                           trained.model.training, findings);
 
   Json summary{{"model", arguments.output}};
   summary.update(trained.summary());
@@ -90,6 +112,7 @@ void add_train(Command& routes) {
       .excludes(blind);
   command.option("--embeddings", arguments->embeddings, "A table of edge ids and vectors to start from");
   add_setting_options(command, arguments->settings);
+  arguments->report.add_to(command);
   trip_options(command, arguments->trip_options);
   add_compute_options(command, arguments->device);
   command.action([arguments] { return run_train(*arguments); }, print_training);
@@ -99,16 +122,22 @@ struct EvaluateArguments {
   std::string model;
   std::vector<std::string> tests, training;
   TripOptions trip_options;
+  ReportOption report;
   Device device;
 };
 
 Json run_evaluate(const EvaluateArguments& arguments) {
+  arguments.report.check({{arguments.model}, arguments.tests, arguments.training});
   const routes::Model model = routes::load_model(arguments.model, arguments.device);
   const TripInput test = load_trips(model, arguments.tests, arguments.trip_options);
   Json result = evaluate(model, test.trips.edges);
   if (!arguments.training.empty()) {
     const TripInput training = load_trips(model, arguments.training, arguments.trip_options);
     result["baselines"] = routes::evaluate_baselines(*model.network, training.trips.edges, test.trips.edges);
+  }
+  if (arguments.report.wanted()) {
+    arguments.report.write("routes", arguments.model, to_json(model.settings()), model.training,
+                           findings_on("the test set", model, test.trips.edges, result));
   }
   result["input"] = test.summary();
   return result;
@@ -149,6 +178,7 @@ void add_evaluate(Command& routes) {
   command.option("TEST", arguments->tests, "Trips or GPS that the model has not learned from").required();
   command.option("--baselines", arguments->training,
                  "The training trips, to fit simple methods for comparison; repeatable");
+  arguments->report.add_to(command);
   trip_options(command, arguments->trip_options);
   add_compute_options(command, arguments->device);
   command.action([arguments] { return run_evaluate(*arguments); }, print_evaluation);

@@ -5,6 +5,7 @@
 #include "onward/cli/compute_options.h"
 #include "onward/cli/item_options.h"
 #include "onward/cli/log_options.h"
+#include "onward/cli/report_option.h"
 #include "onward/cli/training.h"
 #include "onward/sessions/train.h"
 #include "onward/train/model_output.h"
@@ -18,6 +19,7 @@ struct Arguments {
   SettingOptions settings;
   clicks::LogOptions log_options;
   ItemOptions item_options;
+  ReportOption report;
   Device device;
 };
 
@@ -38,6 +40,7 @@ Json run(const Arguments& arguments) {
   std::vector<std::string> inputs = arguments.logs;
   inputs.push_back(arguments.item_options.path);
   const ModelOutput output(arguments.output, inputs);
+  arguments.report.check({inputs, {arguments.output, arguments.from}});
   const Json changes = arguments.settings.changes();
   const clicks::Log log = read_log_aloud(arguments.logs, arguments.log_options);
   sessions::Model model = starting_model(arguments, changes, log);
@@ -46,6 +49,9 @@ Json run(const Arguments& arguments) {
   TerminalMonitor monitor;
   const sessions::Trained trained = train(std::move(model), log, output.checkpoint(), monitor);
   output.finish(to_file(trained.model));
+  if (arguments.report.wanted())
+    arguments.report.write("sessions", arguments.output, to_json(trained.model.network.settings()),
+                           trained.model.training, {});
 
   Json summary{{"model", arguments.output}};
   summary.update(trained.summary());
@@ -66,6 +72,7 @@ void add_sessions_train(Command& sessions) {
       .choices({"tuned", "paper"});
   add_setting_options(command, arguments->settings);
   command.option("--from", arguments->from, "A model to train further, in its own recipe; new items join it");
+  arguments->report.add_to(command);
   add_item_options(command, arguments->item_options);
   add_log_options(command, arguments->log_options);
   add_compute_options(command, arguments->device);

@@ -29,9 +29,11 @@ class Navigator {
   RouteTable sample(std::size_t count, std::uint64_t seed, const std::string& from = {},
                     const std::string& to = {}) const;
 
- private:
+  // These refuse an unknown edge, and a turn that is not legal.
   Index edge_named(const std::string& id) const;
   std::vector<Index> trip_of(const std::vector<std::string>& ids) const;
+
+ private:
   std::vector<Index> edges_at(const std::string& place) const;
   Ends nearest_ends(Route origins, Route destinations) const;
   std::vector<Ends> demand_between(const std::string& from, const std::string& to) const;

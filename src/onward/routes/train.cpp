@@ -221,6 +221,8 @@ Trained train(std::shared_ptr<const Network> network, const Trips& trips, const 
   if (split.validation.empty())
     monitor.on_note("no trips were held out, so the threshold for detours comes from training trips");
   model.thresholds = detour_thresholds(model, split.validation.empty() ? split.training : split.validation);
+  if (options.on_held_out && !split.validation.empty())
+    options.on_held_out(model, split.training, split.validation);
   for (std::size_t row = 0; row < split.validation.size(); ++row) model.traffic.add(split.validation[row], 1);
   return {std::move(model), totals, guidance_seconds};
 }

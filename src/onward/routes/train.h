@@ -12,6 +12,9 @@ struct TrainOptions {
   std::string embeddings{};    // A table of vectors for the edges to start from.
   std::string checkpoint{};    // See LoopSettings.
   double checkpoint_seconds = 30;
+  // Sees the finished model before the validation trips, if there are any, join its counts.
+  std::function<void(const Model&, const Jagged<Index>& training, const Jagged<Index>& validation)>
+      on_held_out{};
 };
 
 struct Trained {
