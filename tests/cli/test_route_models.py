@@ -179,7 +179,9 @@ def test_raw_gps_on_a_map_and_on_grid_cells(onward, town, tmp_path):
     assert "--grid" in onward.refusal("routes", "train", town / "gps.csv", "-o", tmp_path / "x")
 
 
-@pytest.mark.parametrize("text", ["edge_id,a,b,c\n5,0.5,-1,2\nnone,1,1,1\n", "2 3\n5 0.5 -1 2\nnone 1 1 1\n"])
+@pytest.mark.parametrize(
+    "text", [",a,edge_id,b,c,note,\n0,0.5,5,-1,2,x,\n1,1,none,1,1,y,\n", "2 3\n5 0.5 -1 2\nnone 1 1 1\n"]
+)
 def test_embeddings_start_from_a_file(onward, town, tmp_path, text):
     (tmp_path / "vectors").write_text(text)
     options = ["--embeddings", tmp_path / "vectors", "--learning-rate", 0, "--epochs", 1]

@@ -10,7 +10,7 @@ namespace {
 
 // A detour begins with a turn that had less than an even chance.
 constexpr float kLeastSurprise = 0.7f;
-constexpr std::size_t kLeastBand = 200, kMostBands = 8;
+constexpr std::size_t kLeastBand = 80, kMostBands = 8;
 
 // Surprise builds up along any long stretch, so it is weighed against the number of turns. It counts in full
 // once the detour adds a fifth to the trip.

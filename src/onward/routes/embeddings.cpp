@@ -5,16 +5,31 @@
 #include "onward/table/table.h"
 
 namespace onward::routes {
+namespace {
+
+// Leaves out columns of text, empty ones, and the unnamed row numbers that pandas writes first.
+std::vector<table::Column> number_columns(const table::Table& table, const table::Column& id) {
+  std::vector<table::Column> numbers;
+  for (std::size_t i = 0; i < table.column_names().size(); ++i) {
+    if (i == id.position || (i < id.position && table.column_names()[i].empty())) continue;
+    const table::Column column = table.column(i);
+    const auto is_number = [&](std::string_view text) {
+      return table::parse_number(text, column.decimal_mark).has_value();
+    };
+    if (std::ranges::any_of(table.sample(column), is_number)) numbers.push_back(column);
+  }
+  return numbers;
+}
+
+}  // namespace
 
 void read_embeddings(const std::string& path, const Network& network, Matrix embeddings, Monitor& monitor) {
   const table::Wanted wanted{"edge id", {"edge_id edge", "id"}};
   table::Table table(path, {wanted});
   const table::Column id = table.find(wanted).value_or(table.column(0));
-  std::vector<table::Column> numbers;
-  for (std::size_t i = id.position + 1; i < table.column_names().size(); ++i)
-    numbers.push_back(table.column(i));
+  const std::vector<table::Column> numbers = number_columns(table, id);
   if (numbers.size() != embeddings.cols) {
-    throw InputError("{} has {} numbers after each edge id, and the model's width is {}; set --dim to match",
+    throw InputError("{} has {} numbers beside each edge id, and the model's width is {}; set --dim to match",
                      table.name(), numbers.size(), embeddings.cols);
   }
 

@@ -10,10 +10,10 @@ HWY_BEFORE_NAMESPACE();
 namespace onward::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kRowGrain = 64, kStepBlock = 64, kGradientBlock = 512;
+constexpr std::size_t kRowGrain = 64, kStepBlock = 96, kGradientBlock = 512;
 // A step's product takes a multiple of this many rows, so few kernels are compiled. The spare results go
 // unread.
-constexpr std::size_t kRoundRows = 4;
+constexpr std::size_t kRoundRows = 2;
 
 std::size_t rounded(std::size_t rows) { return (rows + kRoundRows - 1) / kRoundRows * kRoundRows; }
 
@@ -75,6 +75,7 @@ class Share {
       for (std::size_t first = 0; first < running(step); first += kStepBlock) {
         const std::size_t count = std::min(kStepBlock, running(step) - first);
         for (std::size_t i = first; i < first + count; ++i) {
+          fetch_ahead(x_.x, step, i);
           const float* h = step > 0 ? y.row(row_of(step - 1, i))
                            : state  ? state.row(order_[i])
                                     : zeros_.data();
@@ -101,6 +102,7 @@ class Share {
       for (std::size_t first = 0; first < running(step); first += kStepBlock) {
         const std::size_t count = std::min(kStepBlock, running(step) - first);
         for (std::size_t i = first; i < first + count; ++i) {
+          fetch_ahead(d_y, step, i);
           cell_backward(step, i, d_y.row(row_of(step, i)), d_inputs.row(i) + x_.x.cols, d_cells.row(i),
                         d_x.context.row(order_[i]));
         }
@@ -126,6 +128,11 @@ class Share {
   T* gates(std::size_t step, std::size_t i) const { return gates_ + (starts_[step] + i) * 4 * width_; }
   float* cells(std::size_t step, std::size_t i) const { return cells_ + (starts_[step] + i) * width_; }
 
+  // A step's rows lie far apart, which the processor cannot foresee.
+  void fetch_ahead(Matrix matrix, std::size_t step, std::size_t i) const {
+    if (i + 2 < running(step)) prefetch_row(matrix, row_of(step, i + 2));
+  }
+
   Operand prepared(Operand weight) {
     return steps() > 1 ? pack(weight, scratch_.array<std::byte>(packed_bytes(weight))) : weight;
   }
@@ -138,6 +145,7 @@ class Share {
                                    : zeros_.data();
     float *c = cells(step, i), *h = y.row(row_of(step, i));
     T* kept = gates(step, i);
+    fetch_ahead(y, step, i);
     // As one loop, each vector's chain of exponentials would be too long to overlap with the next one's.
     for_lanes(width, [=](auto at) ONWARD_SIMD {
       const auto opened = maths::lstm_gates(load_gates(at, product, width) + load_gates(at, context, width));
