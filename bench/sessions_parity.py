@@ -74,7 +74,9 @@ def errors(lines: list[str], steps: int, hybrid: bool, folder: Path) -> dict[str
     expected = {"scores": logits.detach(), "loss": loss.detach()} | {
         name: x.grad for name, x in weights.items()
     }
-    return {name: float((engine[name].double() - x).abs().max() / x.abs().max()) for name, x in expected.items()}
+    return {
+        name: float((engine[name].double() - x).abs().max() / x.abs().max()) for name, x in expected.items()
+    }
 
 
 def main() -> None:

@@ -151,6 +151,18 @@ TEST_P(OpTest, GatherWithWeightsAndAsAMean) {
   }
 }
 
+TEST_P(OpTest, GatherSum) {
+  const std::vector<Index> a = random_lists(300, 300, 1, 1).values, b = random_lists(300, 4, 1, 1).values;
+  check(
+      {random_plain(300, 53), random_plain(4, 53)},
+      [&](Tape& t, const Inputs& p) {
+        return gather_sum({{sigmoid(t.use(p[0])), a}, {{}, a}, {t.use(p[1]), b}});
+      },
+      [&](const Plains& x) {
+        return tabulate(300, 53, [&](auto i, auto j) { return logistic(x[0](a[i], j)) + x[1](b[i], j); });
+      });
+}
+
 TEST_P(OpTest, Dots) {
   for (const auto& [rows, cols] : kShapes) {
     const Jagged<Index> lists = random_lists(200, rows, 0, 4);

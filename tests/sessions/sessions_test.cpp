@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "onward/sessions/curriculum.h"
 #include "onward/sessions/evaluate.h"
-#include "onward/sessions/examples.h"
 #include "onward/sessions/negatives.h"
 #include "onward/sessions/questions.h"
 #include "support/op_check.h"

@@ -106,6 +106,19 @@ Var gather(Var x, Pattern pattern, Var weights) {
   return y;
 }
 
+Var gather_sum(std::initializer_list<Picks> terms) {
+  const Picks& first = *terms.begin();
+  const Var y = gather(first.x, first.pattern);
+  for (const Picks& term : std::span(terms).subspan(1)) {
+    if (!term.x) continue;
+    expect_shape("gather_sum", y, term.pattern.rows(), term.x.cols());
+    backend(y).sparse->gather({y.value(), true}, term.pattern, {}, term.x.value());
+    y.tape().on_backward(
+        y, [=](Matrix d_y) { backend(y).sparse->scatter(term.x.gradient_term(), term.pattern, {}, d_y); });
+  }
+  return y;
+}
+
 Var dots(Var a, Var b, Pattern pattern) {
   expect_shape("dots", a, pattern.rows(), b.cols());
   const SparseKernels* sparse = backend(a).sparse.get();

@@ -23,6 +23,13 @@ Var normalise(Var x, float length = 1);
 // For each row of the pattern, the sum of the rows of x that it lists, times `weights` (one for each entry).
 // With no weights it is their mean, or zero if there are none; a list of rows thus just picks them.
 Var gather(Var x, Pattern pattern, Var weights = {});
+struct Picks {
+  Var x;
+  Pattern pattern;
+};
+// The sum of several gathers, with no matrix for each. Terms whose x is none are left out; the first must
+// have one.
+Var gather_sum(std::initializer_list<Picks> terms);
 // For each entry of the pattern, a[its row] · b[its column].
 Var dots(Var a, Var b, Pattern pattern);
 // Over the entries of each row of the pattern. x has one number for each entry.

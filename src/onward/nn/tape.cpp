@@ -86,7 +86,8 @@ std::span<const ParameterGradient> Tape::backward() {
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
     if (const Matrix d_y = step->first.gradient()) {
       step->second(d_y);
-      spent_.push_back(d_y);
+      const auto next = std::next(step);
+      if (next == steps_.rend() || next->first.node_ != step->first.node_) spent_.push_back(d_y);
     }
   }
   gradients_.clear();

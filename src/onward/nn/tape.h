@@ -82,7 +82,7 @@ class Tape {
   Var result(std::size_t rows, std::size_t cols) {
     return add_node(Var::Role::kResult, arena_.matrix(rows, cols));
   }
-  // Has `step(d_y)` called on the way back, if y then has a gradient.
+  // Has `step(d_y)` called on the way back, if y then has a gradient. Steps for one y must be given in a row.
   template <class Step>
   void on_backward(Var y, Step step) {
     if (training()) steps_.emplace_back(y, std::move(step));

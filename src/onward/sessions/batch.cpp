@@ -7,16 +7,16 @@ namespace onward::sessions {
 void BatchBuilder::start(std::span<const Index> negatives) {
   Batch& b = batch_;
   const auto clear = [](auto&... lists) { (lists.clear(), ...); };
-  clear(b.items, b.negative_slots, b.node_slots, b.predecessors, b.successors, b.click_nodes,
-        b.click_sessions, b.click_ages, b.click_visits, b.session_clicks, b.last_nodes, b.candidates,
-        b.candidate_clicks, b.targets, b.excluded, slots_);
+  clear(b.items, b.negative_slots, b.node_slots, b.predecessors, b.successors, b.clicks, b.click_sessions,
+        b.click_ages, b.click_visits, b.last_nodes, b.candidates, b.candidate_clicks, b.targets, b.excluded,
+        slots_);
   for (const Index item : negatives) b.negative_slots.push_back(slot_of(item));
 }
 
 void BatchBuilder::add(const Settings& settings, Prefix prefix, std::optional<Index> target) {
   prefix = prefix.last(std::min(prefix.size(), settings.window));
   add_clicks(prefix);
-  add_edges(std::span(batch_.click_nodes).last(prefix.size()));
+  add_edges(batch_.clicks[batch_.size() - 1]);
 
   const std::span<const Node> own(nodes_.data(), settings.repeat_bonus ? nodes_.size() : 0);
   const std::size_t first_node = batch_.node_slots.size() - nodes_.size();
@@ -41,21 +41,20 @@ void BatchBuilder::add_clicks(Prefix prefix) {
   const std::size_t first_node = batch_.node_slots.size();
   nodes_.clear();
   for (std::size_t i = 0; i < prefix.size(); ++i) {
-    const Index click = batch_.click_nodes.size();
+    const Index click = batch_.clicks.values.size();
     const std::size_t node = std::ranges::find(nodes_, prefix[i], &Node::item) - nodes_.begin();
     if (node == nodes_.size()) {
       nodes_.push_back({prefix[i], click, 0});
       batch_.node_slots.push_back(slot_of(prefix[i]));
     }
     nodes_[node].latest_click = click;
-    batch_.click_nodes.push_back(first_node + node);
+    batch_.clicks.values.push_back(first_node + node);
     batch_.click_sessions.push_back(batch_.size());
     batch_.click_ages.push_back(std::min<Index>(prefix.size() - 1 - i, Batch::kAges - 1));
     batch_.click_visits.push_back(std::min(nodes_[node].visits++, Batch::kVisits - 1));
-    batch_.session_clicks.values.push_back(click);
   }
-  batch_.session_clicks.end_row();
-  batch_.last_nodes.push_back(batch_.click_nodes.back());
+  batch_.clicks.end_row();
+  batch_.last_nodes.push_back(batch_.clicks.values.back());
 }
 
 // Edges are binary: a step that is taken twice counts once.

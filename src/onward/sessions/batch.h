@@ -26,11 +26,11 @@ struct Batch {
   std::vector<Index> node_slots;
   Jagged<Index> predecessors, successors;  // Of each node.
 
-  std::vector<Index> click_nodes, click_sessions;
+  Jagged<Index> clicks;  // For each session, the node of each click.
+  std::vector<Index> click_sessions;
   std::vector<Index> click_ages;    // 0 for a session's last click.
   std::vector<Index> click_visits;  // How often the session clicked the item before.
 
-  Jagged<Index> session_clicks;
   std::vector<Index> last_nodes;
 
   // For each session, the slots that are scored one by one: its target and, with a repeat bonus, its own

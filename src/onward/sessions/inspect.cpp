@@ -38,8 +38,8 @@ Json explain(const Model& model, std::span<const std::string> ids) {
   const SrGnn::Output output =
       model.network.forward(Tape::for_queries(model.network.parameters().backend()), batch);
   const auto item_of = [&](Index node) { return batch.items[batch.node_slots[node]]; };
-  for (std::size_t click = 0; click < batch.click_nodes.size(); ++click) {
-    Json entry = model.items.to_json(item_of(batch.click_nodes[click]), "attention",
+  for (std::size_t click = 0; click < batch.clicks.values.size(); ++click) {
+    Json entry = model.items.to_json(item_of(batch.clicks.values[click]), "attention",
                                      output.attention.value().data[click]);
     if (output.mean_attention) entry["mean_attention"] = output.mean_attention.value().data[click];
     result["clicks"].push_back(std::move(entry));

@@ -14,6 +14,8 @@ struct Model {
   Items items;
   SrGnn network;
   std::string training = "{}";  // As JSON: the size of the data and the record of each epoch.
+
+  bool is_trained() const { return training != "{}"; }
 };
 
 Model load_model(const std::string& path, const Device& device = {});

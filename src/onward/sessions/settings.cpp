@@ -17,16 +17,18 @@ Settings tuned(std::size_t examples) {
       .positions = true,
       .repeat_bonus = true,
       .item_mean = true,
-      .epochs = 3,
+      .epochs = 5,
       // A small log needs small batches to make enough steps.
       .batch = std::clamp<std::size_t>(std::bit_floor(examples / 256), 16, 512),
       .learning_rate = 0.004,
-      .cosine_decay = true,
+      .gentle_decay = true,
       .l2 = 0,
-      .dropout = 0.2,
+      .dropout = 0.15,
       .negatives = 4096,
-      .look_ahead = 0.2,
+      .look_ahead = 0.1,
+      .reversed = 0.4,
       .time_order = 0.7,
+      .calibrate = true,
   };
 }
 
@@ -53,12 +55,14 @@ auto fields_of(S& settings) {
     visit("batch", s.batch, 1, 65'536);
     visit("seed", s.seed, 0, 0x1p64);
     visit("learning_rate", s.learning_rate, 0, 1e38);
-    visit("cosine_decay", s.cosine_decay);
+    visit("gentle_decay", s.gentle_decay);
     visit("l2", s.l2, 0, 1);
     visit("dropout", s.dropout, 0, 0.95);
     visit("negatives", s.negatives, 0, 1'000'000);
     visit("look_ahead", s.look_ahead, 0, 1);
+    visit("reversed", s.reversed, 0, 1);
     visit("time_order", s.time_order, 0, 1);
+    visit("calibrate", s.calibrate);
   };
 }
 

@@ -27,12 +27,14 @@ struct Settings {
   std::size_t batch = 100;
   std::size_t seed = 1;
   double learning_rate = 1e-3;
-  bool cosine_decay = false;  // Otherwise the rate falls tenfold every three epochs.
+  bool gentle_decay = false;  // The rate falls a little each epoch, and not tenfold every three.
   double l2 = 1e-5;
   double dropout = 0;
   std::size_t negatives = 0;  // Items sampled for each step's softmax, or 0 for all.
   double look_ahead = 0;      // The share of targets swapped for one of the next few clicks.
+  double reversed = 0;        // The share of sessions read backwards, in all epochs but the last.
   double time_order = 0;      // From 0, shuffled, to 1, strictly from old sessions to new.
+  bool calibrate = false;     // The repeat bonus is corrected on the validation sessions.
 };
 
 // A recipe's settings for a log of so many examples. `changes` is an object of values that replace them.

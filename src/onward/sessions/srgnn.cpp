@@ -31,7 +31,8 @@ SrGnn::SrGnn(const Settings& settings, std::size_t item_count, const Backend& ba
 void SrGnn::initialise() const {
   const float bound = 1 / std::sqrt(static_cast<float>(settings_.dim));
   for (const Parameter& parameter : parameters_) fill_uniform(parameter, bound, settings_.seed);
-  if (has_unit_vectors()) fill_uniform(*embedding_, bound * 0.2, settings_.seed);
+  // Only the direction of a unit vector counts, so a shorter one learns faster at the same rate.
+  if (has_unit_vectors()) fill_uniform(*embedding_, bound * 0.2f, settings_.seed);
 }
 
 Var SrGnn::item_vectors(Tape& tape, std::span<const Index> items) const {
@@ -57,20 +58,18 @@ SrGnn::Output SrGnn::forward(Tape& tape, const Batch& batch) const {
   Var nodes = inputs;
   for (std::size_t step = 0; step < settings_.steps; ++step) nodes = propagate(nodes, batch);
 
-  const Var last = gather(nodes, batch.last_nodes), clicks = gather(nodes, batch.click_nodes);
-  Var features = add(gather(linear(last, attend_last_), batch.click_sessions), linear(clicks, attend_click_));
-  if (settings_.positions) {
-    features = add(features, add(gather(tape.use(ages_), batch.click_ages),
-                                 gather(tape.use(visits_), batch.click_visits)));
-  }
-  features = sigmoid(features);
-
+  // Attention has a row for each click, and `batch.clicks` lists each session's by their nodes.
+  const Var last = gather(nodes, batch.last_nodes);
+  const Var features = sigmoid(gather_sum({{linear(last, attend_last_), batch.click_sessions},
+                                           {linear(nodes, attend_click_), batch.clicks.values},
+                                           {tape.use(ages_), batch.click_ages},
+                                           {tape.use(visits_), batch.click_visits}}));
   const Var attention = linear(features, attention_);
-  Var sessions = gather(clicks, batch.session_clicks, attention), weights;
+  Var sessions = gather(nodes, batch.clicks, attention), weights;
   if (settings_.hybrid) sessions = linear({sessions, last}, hybrid_);
   if (settings_.item_mean) {
-    weights = softmax(linear(features, mean_attention_), batch.session_clicks);
-    sessions = add(sessions, gather(gather(inputs, batch.click_nodes), batch.session_clicks, weights));
+    weights = softmax(linear(features, mean_attention_), batch.clicks);
+    sessions = add(sessions, gather(inputs, batch.clicks, weights));
   }
   if (has_unit_vectors()) sessions = normalise(sessions, settings_.cosine_scale);
 

@@ -29,6 +29,7 @@ class SrGnn {
   const Settings& settings() const { return settings_; }
   const Parameters& parameters() const { return parameters_; }
   Matrix embeddings() const { return embedding_->value; }
+  float& repeat_bias() { return *repeat_.bias->value.data; }
   bool has_unit_vectors() const { return settings_.cosine_scale > 0; }
 
  private:

@@ -1,51 +1,31 @@
 #include "onward/sessions/train.h"
 
-#include <cmath>
+#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <numbers>
 
 #include "onward/base/error.h"
 #include "onward/base/hash.h"
-#include "onward/sessions/evaluate.h"
-#include "onward/sessions/examples.h"
+#include "onward/sessions/calibrate.h"
+#include "onward/sessions/curriculum.h"
 #include "onward/sessions/negatives.h"
 
 namespace onward::sessions {
 namespace {
 
-// The learning rate when a share `progress` of the epochs is done.
-double scheduled_rate(const Settings& settings, double progress) {
-  if (!settings.cosine_decay)
-    return settings.learning_rate * std::pow(0.1, std::floor(progress * settings.epochs / 3));
-  constexpr double kWarmUp = 0.03;
-  return settings.learning_rate *
-         std::min(progress / kWarmUp, (1 + std::cos(std::numbers::pi * progress)) / 2);
-}
+// A swapped target is one of this many next clicks.
+constexpr std::size_t kLookAhead = 5;
 
-// The epochs learn from all but the newest sessions, which validate them. A closing pass then learns those
-// too.
 class SessionTask final : public Task {
  public:
   SessionTask(Model& model, Jagged<Index> sessions)
       : model_(model),
         settings_(model.network.settings()),
         sessions_(std::move(sessions)),
-        split_(hold_out_newest(sessions_)),
-        negatives_(model.items.clicks, settings_.negatives) {
-    if (split_.older.empty())
-      throw InputError("no session has two clicks or more, so there is nothing to learn from");
-  }
+        curriculum_(settings_, sessions_, model.is_trained()),
+        negatives_(model.items.clicks, settings_.negatives) {}
 
   const Parameters& parameters() const override { return model_.network.parameters(); }
-
-  std::vector<Stage> stages() const override {
-    std::vector<Stage> stages;
-    for (std::size_t epoch = 1; epoch <= settings_.epochs; ++epoch) {
-      stages.push_back({fmt::format("epoch {}/{}", epoch, settings_.epochs), steps_for(split_.older.size())});
-    }
-    if (!split_.newest.empty()) stages.push_back({"newest sessions", steps_for(mixed_count(split_, 3))});
-    return stages;
-  }
+  std::vector<Stage> stages() const override { return curriculum_.stages(); }
 
   std::uint64_t fingerprint() const override {
     const Texts& ids = model_.items.ids.ids();
@@ -61,10 +41,8 @@ class SessionTask final : public Task {
   void start_stage(std::size_t stage, std::size_t slots) override {
     stage_ = stage;
     builders_.resize(slots);
-    order_ = {};  // Frees it before the next is built.
-    const Random random{settings_.seed, stage};
-    order_ =
-        is_closing() ? mix_in_newest(split_, 3, random) : arrange(split_.older, settings_.time_order, random);
+    order_ = std::vector<Example>();  // Frees it before the next is built.
+    order_ = curriculum_.examples(stage);
   }
 
   void prepare(std::size_t step, std::size_t slot) override {
@@ -72,9 +50,20 @@ class SessionTask final : public Task {
     BatchBuilder& builder = builders_[slot];
     builder.start(negatives_.draw(random));
     const std::size_t first = step * settings_.batch, end = std::min(first + settings_.batch, order_.size());
+    // The last epoch and the closing pass put the true order right again.
+    const double reversed_share = stage_ + 1 < settings_.epochs ? settings_.reversed : 0;
+    std::vector<Index> backwards;
     for (std::size_t i = first; i < end; ++i) {
-      const Prefix clicks = sessions_[order_[i].session];
-      const std::size_t length = order_[i].length, ahead = std::min<std::size_t>(clicks.size() - length, 5);
+      Prefix clicks = sessions_[order_[i].session];
+      const std::size_t length = std::min<std::size_t>(order_[i].length, settings_.window);
+      clicks = clicks.subspan(order_[i].length - length);
+      if (random.uniform() < reversed_share) {
+        // The example at the same place in the reversed session.
+        const auto start = sessions_[order_[i].session].rbegin() + (order_[i].length - length);
+        backwards.assign(start, start + std::min(clicks.size(), length + kLookAhead));
+        clicks = backwards;
+      }
+      const std::size_t ahead = std::min(clicks.size() - length, kLookAhead);
       const std::size_t skip = random.uniform() < settings_.look_ahead ? random.below(ahead) : 0;
       builder.add(settings_, clicks.first(length), clicks[length + skip]);
     }
@@ -86,22 +75,18 @@ class SessionTask final : public Task {
     return {static_cast<double>(*loss.value().data) * batch.size(), batch.size()};
   }
 
-  float rate(std::size_t step) const override {
-    const double within = (step + 0.5) / steps_for(order_.size());
-    if (settings_.cosine_decay) {
-      const double progress = (stage_ + within) / settings_.epochs, last = 0.3;
-      if (is_closing()) return settings_.learning_rate * last * 1 * (1 - 0 * within);
-      return settings_.learning_rate *
-             std::min(progress / 0.03, 1 - (1 - last) * stage_ / std::max(1.0, settings_.epochs - 1.0));
-    }
-    if (is_closing()) return 1 * scheduled_rate(settings_, within);
-    return scheduled_rate(settings_, (stage_ + within) / settings_.epochs);
-  }
+  float rate(std::size_t step) const override { return curriculum_.rate(stage_, step); }
 
   Json validate() override {
-    if (is_closing() || split_.newest.empty()) return nullptr;
-    const Figures figures = evaluate(Recommender(model_), split_.newest_sessions);
-    return {{"recall@20", figures.all.recall}, {"mrr@20", figures.all.mrr}};
+    const Split& split = curriculum_.split();
+    if (curriculum_.is_closing(stage_) || split.newest.empty()) return nullptr;
+    const Recommender recommender(model_);
+    const Accuracy accuracy = evaluate(recommender, split.newest_sessions).all;
+    Json figures{{"recall@20", accuracy.recall}, {"mrr@20", accuracy.mrr}};
+    if (settings_.repeat_bonus && settings_.calibrate && stage_ + 1 == settings_.epochs) {
+      figures["repeat_shift"] = choose_repeat_shift(model_, recommender, split.newest_sessions, accuracy);
+    }
+    return figures;
   }
 
   ModelWriter snapshot(const Json& history) override {
@@ -109,24 +94,27 @@ class SessionTask final : public Task {
     return to_file(model_);
   }
 
-  void record(const Json& history) {
-    const Json training{{"sessions", sessions_.size()},
-                        {"examples", split_.older.size() + split_.newest.size()},
-                        {"validation_examples", split_.newest.size()},
-                        {"history", history}};
-    model_.training = training.dump();
+  void finish(const Json& history) {
+    record(history);
+    // Only now, or the closing pass would learn to undo it.
+    const double shift = history[settings_.epochs - 1].value("/validation/repeat_shift"_json_pointer, 0.0);
+    if (shift != 0) model_.network.repeat_bias() += static_cast<float>(shift);
   }
 
  private:
-  bool is_closing() const { return stage_ == settings_.epochs; }
-  std::size_t steps_for(std::size_t examples) const {
-    return (examples + settings_.batch - 1) / settings_.batch;
+  void record(const Json& history) {
+    const Split& split = curriculum_.split();
+    const Json training{{"sessions", sessions_.size()},
+                        {"examples", split.older.size() + split.newest.size()},
+                        {"validation_examples", split.newest.size()},
+                        {"history", history}};
+    model_.training = training.dump();
   }
 
   Model& model_;
   const Settings& settings_;
   const Jagged<Index> sessions_;
-  const Split split_;
+  const Curriculum curriculum_;
   const NegativeSampler negatives_;
   std::size_t stage_ = 0;
   std::vector<Example> order_;
@@ -169,13 +157,10 @@ Model continued_model(const Model& previous, const clicks::Log& log, const Json&
 Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor) {
   const Settings& settings = model.network.settings();
   SessionTask task(model, renumber(log.sessions, log.items, model.items.ids));
-  Adam adam(task.parameters(), {.beta1 = float(0.9),
-                                .beta2 = float(0.999),
-                                .epsilon = float(1e-8),
-                                .l2 = static_cast<float>(settings.l2)});
+  Adam adam(task.parameters(), {.l2 = static_cast<float>(settings.l2)});
   Json history;
   const LoopTotals totals = run_training(task, adam, {settings.seed, checkpoint}, monitor, history);
-  task.record(history);
+  task.finish(history);
   return {std::move(model), totals};
 }
 

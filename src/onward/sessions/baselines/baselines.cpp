@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/sessions/baselines/session_knn.h"
+#include "onward/sessions/curriculum.h"
 #include "onward/sessions/evaluate.h"
-#include "onward/sessions/examples.h"
 
 namespace onward::sessions {
 namespace {

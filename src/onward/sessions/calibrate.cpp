@@ -1,0 +1,41 @@
+#include "onward/sessions/calibrate.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace onward::sessions {
+namespace {
+
+constexpr double kStep = 0.75, kMostShift = 5;
+// Fewer would choose by chance.
+constexpr std::size_t kLeastExamples = 1000;
+
+double quality(const Accuracy& accuracy) { return accuracy.recall + accuracy.mrr; }
+
+}  // namespace
+
+double choose_repeat_shift(Model& model, const Recommender& recommender, const Jagged<Index>& unseen,
+                           const Accuracy& accuracy) {
+  if (accuracy.examples < kLeastExamples) return 0;
+  float& bias = model.network.repeat_bias();
+  const auto quality_at = [&](double shift) {
+    const float learned = std::exchange(bias, static_cast<float>(bias + shift));
+    const Accuracy shifted = evaluate(recommender, unseen).all;
+    bias = learned;
+    return quality(shifted);
+  };
+
+  // Walks uphill in coarse steps. The top of a parabola through the last three is steadier than a finer
+  // search.
+  double middle = kStep, below = quality(accuracy), at = quality_at(middle),
+         above = quality_at(middle + kStep);
+  while (above > at && middle < kMostShift) {
+    middle += kStep;
+    below = std::exchange(at, std::exchange(above, quality_at(middle + kStep)));
+  }
+  const double bend = below - 2 * at + above;
+  if (bend >= 0) return above > below ? middle + kStep : middle - kStep;
+  return middle + kStep * std::clamp((below - above) / (2 * bend), -1.0, 1.0);
+}
+
+}  // namespace onward::sessions
