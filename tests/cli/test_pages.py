@@ -111,9 +111,7 @@ def test_a_report_on_sessions(onward, page, shop, shop_model, tmp_path, command)
     result = onward.json("sessions", command, *arguments[command], "--report", tmp_path / "r.html")
     page.goto((tmp_path / "r.html").as_uri())
     assert page.locator("svg[aria-label='Validation recall@20'] circle").count() >= 2
-    if command == "train":
-        return
-    figures = result
+    figures = result if command == "evaluate" else result["history"][1]["validation"]
     assert f"{figures['recall@20']:.2%}" in page.inner_text("tbody tr")
     assert "session knn" in page.inner_text("tbody")
     assert page.locator("svg[aria-label='Recall@20, %'] polyline").count() == 8
@@ -144,3 +142,21 @@ def test_a_report_never_replaces_a_model_or_data(onward, shop, tmp_path):
     train = ["sessions", "train", shop / "train.csv", "-o", tmp_path / "m.html", "--report"]
     assert "would replace" in onward.refusal(*train, tmp_path / "m.html")
     assert "end its name in .html" in onward.refusal(*train, shop / "test.csv")
+
+
+def test_a_network_without_coordinates_needs_no_map(onward, page, tmp_path):
+    (tmp_path / "edges.csv").write_text("edge_id,from_node,to_node\na,1,2\nb,2,3\nc,2,4\nd,3,4\n")
+    (tmp_path / "trips.csv").write_text("trip_id,edges\n1,a b d\n2,a c\n")
+    model, report = tmp_path / "m.onward", tmp_path / "r.html"
+    onward.run(
+        "routes", "train", "--network", tmp_path, tmp_path / "trips.csv", "-o", model, "--report", report
+    )
+    page.goto(report.as_uri())
+    assert "No data was held out" in page.inner_text("main")
+    with Server(onward, model) as server:
+        page.goto(server.url)
+        page.fill("#from", "a")
+        page.fill("#to", "d")
+        page.click("#plan button")
+        expect(page.locator("#plans")).to_contain_text("a b d")
+        assert "no coordinates" in server.ask("roads", {}, 404)

@@ -282,3 +282,11 @@ def test_requests_generated_from_the_document_get_what_it_promises(
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Tested: 20" in done.stdout
+
+
+def test_a_model_with_no_map_takes_gps_as_cells(onward, town, town_trips, tmp_path):
+    onward.run("routes", "train", "--grid", 150, town / "gps.csv", "-o", tmp_path / "m.onward", "--epochs", 1)
+    fixes = fixes_of(town, max(town_trips, key=lambda name: len(town_trips[name])))
+    with Server(onward, tmp_path / "m.onward") as server:
+        (piece,) = server.ask("match", {"fixes": fixes})["pieces"]
+        assert server.ask("score", {"edges": piece["edges"]})["length_m"] == piece["length_m"]

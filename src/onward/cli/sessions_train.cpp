@@ -7,6 +7,7 @@
 #include "onward/cli/log_options.h"
 #include "onward/cli/report_option.h"
 #include "onward/cli/training.h"
+#include "onward/sessions/baselines/baselines.h"
 #include "onward/sessions/train.h"
 #include "onward/train/model_output.h"
 
@@ -46,12 +47,18 @@ Json run(const Arguments& arguments) {
   sessions::Model model = starting_model(arguments, changes, log);
   arguments.item_options.describe(model.items);
 
+  Json findings;
+  const auto on_held_out = [&](const sessions::Model& so_far) {
+    if (arguments.report.wanted())
+      findings = {{"measured_on", "the newest sessions, before the model learned them"},
+                  {"figures", evaluate_held_out(so_far, log)}};
+  };
   TerminalMonitor monitor;
-  const sessions::Trained trained = train(std::move(model), log, output.checkpoint(), monitor);
+  const sessions::Trained trained = train(std::move(model), log, output.checkpoint(), monitor, on_held_out);
   output.finish(to_file(trained.model));
   if (arguments.report.wanted())
     arguments.report.write("sessions", arguments.output, to_json(trained.model.network.settings()),
-                           trained.model.training, {});
+                           trained.model.training, findings);
 
   Json summary{{"model", arguments.output}};
   summary.update(trained.summary());

@@ -17,6 +17,8 @@ constexpr std::size_t kLookAhead = 5;
 
 class SessionTask final : public Task {
  public:
+  OnHeldOut on_held_out;
+
   SessionTask(Model& model, Jagged<Index> sessions)
       : model_(model),
         settings_(model.network.settings()),
@@ -39,6 +41,7 @@ class SessionTask final : public Task {
   }
 
   void start_stage(std::size_t stage, std::size_t slots) override {
+    if (on_held_out && stage == settings_.epochs) on_held_out(model_);
     stage_ = stage;
     builders_.resize(slots);
     order_ = std::vector<Example>();  // Frees it before the next is built.
@@ -154,11 +157,13 @@ Model continued_model(const Model& previous, const clicks::Log& log, const Json&
   return model;
 }
 
-Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor) {
+Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor,
+              const OnHeldOut& on_held_out) {
   const Settings& settings = model.network.settings();
   SessionTask task(model, renumber(log.sessions, log.items, model.items.ids));
   Adam adam(task.parameters(), {.l2 = static_cast<float>(settings.l2)});
   Json history;
+  task.on_held_out = on_held_out;
   const LoopTotals totals = run_training(task, adam, {settings.seed, checkpoint}, monitor, history);
   task.finish(history);
   return {std::move(model), totals};

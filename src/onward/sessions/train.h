@@ -21,7 +21,11 @@ struct Trained {
   Json summary() const;
 };
 
+// Sees the model between the epochs and the closing pass, while it has not learned the newest sessions.
+using OnHeldOut = std::function<void(const Model&)>;
+
 // LoopSettings explains `checkpoint`.
-Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor);
+Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor,
+              const OnHeldOut& on_held_out = {});
 
 }  // namespace onward::sessions

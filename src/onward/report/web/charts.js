@@ -12,7 +12,7 @@ function ticksFor(values) {
 
 // A series is {name, values}, with a value or undefined for each label.
 function lineChart(title, labels, series, { width = 340, axis = "" } = {}) {
-  const height = 200, left = 44, right = width - 22, top = 10, bottom = height - 36;
+  const height = 200, left = 44, right = width - 34, top = 10, bottom = height - 36;
   const known = series.flatMap((line) => line.values).filter(Number.isFinite);
   if (known.length === 0) return null;
   const ticks = ticksFor(known);

@@ -6,14 +6,14 @@ const PLANS = [COLOURS[0], COLOURS[2], COLOURS[3]], TURNS = [COLOURS[1], COLOURS
 
 const metres = (length) => `${whole(length)} m`;
 
-// The road nearest to a click. Of its two directions, the one that ends nearer.
-function roadAt(roads, leaflet, click) {
+// The road nearest to a click. Of its two directions, the one on the route, or else the one that ends nearer.
+function roadAt(roads, route, leaflet, click) {
   const at = leaflet.project(click);
   let best, least = Infinity;
   for (const road of roads) {
     const points = pointsOf(road).map((point) => leaflet.project(point));
     const gap = Math.min(...points.slice(1).map((point, i) => L.LineUtil.pointToSegmentDistance(at, points[i], point)));
-    const cost = gap + at.distanceTo(points.at(-1)) / 1000;
+    const cost = gap + at.distanceTo(points.at(-1)) / 1000 - (route.has(road.id) ? 2 : 0);
     if (cost < least) [best, least] = [road, cost];
   }
   return best;
@@ -74,7 +74,7 @@ class RoutesView {
 
   click(point) {
     if (document.querySelector("[name=mode]:checked").value === "junction") {
-      part("edge").value = roadAt(this.roads, this.map.leaflet, point)?.id ?? "";
+      part("edge").value = roadAt(this.roads, new Set(this.best), this.map.leaflet, point)?.id ?? "";
       return this.turn();
     }
     const place = `${point.lng.toFixed(5)},${point.lat.toFixed(5)}`;

@@ -101,7 +101,7 @@ class SessionsView {
     show(part("graph"), clicks.length > 0 ? sessionGraph(clicks, edges) : faint("Click items on either side to build a session."));
     show(part("clicks"), clicks.length > 0 && [
       table(["Click", "Attention to its node", withMean && "To the item itself", ""], rows),
-      faint("Larger nodes have more attention. The newest click is orange."),
+      faint("The newest click is orange. Nodes and bars show the size of the attention, whatever its sign."),
       older > 0 && faint(`The model does not look at the ${older} older clicks.`),
     ]);
   }

@@ -72,4 +72,24 @@ Json evaluate_baselines(const clicks::Log& training, const clicks::Log& test) {
   return result;
 }
 
+Json evaluate_held_out(const Model& model, const clicks::Log& log) {
+  Split split = hold_out_newest(log.sessions);
+  clicks::Log older, newest;
+  older.items = newest.items = log.items;
+  for (Index session = 0; session < split.newest.at(0).session; ++session)
+    older.sessions.add_row(log.sessions[session]);
+  newest.sessions = std::move(split.newest_sessions);
+
+  // Popularity as the baselines know it, so that each band holds the same examples for all.
+  std::vector<std::size_t> clicks(model.items.size());
+  for (const Index item : renumber(older.sessions, log.items, model.items.ids).values) ++clicks[item];
+  const Recommender recommender(model);
+  const Ranker ranker = [&](std::span<const Prefix> prefixes, std::size_t k) {
+    return recommender.rank(prefixes, {.k = k});
+  };
+  Json figures = to_json(evaluate(ranker, clicks, renumber(newest.sessions, log.items, model.items.ids)));
+  figures["baselines"] = evaluate_baselines(older, newest);
+  return figures;
+}
+
 }  // namespace onward::sessions
