@@ -16,7 +16,8 @@ constexpr std::size_t kMostCells = 2'000'000;
 // Counted from longitude -180 and the south pole, so that no id has a sign.
 struct Cell {
   long x, y;
-  auto operator<=>(const Cell&) const = default;
+  bool operator==(const Cell&) const = default;
+  bool operator<(const Cell& other) const { return x != other.x ? x < other.x : y < other.y; }
 };
 
 LonLat degrees_per_cell(const Grid& grid) {
