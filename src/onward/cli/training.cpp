@@ -73,7 +73,7 @@ void TerminalMonitor::on_note(const std::string& message) {
 
 void TerminalMonitor::on_step(const Progress& progress) {
   if (interrupted != 0)
-    throw std::runtime_error("interrupted; the same command resumes after the last finished epoch");
+    throw std::runtime_error("interrupted; the same command resumes from the last checkpoint");
   latest_ = progress;
   if (since_shown_.seconds() < (on_terminal_ ? 0.1 : 10)) return;
   since_shown_ = {};

@@ -65,7 +65,7 @@ std::vector<Stage> Curriculum::stages() const {
   for (std::size_t epoch = 0; epoch < settings_.epochs; ++epoch) {
     stages.push_back({fmt::format("epoch {}/{}", epoch + 1, settings_.epochs), steps(epoch)});
   }
-  if (!split_.newest.empty()) stages.push_back({"newest sessions", steps(settings_.epochs)});
+  if (!split_.newest.empty()) stages.push_back({"newest sessions", steps(settings_.epochs), true});
   return stages;
 }
 

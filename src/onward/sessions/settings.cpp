@@ -22,6 +22,7 @@ Settings tuned(std::size_t examples) {
       .batch = std::clamp<std::size_t>(std::bit_floor(examples / 256), 16, 512),
       .learning_rate = 0.004,
       .gentle_decay = true,
+      .keep_best = false,
       .l2 = 0,
       .dropout = 0.15,
       .negatives = 4096,
@@ -56,6 +57,7 @@ auto fields_of(S& settings) {
     visit("seed", s.seed, 0, 0x1p64);
     visit("learning_rate", s.learning_rate, 0, 1e38);
     visit("gentle_decay", s.gentle_decay);
+    visit("keep_best", s.keep_best);
     visit("l2", s.l2, 0, 1);
     visit("dropout", s.dropout, 0, 0.95);
     visit("negatives", s.negatives, 0, 1'000'000);

@@ -28,6 +28,7 @@ struct Settings {
   std::size_t seed = 1;
   double learning_rate = 1e-3;
   bool gentle_decay = false;  // The rate falls a little each epoch, and not tenfold every three.
+  bool keep_best = true;      // The closing pass starts from the epoch with the best validation MRR.
   double l2 = 1e-5;
   double dropout = 0;
   std::size_t negatives = 0;  // Items sampled for each step's softmax, or 0 for all.

@@ -164,7 +164,11 @@ Trained train(Model model, const clicks::Log& log, const std::string& checkpoint
   Adam adam(task.parameters(), {.l2 = static_cast<float>(settings.l2)});
   Json history;
   task.on_held_out = on_held_out;
-  const LoopTotals totals = run_training(task, adam, {settings.seed, checkpoint}, monitor, history);
+  const LoopSettings loop{.seed = settings.seed,
+                          .checkpoint = checkpoint,
+                          .judge_by = settings.keep_best ? "mrr@20" : "",
+                          .higher_is_better = true};
+  const LoopTotals totals = run_training(task, adam, loop, monitor, history);
   task.finish(history);
   return {std::move(model), totals};
 }

@@ -20,7 +20,7 @@ class Loop {
  public:
   Loop(Task& task, Optimiser& optimiser, const LoopSettings& settings, Monitor& monitor, Json& history)
       : task_(task), optimiser_(optimiser), settings_(settings), monitor_(monitor), history_(history) {
-    if (settings.minimise.empty()) return;
+    if (settings.judge_by.empty()) return;
     for (const Parameter& parameter : task.parameters())
       best_.add("best." + parameter.name, parameter.value.rows, parameter.value.cols);
   }
@@ -32,6 +32,7 @@ class Loop {
       (stage < history_.size() ? steps_before_ : steps_to_run_) += stages_[stage].steps;
     }
     for (std::size_t stage = history_.size(); !finished(); ++stage) {
+      if (stages_[stage].from_best) restore_best();
       const Stopwatch stage_clock;
       Json record{{"stage", stages_[stage].name}, {"loss", train(stage)}};
       check_weights(stage);
@@ -41,22 +42,28 @@ class Loop {
       if (!finished()) save_checkpoint();
       monitor_.on_stage(record, stage_clock.seconds());
     }
-    if (const std::size_t best = best_stage(); best + 1 < history_.size()) {
-      copy_values(best_, task_.parameters());
-      monitor_.on_note(
-          fmt::format("keeping {}, which had the least {}", stages_[best].name, settings_.minimise));
-    }
+    restore_best();
     return {transitions_, clock_.seconds(), best_stage()};
   }
 
  private:
   // The latest, if there is nothing to judge by.
   std::size_t best_stage() const {
-    if (settings_.minimise.empty() || !history_.back().contains("validation")) return history_.size() - 1;
-    const auto lower = [&](const Json& a, const Json& b) {
-      return a.at("validation").at(settings_.minimise) < b.at("validation").at(settings_.minimise);
+    if (settings_.judge_by.empty() || !history_.back().contains("validation")) return history_.size() - 1;
+    const auto cost = [&](const Json& record) {
+      return record.at("validation").at(settings_.judge_by).get<double>() *
+             (settings_.higher_is_better ? -1 : 1);
     };
-    return std::min_element(history_.begin(), history_.end(), lower) - history_.begin();
+    const auto better = [&](const Json& a, const Json& b) { return cost(a) < cost(b); };
+    return std::min_element(history_.begin(), history_.end(), better) - history_.begin();
+  }
+
+  void restore_best() {
+    const std::size_t best = best_stage();
+    if (best + 1 == history_.size()) return;
+    copy_values(best_, task_.parameters());
+    monitor_.on_note(
+        fmt::format("keeping {}, which had the best {}", stages_[best].name, settings_.judge_by));
   }
 
   bool finished() const {

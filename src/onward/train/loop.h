@@ -12,6 +12,7 @@ namespace onward {
 struct Stage {
   std::string name;
   std::size_t steps;
+  bool from_best = false;  // Starts from the best weights so far, and not the latest.
 };
 
 struct StepLoss {
@@ -46,12 +47,13 @@ struct LoopSettings {
   std::uint64_t seed;
   // Written after each stage but the last, and resumed from if it belongs to this run. Empty for none.
   std::string checkpoint;
-  // The name of a validation figure. The run ends with the weights of the stage where it was least.
-  std::string minimise{};
-  // Stops after so many stages in a row that did not lower that figure, or never if 0.
+  // The name of a validation figure. The run ends with the weights of the stage where it was best.
+  std::string judge_by{};
+  // Stops after so many stages in a row that did not better that figure, or never if 0.
   std::size_t patience = 0;
   // The least time between checkpoints, for models whose epochs take little longer than writing one.
   double checkpoint_seconds = 0;
+  bool higher_is_better = false;  // Of the figure to judge by.
 };
 
 struct LoopTotals {
