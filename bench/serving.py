@@ -67,6 +67,8 @@ def serving(*command: object, env: dict[str, str] | None = None) -> Iterator[int
                     fetch(port, "/openapi.json")
                     break
                 time.sleep(0.1)
+            else:
+                raise SystemExit(f"failed: {' '.join(arguments)}")
             yield port
         finally:
             process.terminate()

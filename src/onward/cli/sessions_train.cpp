@@ -50,7 +50,7 @@ Json run(const Arguments& arguments) {
   Json findings;
   const auto on_held_out = [&](const sessions::Model& so_far) {
     if (arguments.report.wanted())
-      findings = {{"measured_on", "the newest sessions, before the model learned them"},
+      findings = {{"measured_on", "the newest sessions, before the closing pass and any calibration"},
                   {"figures", evaluate_held_out(so_far, log)}};
   };
   TerminalMonitor monitor;
