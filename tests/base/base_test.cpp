@@ -65,6 +65,8 @@ TEST(OutputFile, RefusesPathsThatCannotOrMustNotBeWritten) {
   EXPECT_THAT([&] { check_output(folder.path("absent/out"), {}); }, Refuses("No such file or directory"));
   EXPECT_THAT([&] { check_output(folder.path(), {}); }, Refuses("Is a directory"));
   EXPECT_THAT([&] { check_output(folder.path("./in"), {input}); }, Refuses("also an input"));
+  EXPECT_THAT([&] { check_output(folder.path("out.csv.gz"), {}); }, Refuses("no compressed files"));
+  EXPECT_THAT([&] { check_output("-", {}); }, Refuses("/dev/stdout"));
 }
 
 }  // namespace

@@ -119,12 +119,17 @@ def test_filters_only_remove_items(onward, shop_model, tmp_path, session):
     assert ids_of(ask("--exclude-seen")) == kept(lambda item: item not in session)
     assert ids_of(ask("--allow", "mat-pro", "--allow", "gone")) == ["mat-pro"]
     camping = [item["id"] for item in everything["items"] if item["category"] == "camping"]
-    assert ids_of(ask("--category", "camping", "--block", "mat-pro")) == kept(
+    assert ids_of(ask("--category", "Camping", "--block", "mat-pro")) == kept(
         lambda item: item in camping and item != "mat-pro"
     )
 
     listed = ranked[:40:2]
-    for text in ["\n".join(listed), "Stock;SKU\n" + "".join(f"0;{item}\n" for item in listed)]:
+    joined = ["BANK CHARGES", *listed[:5], "item_id", *listed[5:]]
+    for text in [
+        "\n".join(listed),
+        "\r\n".join(joined),
+        "Stock;SKU\n" + "".join(f"0;{item}\n" for item in listed),
+    ]:
         (tmp_path / "list").write_text(text)
         assert ids_of(ask("--allow-list", tmp_path / "list")) == listed
         assert ids_of(ask("--block-list", tmp_path / "list")) == kept(lambda item: item not in listed)

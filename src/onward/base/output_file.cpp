@@ -23,6 +23,10 @@ std::string draft_name(const fs::path& target) {
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (path_.empty()) throw InputError("the output path is empty");
+  if (path_ == "-") throw InputError("the output must be a path; for standard output, give /dev/stdout");
+  if (path_.ends_with(".gz") || path_.ends_with(".zst")) {
+    throw InputError("Onward writes no compressed files, so {} would be misnamed; drop its ending", path_);
+  }
   struct stat old {};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) throw PathError("write", path_, errno);

@@ -25,8 +25,11 @@ struct Arguments {
 };
 
 std::vector<std::string> with_lists(std::vector<std::string> ids, const std::vector<std::string>& paths) {
-  for (const std::string& path : paths)
-    std::ranges::move(sessions::read_item_list(path), std::back_inserter(ids));
+  for (const std::string& path : paths) {
+    std::vector<std::string> listed = sessions::read_item_list(path);
+    note(fmt::format("{} lists {} ids", path, listed.size()));
+    std::ranges::move(listed, std::back_inserter(ids));
+  }
   return ids;
 }
 

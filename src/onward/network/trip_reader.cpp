@@ -53,9 +53,10 @@ std::vector<std::string> TripCounts::notes() const {
   std::vector<std::string> lines = bad_rows.notes();
   lines.insert(lines.end(), examples.begin(), examples.end());
   if (unknown_edges + gaps + forbidden_turns + too_short > 0) {
-    lines.push_back(fmt::format(
-        "Trips were split at {} unknown edges, {} gaps and {} forbidden turns; {} were too short to use",
-        unknown_edges, gaps, forbidden_turns, too_short));
+    lines.push_back(
+        fmt::format("Trips were split or dropped at {} unknown edges, {} gaps and {} forbidden turns; {} "
+                    "were too short to use",
+                    unknown_edges, gaps, forbidden_turns, too_short));
   }
   return lines;
 }

@@ -9,7 +9,7 @@
 namespace onward::routes {
 namespace {
 
-constexpr std::size_t kWidthPerPlan = 4;
+constexpr std::size_t kWidthPerPlan = 4, kLeastWidth = 12;
 constexpr float kMargin = 3;  // In nats.
 
 // How many steps a route may take before it counts as lost.
@@ -77,7 +77,8 @@ class Beam {
     if (arrived_.size() == k_ && candidate.promise <= nodes_[arrived_.back()].log_probability) return false;
     if (alive_.size() < k_) return true;
     // Beyond k, routes are only kept in case the best ones go wrong.
-    return alive_.size() < kWidthPerPlan * k_ && candidate.promise > nodes_[alive_[k_ - 1]].promise - kMargin;
+    return alive_.size() < std::max(kWidthPerPlan * k_, kLeastWidth) &&
+           candidate.promise > nodes_[alive_[k_ - 1]].promise - kMargin;
   }
 
   void keep(const Node& node) {

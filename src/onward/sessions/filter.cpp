@@ -5,6 +5,16 @@
 #include "onward/base/error.h"
 
 namespace onward::sessions {
+namespace {
+
+// Categories are typed by people, so Camping is camping.
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+}  // namespace
 
 ItemFilter::ItemFilter(const Items& items, const FilterLists& lists) {
   if (!lists.allow && lists.block.empty() && lists.categories.empty()) return;
@@ -23,10 +33,10 @@ void ItemFilter::keep_categories(const Items& items, const std::vector<std::stri
     throw InputError("the model has no categories; give it an item table with a category column");
   }
   Vocabulary wanted;
-  for (const std::string& category : categories) wanted.add(category);
+  for (const std::string& category : categories) wanted.add(lower_case(category));
   std::vector<bool> found(wanted.size());
   for (Index item = 0; item < items.size(); ++item) {
-    if (const std::optional<Index> category = wanted.find(items.category(item))) {
+    if (const std::optional<Index> category = wanted.find(lower_case(items.category(item)))) {
       found[*category] = true;
     } else {
       flags_[item] = 0;

@@ -1,8 +1,9 @@
 #include "onward/sessions/item_table.h"
 
-#include <filesystem>
-
+#include "onward/table/csv_layout.h"
+#include "onward/table/csv_records.h"
 #include "onward/table/table.h"
+#include "onward/table/text_source.h"
 
 namespace onward::sessions {
 namespace {
@@ -28,6 +29,26 @@ Texts merged(const Items& items, const Texts& old, const Vocabulary& listed_ids,
     texts.add_row(row ? listed[*row] : item < old.size() ? old[item] : std::span<const char>());
   }
   return texts;
+}
+
+// Every line counts, even one that looks like a header: it may be an id, and so may those above it.
+std::vector<std::string> ids_on_lines(table::TextStream& text) {
+  const std::string lines = text.read_all();
+  const char separator = lines.find('\t') != std::string::npos  ? '\t'
+                         : lines.find(';') != std::string::npos ? ';'
+                                                                : ',';
+  std::vector<std::string> ids;
+  table::Batch batch;
+  for (table::CsvRecords records(lines, separator); records.next(batch); batch.clear_rows()) {
+    std::erase(batch.cells, "");
+    if (batch.cells.size() > 1 || records.broken()) {
+      throw InputError(
+          "{}, line {}: this is not a single id; write one id a line, or a table with an item_id column",
+          text.name(), records.line());
+    }
+    ids.insert(ids.end(), batch.cells.begin(), batch.cells.end());
+  }
+  return ids;
 }
 
 }  // namespace
@@ -81,10 +102,14 @@ std::vector<std::string> ItemTable::describe(Items& items) const {
 }
 
 std::vector<std::string> read_item_list(const std::string& path) {
-  // A list that a script writes each day may well be empty.
-  if (std::filesystem::is_regular_file(path) && std::filesystem::is_empty(path)) return {};
-  Table table(path, {id_column()});
-  const Column column = table.column_names().size() == 1 ? table.column(0) : table.require(id_column());
+  table::TextStream text(path);
+  const std::vector<Wanted> wanted{id_column()};
+  const table::CsvLayout layout = table::detect_layout(text.head(), wanted);
+  const bool is_table = table::is_json(text.head()) || (layout.found > 0 && layout.columns.size() > 1);
+  if (!is_table) return ids_on_lines(text);
+
+  Table table(std::move(text), wanted);
+  const Column column = table.require(wanted[0]);
   // A row skipped in a block list would let its item through.
   table.set_tolerance({.most = 0});
   std::vector<std::string> ids;

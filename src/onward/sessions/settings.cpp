@@ -26,7 +26,6 @@ Settings tuned(std::size_t examples) {
       .l2 = 0,
       .dropout = 0.15,
       .negatives = 4096,
-      .look_ahead = 0.1,
       .reversed = 0.4,
       .time_order = 0.7,
       .calibrate = true,
@@ -61,7 +60,6 @@ auto fields_of(S& settings) {
     visit("l2", s.l2, 0, 1);
     visit("dropout", s.dropout, 0, 0.95);
     visit("negatives", s.negatives, 0, 1'000'000);
-    visit("look_ahead", s.look_ahead, 0, 1);
     visit("reversed", s.reversed, 0, 1);
     visit("time_order", s.time_order, 0, 1);
     visit("calibrate", s.calibrate);

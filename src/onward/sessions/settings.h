@@ -32,7 +32,6 @@ struct Settings {
   double l2 = 1e-5;
   double dropout = 0;
   std::size_t negatives = 0;  // Items sampled for each step's softmax, or 0 for all.
-  double look_ahead = 0;      // The share of targets swapped for one of the next few clicks.
   double reversed = 0;        // The share of sessions read backwards, in all epochs but the last.
   double time_order = 0;      // From 0, shuffled, to 1, strictly from old sessions to new.
   bool calibrate = false;     // The repeat bonus is corrected on the validation sessions.

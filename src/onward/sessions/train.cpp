@@ -12,9 +12,6 @@
 namespace onward::sessions {
 namespace {
 
-// A swapped target is one of this many next clicks.
-constexpr std::size_t kLookAhead = 5;
-
 class SessionTask final : public Task {
  public:
   OnHeldOut on_held_out;
@@ -57,18 +54,15 @@ class SessionTask final : public Task {
     const double reversed_share = stage_ + 1 < settings_.epochs ? settings_.reversed : 0;
     std::vector<Index> backwards;
     for (std::size_t i = first; i < end; ++i) {
-      Prefix clicks = sessions_[order_[i].session];
-      const std::size_t length = std::min<std::size_t>(order_[i].length, settings_.window);
-      clicks = clicks.subspan(order_[i].length - length);
+      const Prefix session = sessions_[order_[i].session];
+      const std::size_t length = order_[i].length;
       if (random.uniform() < reversed_share) {
-        // The example at the same place in the reversed session.
-        const auto start = sessions_[order_[i].session].rbegin() + (order_[i].length - length);
-        backwards.assign(start, start + std::min(clicks.size(), length + kLookAhead));
-        clicks = backwards;
+        const auto target = session.rbegin() + length;
+        backwards.assign(target - std::min(length, settings_.window), target);
+        builder.add(settings_, backwards, *target);
+      } else {
+        builder.add(settings_, session.first(length), session[length]);
       }
-      const std::size_t ahead = std::min(clicks.size() - length, kLookAhead);
-      const std::size_t skip = random.uniform() < settings_.look_ahead ? random.below(ahead) : 0;
-      builder.add(settings_, clicks.first(length), clicks[length + skip]);
     }
   }
 
