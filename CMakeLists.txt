@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
+include(cmake/packages.cmake)
 project(onward VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ONWARD_SERVER "Build the HTTP server, which needs Boost.Beast and Leaflet" ON)
 option(ONWARD_TESTS "Build the tests and benchmarks" OFF)
+option(ONWARD_PYTHON "Build the Python package" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -26,7 +28,15 @@ foreach(layer IN LISTS layers)
   add_subdirectory(${folder})
 endforeach()
 get_property(libraries GLOBAL PROPERTY ONWARD_LAYERS)
-target_link_libraries(onward PRIVATE ${libraries})
+target_link_libraries(onward_cli PUBLIC ${libraries})
+add_executable(onward src/program.cpp)
+target_link_libraries(onward PRIVATE onward_cli)
+
+if(ONWARD_PYTHON)
+  add_subdirectory(python)
+endif()
+# After python/, or nanobind would take the system's robin-map, which is too old for it, in place of its own.
+include(cmake/install.cmake)
 
 if(ONWARD_TESTS)
   add_subdirectory(tests)

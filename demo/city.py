@@ -2,7 +2,7 @@
 
     python3 demo/city.py FOLDER [--size 16] [--trips 4000] [--seed 1]
 
-FOLDER gets network/, train.csv, test.csv and gps.csv (the test trips as raw fixes).
+FOLDER gets network/, the same as map.osm, train.csv, test.csv and gps.csv (the test trips as raw fixes).
 """
 
 import argparse
@@ -101,6 +101,24 @@ class City:
         )
         write_table(folder / "edges.csv", header, edges)
         return folder
+
+    def write_osm(self, path: Path) -> Path:
+        """Writes the same roads as OpenStreetMap XML."""
+        points = dict.fromkeys(point for edge in self.edges for point in edge.shape)
+        numbers = {point: number for number, point in enumerate(points, 1)}
+        lines = [
+            '<node id="{}" lon="{}" lat="{}"/>'.format(numbers[point], *lon_lat(point)) for point in points
+        ]
+        links = {(edge.source, edge.target) for edge in self.edges}
+        for number, edge in enumerate(self.edges, 1):
+            two_way = (edge.target, edge.source) in links
+            if two_way and edge.source > edge.target:
+                continue
+            nodes = "".join(f'<nd ref="{numbers[point]}"/>' for point in edge.shape)
+            tags = f'<tag k="highway" v="{edge.highway}"/><tag k="oneway" v="{"no" if two_way else "yes"}"/>'
+            lines.append(f'<way id="{number}">{nodes}{tags}</way>')
+        path.write_text('<osm version="0.6">\n' + "\n".join(lines) + "\n</osm>\n")
+        return path
 
     def trips(self, count: int, seed: int = 1) -> list[Trip]:
         """Trips a minute apart, by four kinds of driver. Most go to a few popular places."""
@@ -206,6 +224,7 @@ def generate(folder: Path, size: int = 16, trip_count: int = 4000, seed: int = 1
     """Writes the files that this module's summary lists. The newest tenth of the trips is the test."""
     city = City(size, seed)
     city.write(folder / "network")
+    city.write_osm(folder / "map.osm")
     trips = city.trips(trip_count, seed)
     cut = trip_count - trip_count // 10
     write_trips(folder / "train.csv", trips[:cut])

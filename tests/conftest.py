@@ -4,6 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from city import generate
+from shop import write_shop
 
 
 class Program:
@@ -34,3 +36,31 @@ class Program:
 @pytest.fixture(scope="session")
 def onward():
     return Program()
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    write_shop(folder, sessions=4000)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shop_model(onward, shop):
+    model = shop / "shop.onward"
+    onward.run("sessions", "train", shop / "train.csv", "--items", shop / "items.csv", "-o", model)
+    return model
+
+
+@pytest.fixture(scope="session")
+def town(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("town")
+    generate(folder, size=8, trip_count=1000)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def town_model(onward, town):
+    model = town / "town.onward"
+    onward.run("routes", "train", "--network", town / "network", town / "train.csv", "-o", model)
+    return model

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 import pytest
 from city import City, write_table, write_traces, write_trips
@@ -23,7 +23,7 @@ def rows_of(path):
 
 
 def iso(time):
-    return datetime.fromtimestamp(time, timezone.utc).isoformat()
+    return datetime.fromtimestamp(time, UTC).isoformat()
 
 
 def places(fixes):

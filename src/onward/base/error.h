@@ -21,7 +21,13 @@ class InputError : public std::runtime_error {
 class PathError : public InputError {
  public:
   PathError(const char* verb, const std::string& path, int error_number)
-      : InputError("cannot {} {}: {}", verb, path, std::generic_category().message(error_number)) {}
+      : InputError("cannot {} {}: {}", verb, path, std::generic_category().message(error_number)),
+        error_number_(error_number) {}
+
+  int error_number() const { return error_number_; }
+
+ private:
+  int error_number_;
 };
 
 }  // namespace onward

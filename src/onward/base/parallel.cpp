@@ -1,11 +1,20 @@
 #include "onward/base/parallel.h"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <exception>
 
 namespace onward {
+namespace {
+
+// A forked child has none of its parent's threads, and OpenMP would wait for them for ever. So they end
+// before a fork, and both processes start new ones when they next need them.
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+}  // namespace
 
 std::size_t thread_count() { return omp_in_parallel() ? 1 : omp_get_max_threads(); }
 

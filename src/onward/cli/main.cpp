@@ -1,10 +1,11 @@
+#include "onward/cli/main.h"
+
 #include "onward/cli/commands.h"
 #include "onward/cli/routes_maps.h"
 #include "onward/cli/routes_models.h"
 #include "onward/cli/sessions_split.h"
 
-int main(int argc, char** argv) {
-  using namespace onward::cli;
+int onward::cli::main(int argc, char** argv) {
   return run_program(argc, argv, [](Command program) {
     Command sessions = program.group("sessions", "The next item of a shop session");
     add_sessions_train(sessions);

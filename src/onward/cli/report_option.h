@@ -10,6 +10,8 @@ namespace onward::cli {
 // --report, and what a command gathers for it.
 class ReportOption {
  public:
+  explicit ReportOption(std::string path = {}) : path_(std::move(path)) {}
+
   void add_to(Command& command) {
     command.option("--report", path_, "Also write the results as one self-contained web page, FILE.html");
   }

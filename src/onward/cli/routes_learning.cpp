@@ -6,7 +6,7 @@
 #include "onward/cli/terminal.h"
 #include "onward/cli/training.h"
 #include "onward/cli/trip_options.h"
-#include "onward/report/roads.h"
+#include "onward/report/findings.h"
 #include "onward/routes/evaluate.h"
 #include "onward/routes/train.h"
 #include "onward/train/model_output.h"
@@ -42,24 +42,9 @@ std::pair<std::shared_ptr<const Network>, TripInput> load_data(const TrainArgume
     const auto network = std::make_shared<const Network>(load_network(arguments.network));
     return {network, load_trips(*network, arguments.trips, arguments.trip_options)};
   }
-  const TraceInput gps = read_traces(arguments.trips, arguments.trip_options);
-  options.grid = routes::grid_for(gps.traces, *arguments.grid);
-  const auto network = std::make_shared<const Network>(grid_network(*options.grid, gps.traces));
-  TripInput input = trips_on_grid(*options.grid, *network, gps, arguments.trip_options);
-  print_notes(input.notes());
-  return {network, std::move(input)};
-}
-
-Json findings_on(const std::string& data, const routes::Model& model, const Jagged<Index>& trips,
-                 const Json& figures) {
-  return {{"measured_on", data}, {"figures", figures}, {"errors", report::error_map(model, trips)}};
-}
-
-Json held_out_findings(const routes::Model& model, const Jagged<Index>& training,
-                       const Jagged<Index>& validation) {
-  Json figures = evaluate(model, validation);
-  figures["baselines"] = routes::evaluate_baselines(*model.network, training, validation);
-  return findings_on("the validation trips", model, validation, figures);
+  auto data = routes::open_on_grid(arguments.trips, arguments.trip_options, *arguments.grid, options.grid);
+  print_notes(data.second.notes());
+  return data;
 }
 
 Json run_train(const TrainArguments& arguments) {
@@ -77,7 +62,7 @@ Json run_train(const TrainArguments& arguments) {
   const auto [network, input] = load_data(arguments, options);
   Json findings;
   if (arguments.report.wanted())
-    options.on_held_out = [&](const auto&... held_out) { findings = held_out_findings(held_out...); };
+    options.on_held_out = [&](const auto&... held_out) { findings = report::held_out_findings(held_out...); };
   TerminalMonitor monitor;
   const routes::Trained trained = routes::train(network, input.trips, options, monitor);
   output.finish(to_file(trained.model));
@@ -137,7 +122,7 @@ Json run_evaluate(const EvaluateArguments& arguments) {
   }
   if (arguments.report.wanted()) {
     arguments.report.write("routes", arguments.model, to_json(model.settings()), model.training,
-                           findings_on("the test set", model, test.trips.edges, result));
+                           report::findings_on("the test set", model, test.trips.edges, result));
   }
   result["input"] = test.summary();
   return result;

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <nlohmann/json.hpp>
-#include <utility>
 
 #include "onward/cli/log_options.h"
 #include "onward/clicks/split.h"
@@ -45,9 +44,7 @@ void add_split(Command command) {
       .range(1e-9, 1);
   command.action([args] {
     clicks::prepare_split_folder(args->folder, args->paths);
-    // The split counts items itself, once the short sessions are out.
-    args->split.min_count = std::exchange(args->log.min_count, 1);
-    args->log.keep_times = true;
+    clicks::read_for_split(args->log, args->split);
     const clicks::Log log = read_log_aloud(args->paths, args->log);
     Json summary = clicks::split_log(log, args->split, args->folder);
     summary["log"] = log.summary();

@@ -1,14 +1,13 @@
 #include <nlohmann/json.hpp>
 
-#include "onward/base/error.h"
 #include "onward/cli/commands.h"
 #include "onward/cli/compute_options.h"
 #include "onward/cli/item_options.h"
 #include "onward/cli/log_options.h"
 #include "onward/cli/report_option.h"
 #include "onward/cli/training.h"
-#include "onward/sessions/baselines/baselines.h"
-#include "onward/sessions/train.h"
+#include "onward/report/findings.h"
+#include "onward/sessions/starting_model.h"
 #include "onward/train/model_output.h"
 
 namespace onward::cli {
@@ -25,16 +24,9 @@ struct Arguments {
 };
 
 sessions::Model starting_model(const Arguments& arguments, const Json& changes, const clicks::Log& log) {
-  if (arguments.from.empty()) {
-    return sessions::new_model(log, arguments.recipe.empty() ? "tuned" : arguments.recipe, changes,
-                               arguments.device);
-  }
-  const sessions::Model previous = sessions::load_model(arguments.from);
-  const std::string& recipe = previous.network.settings().recipe;
-  if (!arguments.recipe.empty() && arguments.recipe != recipe) {
-    throw InputError("{} has the recipe {}, and keeps it when trained further", arguments.from, recipe);
-  }
-  return continued_model(previous, log, changes, arguments.device);
+  std::optional<sessions::Model> previous;
+  if (!arguments.from.empty()) previous.emplace(sessions::load_model(arguments.from));
+  return starting_model(previous ? &*previous : nullptr, log, arguments.recipe, changes, arguments.device);
 }
 
 Json run(const Arguments& arguments) {
@@ -49,9 +41,7 @@ Json run(const Arguments& arguments) {
 
   Json findings;
   const auto on_held_out = [&](const sessions::Model& so_far) {
-    if (arguments.report.wanted())
-      findings = {{"measured_on", "the newest sessions, before the closing pass and any calibration"},
-                  {"figures", evaluate_held_out(so_far, log)}};
+    if (arguments.report.wanted()) findings = report::held_out_findings(so_far, log);
   };
   TerminalMonitor monitor;
   const sessions::Trained trained = train(std::move(model), log, output.checkpoint(), monitor, on_held_out);

@@ -77,17 +77,21 @@ void TerminalMonitor::on_step(const Progress& progress) {
   latest_ = progress;
   if (since_shown_.seconds() < (on_terminal_ ? 0.1 : 10)) return;
   since_shown_ = {};
-  constexpr std::size_t kWidth = 16;
-  const std::string bar(static_cast<std::size_t>(progress.fraction * kWidth), '#');
   clear_bar();
-  fmt::print(stderr, "{} [{:.<{}}] {:3.0f}%  loss {:.3f}  {}{}", progress.stage, bar, kWidth,
-             100 * progress.fraction, progress.loss, pace(progress), on_terminal_ ? "" : "\n");
+  fmt::print(stderr, "{}{}", progress_line(progress), on_terminal_ ? "" : "\n");
 }
 
 void TerminalMonitor::on_stage(const Json& record, double seconds) {
   on_note(fmt::format("{}  {}  {:.1f} s  {}", record["stage"].get<std::string>(), stage_figures(record),
                       seconds, pace(latest_)));
   since_shown_ = {};
+}
+
+std::string progress_line(const Progress& progress) {
+  constexpr std::size_t kWidth = 16;
+  const std::string bar(static_cast<std::size_t>(progress.fraction * kWidth), '#');
+  return fmt::format("{} [{:.<{}}] {:3.0f}%  loss {:.3f}  {}", progress.stage, bar, kWidth,
+                     100 * progress.fraction, progress.loss, pace(progress));
 }
 
 std::string stage_figures(const Json& record) {

@@ -43,6 +43,9 @@ class TerminalMonitor final : public Monitor {
   Progress latest_{};
 };
 
+// A bar, with the loss and the pace.
+std::string progress_line(const Progress& progress);
+
 // The loss and validation figures of a stage's record, on one line.
 std::string stage_figures(const Json& record);
 

@@ -137,8 +137,24 @@ class EventReader : public Reader {
     }
   }
 
-  void read(table::TextStream text) override {
-    table::Table table(std::move(text), wanted_columns(options_));
+  void read(table::TextStream text) override { read_table({std::move(text), wanted_columns(options_)}); }
+  void read_arrow(const table::Source& source) override { read_table({source, wanted_columns(options_)}); }
+
+  Texts finish(Log& log) override {
+    choice_.check_all_among(reading_.types);
+    Texts items = std::move(items_).release();
+    const Texts owners = std::move(owners_).release();
+    if (reading_.has("user")) {
+      reading_.users = owners.size();
+      reading_.gap_minutes = options_.gap_minutes;
+    }
+    if (ordering_) std::move(*ordering_).finish(owners, log);
+    log.reading = std::move(reading_);
+    return items;
+  }
+
+ private:
+  void read_table(table::Table table) {
     table.set_tolerance(tolerance_of(options_));
     const EventColumns columns(table, options_);
     Ordering& ordering = adopt(columns, table.name());
@@ -166,20 +182,6 @@ class EventReader : public Reader {
     }
   }
 
-  Texts finish(Log& log) override {
-    choice_.check_all_among(reading_.types);
-    Texts items = std::move(items_).release();
-    const Texts owners = std::move(owners_).release();
-    if (reading_.has("user")) {
-      reading_.users = owners.size();
-      reading_.gap_minutes = options_.gap_minutes;
-    }
-    if (ordering_) std::move(*ordering_).finish(owners, log);
-    log.reading = std::move(reading_);
-    return items;
-  }
-
- private:
   // Files may name their columns differently, but must order their clicks alike.
   Ordering& adopt(const EventColumns& columns, const std::string& file) {
     const Reading own{.columns = {columns.names()}, .bad_rows = {}, .types = {}};

@@ -72,6 +72,10 @@ class LineReader : public Reader {
     log_.reading.bad_rows += table.bad_rows();
   }
 
+  void read_arrow(const table::Source& source) override {
+    throw InputError("{} is a table, so it cannot be read as lines; leave out --format", source.name());
+  }
+
   Texts finish(Log& log) override {
     log = std::move(log_);
     return std::move(items_).release();

@@ -14,6 +14,7 @@ namespace {
 void refuse_repeated_files(const std::vector<std::string>& paths) {
   Vocabulary seen;
   for (const std::string& path : paths) {
+    if (path.empty()) continue;
     std::error_code unresolved;
     const std::string real = std::filesystem::canonical(path, unresolved);
     if (seen.find(unresolved ? path : real)) throw InputError("{} is given twice; give each file once", path);
@@ -68,21 +69,22 @@ bool Reading::has(std::string_view meaning) const {
 
 std::string Log::name(std::size_t session) const { return std::string(text_at(names, session)); }
 
-Log read_log(const std::vector<std::string>& paths, const LogOptions& options) {
-  refuse_repeated_files(paths);
+Log read_log(const table::Sources& sources, const LogOptions& options) {
+  refuse_repeated_files(sources.paths());
   std::unique_ptr<Reader> reader;
   bool as_lines = false;
-  for (const std::string& path : paths) {
-    table::TextStream text(path);
-    if (table::trim(text.head()).empty()) throw InputError("{} is empty", text.name());
-    const bool lines = holds_lines(text, options);
+  for (const table::Source& source : sources) {
+    std::optional<table::TextStream> text;
+    if (!source.is_arrow()) text.emplace(source.path());
+    if (text && table::trim(text->head()).empty()) throw InputError("{} is empty", source.name());
+    const bool lines = text ? holds_lines(*text, options) : options.format == "lines";
     if (reader != nullptr && lines != as_lines) {
-      throw InputError("{} holds {}, unlike the files before it; give all of them in one form", text.name(),
+      throw InputError("{} holds {}, unlike the files before it; give all of them in one form", source.name(),
                        lines ? "a session a line" : "an event a row");
     }
     as_lines = lines;
     if (reader == nullptr) reader = lines ? line_reader(options) : event_reader(options);
-    reader->read(std::move(text));
+    text ? reader->read(std::move(*text)) : reader->read_arrow(source);
   }
   if (reader == nullptr) throw InputError("no log was given");
 
@@ -91,8 +93,7 @@ Log read_log(const std::vector<std::string>& paths, const LogOptions& options) {
   reader.reset();
   if (log.sessions.empty()) {
     throw InputError(
-        "{}{} has no clicks: {}", paths[0] == "-" ? "standard input" : paths[0],
-        paths.size() > 1 ? " with the other files" : "",
+        "{}{} has no clicks: {}", sources[0].name(), sources.size() > 1 ? " with the other files" : "",
         log.reading.rows_without_item > 0 ? "no row has an item; see --item" : "there are no rows to use");
   }
   if (options.min_count > 1) drop_rare_items(log, ids.size(), options.min_count);

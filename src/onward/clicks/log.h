@@ -10,6 +10,7 @@
 #include "onward/base/json.h"
 #include "onward/base/vocabulary.h"
 #include "onward/table/bad_rows.h"
+#include "onward/table/source.h"
 #include "onward/table/time.h"
 
 namespace onward::clicks {
@@ -63,8 +64,8 @@ struct Log {
   Reading reading;
 };
 
-// Reads one log from several files, of which "-" is standard input. docs/tables.md has the forms.
+// Reads one log from several files or tables. docs/tables.md has the forms.
 // If the log has times, the order of rows and files matters only to clicks that tie.
-Log read_log(const std::vector<std::string>& paths, const LogOptions& options);
+Log read_log(const table::Sources& sources, const LogOptions& options);
 
 }  // namespace onward::clicks

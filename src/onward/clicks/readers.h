@@ -13,6 +13,8 @@ class Reader {
  public:
   virtual ~Reader() = default;
   virtual void read(table::TextStream text) = 0;
+  // A data frame or Parquet, which always has columns.
+  virtual void read_arrow(const table::Source& source) = 0;
   // Fills in the log but for its items, and returns their ids by the numbers that the sessions hold.
   virtual Texts finish(Log& log) = 0;
 };

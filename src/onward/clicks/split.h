@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "onward/base/json.h"
@@ -26,8 +27,14 @@ struct SplitOptions {
 // inputs.
 void prepare_split_folder(const std::string& folder, const std::vector<std::string>& inputs);
 
+// Changes the options so that a log is read as split_log() needs it.
+inline void read_for_split(LogOptions& log, SplitOptions& split) {
+  // The split counts items itself, once the short sessions are out.
+  split.min_count = std::exchange(log.min_count, 1);
+  log.keep_times = true;
+}
+
 // Writes whole sessions to train.csv and test.csv in the folder, and returns a summary.
-// The log must have been read with LogOptions::keep_times.
 Json split_log(const Log& log, const SplitOptions& options, const std::string& folder);
 
 }  // namespace onward::clicks

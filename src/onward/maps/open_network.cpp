@@ -10,7 +10,8 @@ namespace onward {
 
 LoadedNetwork open_network(const std::string& path) {
   std::error_code absent;
-  if (!std::filesystem::is_regular_file(path, absent)) return read_network_tables(path);
+  if (!std::filesystem::is_regular_file(path, absent) || table::Source(path).is_arrow())
+    return read_network_tables(path);
 
   std::string magic(16, '\0');
   std::ifstream(path, std::ios::binary).read(magic.data(), std::ssize(magic));

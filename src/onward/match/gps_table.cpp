@@ -141,8 +141,9 @@ bool is_geojson(std::string_view head) {
 
 }  // namespace
 
-table::Table open_gps_table(const std::string& path, const std::vector<table::Wanted>& wanted) {
-  table::TextStream text(path);
+table::Table open_gps_table(const table::Source& source, const std::vector<table::Wanted>& wanted) {
+  if (source.is_arrow()) return {source, wanted};
+  table::TextStream text(source.path());
   const bool gpx = table::trim(text.head()).starts_with('<');
   if (!gpx && !is_geojson(text.head())) return {std::move(text), wanted};
   auto rows = std::make_unique<ParsedRows>();
@@ -153,6 +154,7 @@ table::Table open_gps_table(const std::string& path, const std::vector<table::Wa
 }
 
 std::string file_stem(const std::string& path) {
+  if (path.empty()) return "trace";
   std::filesystem::path name = std::filesystem::path(path).filename();
   if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
   return name.stem();

@@ -10,7 +10,7 @@ namespace onward {
 // Opens a table, or GPX or GeoJSON as one, so that columns, times and bad rows are handled in one way.
 // A point of a GPX track is a row of trip_id, lon, lat and time. A GeoJSON feature is a row of its
 // properties and a `geometry`.
-table::Table open_gps_table(const std::string& path, const std::vector<table::Wanted>& wanted);
+table::Table open_gps_table(const table::Source& source, const std::vector<table::Wanted>& wanted);
 
 // What to call a trace that has no id: its file's name without folders and extensions.
 std::string file_stem(const std::string& path);

@@ -23,26 +23,25 @@ std::vector<std::string> TripInput::notes() const {
   return lines;
 }
 
-table::Table open_trip_table(const std::string& path, const TripOptions& options) {
+table::Table open_trip_table(const table::Source& source, const TripOptions& options) {
   std::vector<table::Wanted> wanted = TripColumns::wanted(options);
   for (table::Wanted& column : TraceReader::wanted(options)) wanted.push_back(std::move(column));
-  table::Table table = open_gps_table(path, wanted);
+  table::Table table = open_gps_table(source, wanted);
   if (!TripColumns::holds_trips(table, options) && !GpsColumns::holds_places(table, options)) {
     table.require({"edges, or the longitude of GPS", {"edges"}, "--edges, or with --lon and --lat"});
   }
   return table;
 }
 
-TripInput open_trips(const Network& network, const std::vector<std::string>& paths,
-                     const TripOptions& options) {
+TripInput open_trips(const Network& network, const table::Sources& sources, const TripOptions& options) {
   TripReader reader(network, options);
   std::optional<TraceReader> raw;
-  for (const std::string& path : paths) {
-    table::Table table = open_trip_table(path, options);
+  for (const table::Source& source : sources) {
+    table::Table table = open_trip_table(source, options);
     if (TripColumns::holds_trips(table, options)) {
       reader.read(table);
     } else {
-      (raw ? *raw : raw.emplace(options)).read(table, file_stem(path));
+      (raw ? *raw : raw.emplace(options)).read(table, file_stem(source.path()));
     }
   }
   TripInput input;

@@ -80,17 +80,17 @@ void add_traces(const Traces& traces, TimedRows& rows) {
   }
 }
 
-TimedRows read_rows(const std::vector<std::string>& paths, const TripOptions& options,
+TimedRows read_rows(const table::Sources& sources, const TripOptions& options,
                     std::vector<std::string>& notes) {
   TimedRows rows;
   TraceReader raw(options);
   table::BadRows bad;
-  for (const std::string& path : paths) {
-    table::Table table = open_trip_table(path, options);
+  for (const table::Source& source : sources) {
+    table::Table table = open_trip_table(source, options);
     if (TripColumns::holds_trips(table, options)) {
       bad += add_matched(table, options, rows);
     } else {
-      raw.read(table, file_stem(path));
+      raw.read(table, file_stem(source.path()));
     }
   }
   const TraceInput gps = std::move(raw).finish();
@@ -123,15 +123,15 @@ Json TripSplit::summary() const {
   return {{"train_trips", train_trips}, {"test_trips", test_trips}, {"test_from", iso_time(test_from)}};
 }
 
-TripSplit split_trips(const std::vector<std::string>& paths, const TripOptions& options,
+TripSplit split_trips(const table::Sources& sources, const TripOptions& options,
                       const TripSplitOptions& split, const std::string& folder) {
   const std::string train_path = folder + "/train.csv", test_path = folder + "/test.csv";
   create_folder(folder);
-  check_output(train_path, paths);
-  check_output(test_path, paths);
+  check_output(train_path, sources.paths());
+  check_output(test_path, sources.paths());
 
   TripSplit result;
-  const TimedRows rows = read_rows(paths, options, result.notes);
+  const TimedRows rows = read_rows(sources, options, result.notes);
   result.test_from = first_test_time(rows.times, split);
   const auto is_test = [&](double time) { return time >= result.test_from; };
   result.test_trips = std::ranges::count_if(rows.times, is_test);

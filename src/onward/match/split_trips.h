@@ -25,7 +25,7 @@ struct TripSplit {
 
 // Writes the older trips to train.csv and the newer to test.csv in `folder`, and needs no map. Matched trips
 // keep their columns, and a trip's pieces stay together. Raw GPS is written as one trace a row.
-TripSplit split_trips(const std::vector<std::string>& paths, const TripOptions& options,
+TripSplit split_trips(const table::Sources& sources, const TripOptions& options,
                       const TripSplitOptions& split, const std::string& folder);
 
 }  // namespace onward

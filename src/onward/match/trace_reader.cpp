@@ -108,11 +108,11 @@ TraceInput TraceReader::finish() && {
   return {std::move(traces), std::move(counts_)};
 }
 
-TraceInput read_traces(const std::vector<std::string>& paths, const TripOptions& options) {
+TraceInput read_traces(const table::Sources& sources, const TripOptions& options) {
   TraceReader reader(options);
-  for (const std::string& path : paths) {
-    table::Table table = open_gps_table(path, TraceReader::wanted(options));
-    reader.read(table, file_stem(path));
+  for (const table::Source& source : sources) {
+    table::Table table = open_gps_table(source, TraceReader::wanted(options));
+    reader.read(table, file_stem(source.path()));
   }
   return std::move(reader).finish();
 }

@@ -28,7 +28,7 @@ struct TraceInput {
 };
 
 // Reads GPS in any form that docs/maps.md lists. It needs no map.
-TraceInput read_traces(const std::vector<std::string>& paths, const TripOptions& options = {});
+TraceInput read_traces(const table::Sources& sources, const TripOptions& options = {});
 
 // The same, a table at a time. A trip id holds within its table, and a vehicle id across all of them.
 class TraceReader {

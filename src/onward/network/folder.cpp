@@ -24,7 +24,7 @@ std::string find_table(const fs::path& folder, const std::string& name) {
   std::vector<std::string> found;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
     const std::string file = table::fold(entry.path().filename().string());
-    for (const char* extension : {"csv", "tsv", "txt", "jsonl"}) {
+    for (const char* extension : {"csv", "tsv", "txt", "jsonl", "parquet"}) {
       if (file.starts_with(table::fold(name) + extension)) found.push_back(entry.path());
     }
   }
@@ -52,11 +52,11 @@ bool has_value(const Row& row, const std::optional<Column>& column) {
   return !text_of(row, column).empty() && !table::means_missing(row.text(*column));
 }
 
-table::BadRows read_nodes(const std::string& path, NetworkBuilder& builder) {
+table::BadRows read_nodes(const table::Source& source, NetworkBuilder& builder) {
   const Wanted id{"node id", {"node_id", "osmid node", "id"}};
   Wanted lon = wanted_lon(), lat = wanted_lat();
   lon.option = lat.option = "";
-  Table table(path, {id, lon, lat});
+  Table table(source, {id, lon, lat});
   const Column id_column = table.require(id), lon_column = table.require(lon),
                lat_column = table.require(lat);
   table.for_each_row([&](const Row& row) {
@@ -70,12 +70,12 @@ table::BadRows read_nodes(const std::string& path, NetworkBuilder& builder) {
   return table.bad_rows();
 }
 
-table::BadRows read_edges(const std::string& path, NetworkBuilder& builder) {
+table::BadRows read_edges(const table::Source& source, NetworkBuilder& builder) {
   const Wanted id{"edge id", {"edge_id link_id", "id", "fid gid"}};
   const Wanted from{"start node", {"from_node from_node_id start_node source u", "from"}};
   const Wanted to{"end node", {"to_node to_node_id end_node target v", "to"}};
   const Wanted geometry{"geometry", {"geometry", "wkt geom the_geom"}};
-  Table table(path, {id, from, to, geometry});
+  Table table(source, {id, from, to, geometry});
   const Column from_column = table.require(from), to_column = table.require(to);
   const auto id_column = table.find(id), shape_column = table.find(geometry);
   // A plain "length" may be in degrees or feet, so a geometry is trusted before it.
@@ -113,9 +113,9 @@ table::BadRows read_edges(const std::string& path, NetworkBuilder& builder) {
   return table.bad_rows();
 }
 
-table::BadRows read_turns(const std::string& path, NetworkBuilder& builder) {
+table::BadRows read_turns(const table::Source& source, NetworkBuilder& builder) {
   const Wanted from{"first edge", {"from_edge"}}, to{"second edge", {"to_edge"}};
-  Table table(path, {from, to});
+  Table table(source, {from, to});
   const Column from_column = table.require(from), to_column = table.require(to);
   table.for_each_row([&](const Row& row) {
     const auto edge_in = [&](const Column& column) {
@@ -191,11 +191,19 @@ LoadedNetwork read_network_tables(const std::string& path) {
   const TablePaths paths = table_paths(path);
   if (paths.edges.empty())
     throw InputError("{} has no edges.csv; make one with `onward routes network`", path);
+  const auto if_found = [](const std::string& file) {
+    return file.empty() ? std::nullopt : std::optional<table::Source>(file);
+  };
+  return read_network_tables(paths.edges, if_found(paths.nodes), if_found(paths.turns));
+}
+
+LoadedNetwork read_network_tables(const table::Source& edges, const std::optional<table::Source>& nodes,
+                                  const std::optional<table::Source>& forbidden_turns) {
   NetworkBuilder builder;
   table::BadRows bad;
-  if (!paths.nodes.empty()) bad += read_nodes(paths.nodes, builder);
-  bad += read_edges(paths.edges, builder);
-  if (!paths.turns.empty()) bad += read_turns(paths.turns, builder);
+  if (nodes) bad += read_nodes(*nodes, builder);
+  bad += read_edges(edges, builder);
+  if (forbidden_turns) bad += read_turns(*forbidden_turns, builder);
   return {std::move(builder).build(), bad.notes()};
 }
 

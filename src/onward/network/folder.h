@@ -16,6 +16,8 @@ struct LoadedNetwork {
 
 // `path` is the folder, or a table of edges. Those that OSMnx and FMM write are read as they are.
 LoadedNetwork read_network_tables(const std::string& path);
+LoadedNetwork read_network_tables(const table::Source& edges, const std::optional<table::Source>& nodes,
+                                  const std::optional<table::Source>& forbidden_turns);
 
 // The files that read_network_tables() reads, so that no output replaces one.
 std::vector<std::string> network_files(const std::string& path);

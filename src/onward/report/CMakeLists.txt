@@ -1,4 +1,4 @@
-onward_layer(report PUBLIC onward_routes)
+onward_layer(report PUBLIC onward_routes onward_sessions)
 file(GLOB web CONFIGURE_DEPENDS web/*)
 # Without the server, a report has no map.
 if(ONWARD_SERVER)

@@ -106,4 +106,13 @@ TripInput trips_on_grid(const Grid& grid, const Network& network, const TraceInp
   return {std::move(reader.trips), std::move(reader.counts), input.counts};
 }
 
+std::pair<std::shared_ptr<const Network>, TripInput> open_on_grid(const table::Sources& sources,
+                                                                  const TripOptions& options, double metres,
+                                                                  std::optional<Grid>& grid) {
+  const TraceInput gps = read_traces(sources, options);
+  grid = grid_for(gps.traces, metres);
+  const auto network = std::make_shared<const Network>(grid_network(*grid, gps.traces));
+  return {network, trips_on_grid(*grid, *network, gps, options)};
+}
+
 }  // namespace onward::routes

@@ -18,4 +18,9 @@ Network grid_network(const Grid& grid, const Traces& traces);
 TripInput trips_on_grid(const Grid& grid, const Network& network, const TraceInput& input,
                         const TripOptions& options);
 
+// Makes a grid of such cells for raw GPS, and returns its network and the trips on it.
+std::pair<std::shared_ptr<const Network>, TripInput> open_on_grid(const table::Sources& sources,
+                                                                  const TripOptions& options, double metres,
+                                                                  std::optional<Grid>& grid);
+
 }  // namespace onward::routes

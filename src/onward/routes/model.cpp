@@ -23,9 +23,9 @@ NetworkData read_network(ModelReader& file) {
   return data;
 }
 
-bool holds_trips(const std::string& path, const TripOptions& options) {
-  return std::filesystem::is_regular_file(path) &&
-         TripColumns::holds_trips(open_trip_table(path, options), options);
+bool holds_trips(const table::Source& source, const TripOptions& options) {
+  return (source.is_arrow() || std::filesystem::is_regular_file(source.path())) &&
+         TripColumns::holds_trips(open_trip_table(source, options), options);
 }
 
 }  // namespace
@@ -104,12 +104,12 @@ ModelWriter to_file(const Model& model) {
   return file;
 }
 
-TripInput open_trips(const Model& model, const std::vector<std::string>& paths, const TripOptions& options) {
+TripInput open_trips(const Model& model, const table::Sources& sources, const TripOptions& options) {
   // GPS is cut into cells, and never matched to them as if they were roads.
-  if (model.grid &&
-      !std::ranges::all_of(paths, [&](const std::string& path) { return holds_trips(path, options); }))
-    return trips_on_grid(*model.grid, *model.network, read_traces(paths, options), options);
-  return open_trips(*model.network, paths, options);
+  if (model.grid && !std::ranges::all_of(
+                        sources, [&](const table::Source& source) { return holds_trips(source, options); }))
+    return trips_on_grid(*model.grid, *model.network, read_traces(sources, options), options);
+  return open_trips(*model.network, sources, options);
 }
 
 }  // namespace onward::routes

@@ -44,7 +44,6 @@ Model load_model(const std::string& path, const Device& device = {});
 ModelWriter to_file(const Model& model);
 
 // Matched trips or raw GPS, on the model's roads or cells.
-TripInput open_trips(const Model& model, const std::vector<std::string>& paths,
-                     const TripOptions& options = {});
+TripInput open_trips(const Model& model, const table::Sources& sources, const TripOptions& options = {});
 
 }  // namespace onward::routes

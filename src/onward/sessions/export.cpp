@@ -41,37 +41,41 @@ void write_in_batches(const std::string& path, const std::string& header, std::s
   file.commit();
 }
 
+Jagged<Index> known_sessions(const Items& items, const clicks::Log& log) {
+  return known_clicks(renumber(log.sessions, log.items, items.ids), items.size());
+}
+
+// Very long lists go a few sessions at a time.
+std::size_t batch_size(const Items& items, const Query& query) {
+  return std::clamp<std::size_t>(100'000 / (std::min(query.k, items.size()) + 1), 1, Recommender::kBatch);
+}
+
+Jagged<Scored> rank_batch(const Recommender& recommender, const Jagged<Index>& sessions, Part batch,
+                          const Query& query) {
+  std::vector<Prefix> prefixes;
+  for (std::size_t session = batch.begin; session < batch.end; ++session)
+    prefixes.push_back(sessions[session]);
+  return recommender.rank(prefixes, query);
+}
+
 }  // namespace
 
-Json write_recommendations(const Recommender& recommender, const clicks::Log& log, const Query& query,
-                           const std::string& path) {
-  const Items& items = recommender.items();
-  const Jagged<Index> sessions = known_clicks(renumber(log.sessions, log.items, items.ids), items.size());
-  // Very long lists go a few sessions at a time.
-  const std::size_t batch_size =
-      std::clamp<std::size_t>(100'000 / (std::min(query.k, items.size()) + 1), 1, Recommender::kBatch);
+Jagged<Scored> rank_sessions(const Recommender& recommender, const clicks::Log& log, const Query& query) {
+  const Jagged<Index> sessions = known_sessions(recommender.items(), log);
+  const std::size_t size = batch_size(recommender.items(), query);
+  std::vector<Jagged<Scored>> batches((sessions.size() + size - 1) / size);
+  parallel_batches(sessions.size(), size, [&](Part batch) {
+    batches[batch.index] = rank_batch(recommender, sessions, batch, query);
+  });
+  Jagged<Scored> all;
+  for (const Jagged<Scored>& batch : batches) {
+    for (std::size_t i = 0; i < batch.size(); ++i) all.add_row(batch[i]);
+  }
+  return all;
+}
 
-  write_in_batches(path, "session_id,rank,item_id,score", sessions.size(), batch_size,
-                   [&](Part batch, std::string& text) {
-                     std::vector<Prefix> prefixes;
-                     for (std::size_t session = batch.begin; session < batch.end; ++session)
-                       prefixes.push_back(sessions[session]);
-                     const Jagged<Scored> rankings = recommender.rank(prefixes, query);
-                     for (std::size_t i = 0; i < batch.size(); ++i) {
-                       std::string name;
-                       table::append_field(name, log.name(batch.begin + i));
-                       std::size_t rank = 0;
-                       for (const auto& [item, score] : rankings[i]) {
-                         text += name;
-                         append_number(text, ++rank);
-                         text += ',';
-                         table::append_field(text, items.ids[item]);
-                         append_number(text, score);
-                         text += '\n';
-                       }
-                     }
-                   });
-
+Json summarise_unknown(const Items& items, const clicks::Log& log) {
+  const Jagged<Index> sessions = known_sessions(items, log);
   constexpr std::size_t kNamed = 10;
   std::vector<std::string> unknown, fallbacks;
   std::size_t fallback_count = 0;
@@ -81,12 +85,44 @@ Json write_recommendations(const Recommender& recommender, const clicks::Log& lo
   for (std::size_t session = 0; session < sessions.size(); ++session) {
     if (sessions[session].empty() && ++fallback_count <= kNamed) fallbacks.push_back(log.name(session));
   }
-  return {{"output", path},
-          {"sessions", sessions.size()},
+  return {{"sessions", sessions.size()},
           {"unknown_clicks", log.sessions.values.size() - sessions.values.size()},
           {"first_unknown_items", unknown},
           {"fallbacks", fallback_count},
           {"first_fallback_sessions", fallbacks}};
+}
+
+Matrix item_vectors(const Model& model, Part items) {
+  std::vector<Index> rows(items.size());
+  std::iota(rows.begin(), rows.end(), items.begin);
+  return model.network.item_vectors(Tape::for_queries(model.network.parameters().backend()), rows).value();
+}
+
+Json write_recommendations(const Recommender& recommender, const clicks::Log& log, const Query& query,
+                           const std::string& path) {
+  const Items& items = recommender.items();
+  const Jagged<Index> sessions = known_sessions(items, log);
+  const auto format = [&](Part batch, std::string& text) {
+    const Jagged<Scored> rankings = rank_batch(recommender, sessions, batch, query);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      std::string name;
+      table::append_field(name, log.name(batch.begin + i));
+      std::size_t rank = 0;
+      for (const auto& [item, score] : rankings[i]) {
+        text += name;
+        append_number(text, ++rank);
+        text += ',';
+        table::append_field(text, items.ids[item]);
+        append_number(text, score);
+        text += '\n';
+      }
+    }
+  };
+  write_in_batches(path, "session_id,rank,item_id,score", sessions.size(), batch_size(items, query), format);
+
+  Json summary{{"output", path}};
+  summary.update(summarise_unknown(items, log));
+  return summary;
 }
 
 Json write_item_vectors(const Model& model, const std::string& path) {
@@ -95,12 +131,9 @@ Json write_item_vectors(const Model& model, const std::string& path) {
   for (std::size_t i = 0; i < dim; ++i) header += fmt::format(",v{}", i);
 
   write_in_batches(path, header, model.items.size(), 256, [&](Part batch, std::string& text) {
-    std::vector<Index> items(batch.size());
-    std::iota(items.begin(), items.end(), batch.begin);
-    const Matrix vectors =
-        model.network.item_vectors(Tape::for_queries(model.network.parameters().backend()), items).value();
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      table::append_field(text, model.items.ids[items[i]]);
+    const Matrix vectors = item_vectors(model, batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      table::append_field(text, model.items.ids[batch.begin + i]);
       for (const float value : vectors.slice(i, 1).values()) append_number(text, value);
       text += '\n';
     }

@@ -53,7 +53,7 @@ std::vector<std::string> ids_on_lines(table::TextStream& text) {
 
 }  // namespace
 
-ItemTable::ItemTable(const std::string& path, const ItemColumns& columns) {
+ItemTable::ItemTable(const table::Source& source, const ItemColumns& columns) {
   const Wanted id = id_column("--id-column", columns.id);
   const Wanted title{"title",
                      {"title item_title product_title", "name item_name product_name", "description"},
@@ -63,7 +63,7 @@ ItemTable::ItemTable(const std::string& path, const ItemColumns& columns) {
                         {"category", "category_name", "category_code", "category_id", "department genre"},
                         "--category-column",
                         columns.category};
-  Table table(path, {id, title, category});
+  Table table(source, {id, title, category});
   const Column ids = table.require(id);
   const std::optional<Column> categories = table.find(category);
   const std::optional<Column> titles = categories ? table.find(title) : table.require(title);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "onward/sessions/items.h"
+#include "onward/table/source.h"
 
 namespace onward::sessions {
 
@@ -15,7 +16,7 @@ struct ItemColumns {
 // Titles and categories by item id.
 class ItemTable {
  public:
-  ItemTable(const std::string& path, const ItemColumns& columns);
+  ItemTable(const table::Source& source, const ItemColumns& columns);
 
   // Gives the items the titles and categories listed for them; the others keep what they had.
   // Returns notes for people.

@@ -26,7 +26,7 @@ std::size_t quoted_length(std::string_view text) {
 
 }  // namespace
 
-std::string Row::place() const { return fmt::format("{}, line {}", file_, line_); }
+std::string Row::place() const { return fmt::format("{}, {} {}", file_, batch_.unit, line_); }
 
 double Row::number(const Column& column) const {
   const std::string_view cell = text(column);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <memory>
 #include <memory_resource>
 #include <span>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "onward/table/source.h"
 #include "onward/table/text_stream.h"
 #include "onward/table/wanted.h"
 
@@ -22,7 +24,9 @@ struct Problem {
 struct Batch {
   // Set by RowSource::fetch.
   std::string raw;
+  std::any piece;  // In place of `raw`, from a source that is not text.
   std::size_t first_line = 1;
+  const char* unit = "line";  // What messages call the things that are numbered.
 
   // Set by RowSource::split.
   std::vector<std::string_view> cells;  // Row after row, one for each column.
@@ -66,6 +70,7 @@ bool is_json(std::string_view head);
 // `wanted` helps to tell the header from titles above it, and which nested list holds the rows.
 std::unique_ptr<RowSource> csv_source(TextStream text, std::span<const Wanted> wanted);
 std::unique_ptr<RowSource> json_lines_source(TextStream text, std::span<const Wanted> wanted);
+std::unique_ptr<RowSource> arrow_source(const Source& source, std::span<const Wanted> wanted);
 
 // Each line that is not blank, as a row of one cell.
 std::unique_ptr<RowSource> line_source(TextStream text);

@@ -107,7 +107,7 @@ BadRows Table::read_batch(Batch& batch, std::size_t worker, const Read& read) co
   std::stable_sort(problems.begin(), problems.end(),
                    [](const auto& a, const auto& b) { return a.line < b.line; });
   for (const Problem& problem : std::span(problems).first(std::min(bad.count, BadRows::kMaxExamples))) {
-    bad.examples.push_back(fmt::format("{}, line {}: {}", name_, problem.line, problem.cause));
+    bad.examples.push_back(fmt::format("{}, {} {}: {}", name_, batch.unit, problem.line, problem.cause));
   }
   return bad;
 }

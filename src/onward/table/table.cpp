@@ -16,6 +16,15 @@ std::unique_ptr<Batch> first_batch(RowSource& source) {
 
 }  // namespace
 
+Table::Table(const Source& source, const std::vector<Wanted>& wanted)
+    : Table(source.is_arrow() ? from_arrow(source, wanted) : Table(TextStream(source.path()), wanted)) {}
+
+Table Table::from_arrow(const Source& source, const std::vector<Wanted>& wanted) {
+  Table table(source.name(), arrow_source(source, wanted));
+  table.reopen_ = [source, wanted] { return from_arrow(source, wanted); };
+  return table;
+}
+
 Table::Table(TextStream text, const std::vector<Wanted>& wanted) : name_(text.name()) {
   if (trim(text.head()).empty()) throw InputError("{} is empty", name_);
   if (std::error_code absent; text.path() != "-" && std::filesystem::is_regular_file(text.path(), absent)) {

@@ -24,7 +24,7 @@ namespace onward::table {
 class Table {
  public:
   // `wanted` lists the columns that will be looked for, which tells the header from titles above it.
-  Table(const std::string& path, const std::vector<Wanted>& wanted) : Table(TextStream(path), wanted) {}
+  Table(const Source& source, const std::vector<Wanted>& wanted);
   Table(TextStream text, const std::vector<Wanted>& wanted);
   Table(std::string name, std::unique_ptr<RowSource> source);
 
@@ -60,6 +60,7 @@ class Table {
   const BadRows& bad_rows() const { return bad_rows_; }
 
  private:
+  static Table from_arrow(const Source& source, const std::vector<Wanted>& wanted);
   void scan_on(std::size_t workers, const Read& read, std::vector<Stage> stages);
   BadRows read_batch(Batch& batch, std::size_t worker, const Read& read) const;
   std::string list_columns(const std::vector<std::size_t>& positions) const;

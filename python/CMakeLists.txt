@@ -1,0 +1,24 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+target_compile_options(nanobind-static PRIVATE -w)
+target_link_libraries(_core PRIVATE onward_cli)
+# Only the module's entry point is exported, so nothing clashes with another extension's symbols.
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+
+# With links to the Python files beside the module, PYTHONPATH=build/python imports the package as it stands.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/onward)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/onward onward/*.py onward/py.typed)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/onward/${module} ${package}/${module} SYMBOLIC)
+endforeach()
+nanobind_add_stub(_core_stub MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package} DEPENDS _core)
+
+install(TARGETS _core DESTINATION onward COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES ${package}/_core.pyi DESTINATION onward COMPONENT python EXCLUDE_FROM_ALL)

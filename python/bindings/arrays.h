@@ -1,0 +1,32 @@
+#pragma once
+
+#include <nanobind/ndarray.h>
+
+#include "bindings.h"
+#include "onward/base/vocabulary.h"
+
+// Hands the engine's vectors to Python without a copy. onward/_tables.py makes Arrow columns of them.
+namespace onward::python {
+
+// By name, each an array of numbers, or a pair of offsets and what they point into.
+using Columns = nb::typed<nb::dict, nb::str, nb::any>;
+
+template <class T>
+nb::object to_numpy(std::vector<T> values, std::initializer_list<std::size_t> shape) {
+  auto* kept = new std::vector<T>(std::move(values));
+  const nb::capsule owner(kept, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
+  return nb::ndarray<nb::numpy, T>(kept->data(), shape, owner).cast();
+}
+
+template <class T>
+nb::object to_column(std::vector<T> values) {
+  const std::size_t size = values.size();
+  return to_numpy(std::move(values), {size});
+}
+
+// Offsets and characters, which is also Arrow's layout.
+inline nb::object to_column(Texts texts) {
+  return nb::make_tuple(to_column(std::move(texts.offsets)), to_column(std::move(texts.values)));
+}
+
+}  // namespace onward::python

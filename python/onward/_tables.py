@@ -1,0 +1,146 @@
+"""Tables in and out. pyarrow is imported on first use, which keeps the command quick to start."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol
+
+from . import _core
+from ._options import Path, as_id, as_ids, as_path
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+# A file or Parquet folder, a data frame, or columns by name.
+Table = Path | ArrowStream | Mapping[str, Any]
+# One table, a list of paths or frames, a list of records, or a list of sessions or trips as lists of ids.
+Data = Table | Iterable[Any]
+
+# The engine has these as floats, with NaN for none.
+_RESULT_TYPES = dict.fromkeys(["rank", "piece", "fixes", "leaves", "rejoins"], "int32")
+_RESULT_TYPES |= dict.fromkeys(["fallback", "flagged"], "bool")
+
+
+def sources(data: Data | None, list_column: str) -> list[_core.Source]:
+    """What the engine reads `data` from. Lists of ids become the column `list_column`."""
+    if data is None:
+        return []
+    if _is_table(data) or _is_series(data) or isinstance(data, Mapping) or not isinstance(data, Iterable):
+        return [source(data, list_column)]
+    parts = list(data)
+    if not parts:
+        raise ValueError("the list is empty, so there is nothing to read")
+    if all(map(_is_table, parts)):
+        return [source(part) for part in parts]
+    if all(isinstance(part, Mapping) for part in parts):
+        names = dict.fromkeys(name for record in parts for name in record)
+        return [source({name: [record.get(name) for record in parts] for name in names})]
+    # As a database cursor gives them.
+    if list_column == "items" and all(isinstance(row, tuple) and len(row) == len(parts[0]) for row in parts):
+        raise ValueError(
+            "equally long tuples could be events or sessions; give events as a frame, and sessions as lists"
+        )
+    return [source({list_column: [as_ids(ids) for ids in parts]})]
+
+
+def source(data: Any, series_column: str = "items") -> _core.Source:
+    if isinstance(data, str | os.PathLike):
+        return _core.Source(as_path(data))
+    name = "the table" if isinstance(data, Mapping) else f"the {type(data).__name__}"
+    if _is_series(data):  # Of lists, as grouping clicks by session gives.
+        data = data.to_frame(series_column)
+    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # A lazy Polars frame.
+        data = data.collect()
+    return _core.Source(name, _arrow_table(data))
+
+
+def _is_series(data: object) -> bool:
+    return hasattr(type(data), "to_frame")
+
+
+def _is_table(data: object) -> bool:
+    is_frame = hasattr(data, "__arrow_c_stream__") and not _is_series(data)
+    return is_frame or isinstance(data, str | os.PathLike)
+
+
+def _arrow_table(data: Any) -> pa.Table:
+    """A table rather than a stream, since the engine may read it twice."""
+    import pyarrow as pa
+
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.DataFrame):
+        # An index with no name only numbers the rows, unless it holds their times.
+        if (
+            any(name not in (None, *data.columns) for name in data.index.names)
+            or data.index.dtype.kind == "M"
+        ):
+            data = data.reset_index(allow_duplicates=True)
+    elif hasattr(data, "__arrow_c_stream__"):
+        return pa.RecordBatchReader.from_stream(data).read_all()
+    elif not isinstance(data, Mapping):
+        raise TypeError(f"expected a path, a data frame or a list, not {type(data).__name__}")
+    columns = list(data.items())
+    return pa.table([_arrow_column(values) for _, values in columns], [str(name) for name, _ in columns])
+
+
+def _arrow_column(values: Any) -> pa.Array:
+    import pyarrow as pa
+
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, TypeError, OverflowError):
+        # Numbers among text, as a spreadsheet gives for ids, or objects such as shapes, whose text is WKT.
+        missing = values.isna() if hasattr(values, "isna") else [value is None for value in values]
+        return pa.array(
+            [None if absent else _as_text(value) for value, absent in zip(values, missing, strict=True)]
+        )
+
+
+def _as_text(value: object) -> str:
+    import json
+
+    return json.dumps(as_ids(value)) if isinstance(value, list | tuple) else as_id(value)
+
+
+def open_parquet(path: Path) -> pa.RecordBatchReader:
+    """For the engine. The names in a partitioned folder, such as day=2024-03-01, are columns too."""
+    import pyarrow as pa
+    from pyarrow import dataset
+
+    path = os.path.abspath(path)  # Never a URL.
+    found = dataset.dataset(path, format="parquet", partitioning="hive")
+    # Partitions are typed by their looks, which would turn the id 007 into 7.
+    stored = next(iter(found.get_fragments())).physical_schema.names
+    keys = pa.schema([(name, pa.string()) for name in found.schema.names if name not in stored])
+    found = dataset.dataset(path, format="parquet", partitioning=dataset.HivePartitioning(keys))
+    return found.scanner(batch_readahead=2, fragment_readahead=1).to_reader()
+
+
+def result_table(columns: Mapping[str, Any]) -> pa.Table:
+    """Wraps the engine's arrays, with no copy of the large ones."""
+    import pyarrow as pa
+
+    def wrap(column: Any) -> pa.Array:
+        if not isinstance(column, tuple):
+            return pa.Array.from_buffers(
+                pa.from_numpy_dtype(column.dtype), len(column), [None, pa.py_buffer(column)]
+            )
+        offsets, values = column
+        rows, buffers = len(offsets) - 1, [None, pa.py_buffer(offsets)]
+        if not isinstance(values, tuple):
+            return pa.Array.from_buffers(pa.large_string(), rows, [*buffers, pa.py_buffer(values)])
+        return pa.Array.from_buffers(pa.large_list(pa.large_string()), rows, buffers, children=[wrap(values)])
+
+    def typed(name: str, column: Any) -> pa.Array:
+        if name in _RESULT_TYPES and column.dtype.kind == "f":
+            return pa.array(column, from_pandas=True).cast(_RESULT_TYPES[name])
+        return wrap(column)
+
+    return pa.Table.from_arrays([typed(name, column) for name, column in columns.items()], list(columns))

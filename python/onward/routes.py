@@ -1,0 +1,193 @@
+"""The next road of a trip."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
+
+from . import _core
+from ._model import Model
+from ._options import Id, Path, TripOptions, as_id, as_ids, as_output, as_path, fill, in_range, thread_limit
+from ._tables import Data, result_table, sources
+from ._training import Listener, OnEpoch, training_run
+from .network import Network
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# An edge id, or (lon, lat).
+Place = Id | Sequence[float]
+
+
+class RouteModel(Model):
+    """Predicts how trips choose their roads, with CSSRNN or LPIRNN. Make one with `train` or `load`.
+
+    A place is an edge id or (lon, lat). A method with an `output` also writes its table to that file: CSV, or
+    GeoJSON if its name ends so. Raw GPS is matched wherever trips are taken.
+    """
+
+    _engine: _core.RouteModel
+
+    @classmethod
+    def train(
+        cls,
+        trips: Data,
+        network: Network | Path | None = None,
+        *,
+        grid: float | None = None,
+        model: Literal["cssrnn", "lpirnn"] = "cssrnn",
+        recipe: str = "tuned",
+        destination: bool = True,
+        epochs: int | None = None,
+        batch: int | None = None,
+        dim: int | None = None,
+        learning_rate: float | None = None,
+        seed: int | None = None,
+        settings: Mapping[str, float | bool] | None = None,
+        embeddings: Path | None = None,
+        output: Path | None = None,
+        report: Path | None = None,
+        on_epoch: OnEpoch | None = None,
+        progress: bool = True,
+        threads: int | None = None,
+        device: str = "cpu",
+        precision: str = "auto",
+        **options: Unpack[TripOptions],
+    ) -> Self:
+        """Learns from trips. The same seed and thread count give the same model as the command does.
+
+        Args:
+            trips: Matched trips or raw GPS: a file or Parquet folder, a pandas, Polars or Arrow table, a list
+                of those, or a list of trips, each a list of edge ids.
+            network: A Network, or a map to open as one.
+            grid: In place of a network, learn raw GPS on square cells so many metres wide.
+            recipe: "tuned" or "paper". It sets whatever of the following is left out.
+            destination: Whether the model is told where a trip ends.
+            settings: Any other settings of the recipe, by name.
+            embeddings: A file of edge ids and vectors to start from.
+            output, report, on_epoch, progress: As for SessionModel.train.
+            options: How to read the trips: `edges` names a column, and the rest are as for Network.match.
+        """
+        if (network is None) == (grid is None):
+            raise ValueError("give the roads as network, or learn from raw GPS with no map with grid=METRES")
+        if model not in ("cssrnn", "lpirnn"):
+            raise ValueError(f"unknown model {model!r}; choose cssrnn or lpirnn")
+        if network is not None and not isinstance(network, Network):
+            network = Network(network)
+        changes = dict(epochs=epochs, batch=batch, dim=dim, learning_rate=learning_rate, seed=seed)
+        changes.update(settings or {}, lpirnn=model == "lpirnn", destination=destination)
+        with training_run(output, report, recipe, changes, threads, device, precision) as (run, path):
+            summary = _core.train_routes(
+                sources(trips, "edges"),
+                fill(_core.TripOptions(), options),
+                None if network is None else network._roads,
+                grid or 0,
+                as_path(embeddings or ""),
+                run,
+                Listener(progress, on_epoch),
+            )
+            trained = cls.load(path, threads=threads, device=device)
+        trained.summary = summary
+        return trained
+
+    @classmethod
+    def load(
+        cls, path: Path, *, threads: int | None = None, device: str = "cpu", precision: str = "auto"
+    ) -> Self:
+        """Opens a model file."""
+        model = cls()
+        model._compute = {"threads": threads, "device": device, "precision": precision}
+        model._engine = _core.RouteModel(
+            as_path(path), _core.Device(device, precision), thread_limit(threads)
+        )
+        return model
+
+    @property
+    def network(self) -> Network:
+        """The roads that the model holds."""
+        return Network._of(self._engine.roads())
+
+    def next(self, edges: Iterable[Id], to: Place | None = None) -> list[tuple[str, float]]:
+        """Each edge that can follow a trip so far, with its probability, best first."""
+        answer = self._engine.next(as_ids(edges), _as_place(to))
+        return [(edge["id"], edge["probability"]) for edge in answer["edges"]]
+
+    def destination(self, edges: Iterable[Id], k: int = 5) -> dict[str, Any]:
+        """Where a trip under way is likely to end: the k likeliest "destinations", and a "central" one."""
+        return self._engine.destinations(as_ids(edges), in_range("k", k))
+
+    def plan(
+        self, origin: Place, destination: Place, k: int = 3, *, output: Path | None = None
+    ) -> list[dict[str, Any]]:
+        """The routes that drivers would most likely take, with "edges", "probability" and "length_m"."""
+        return self._engine.plan(
+            _as_place(origin), _as_place(destination), in_range("k", k), as_output(output)
+        )["routes"]
+
+    def plan_batch(
+        self, trips: Data, k: int = 1, *, output: Path | None = None, **options: Unpack[TripOptions]
+    ) -> pa.Table:
+        """Up to k routes from each trip's first edge to its last. With no path, its row has no edges."""
+        how = fill(_core.TripOptions(), options)
+        return result_table(
+            self._engine.plan_batch(sources(trips, "edges"), how, in_range("k", k), as_output(output))
+        )
+
+    def sample(
+        self,
+        count: int = 100,
+        *,
+        origin: Place | None = None,
+        destination: Place | None = None,
+        seed: int = 1,
+        output: Path | None = None,
+    ) -> pa.Table:
+        """Draws realistic trips. An end that is left out is drawn from those of the training trips."""
+        ends = _as_place(origin), _as_place(destination)
+        return result_table(
+            self._engine.sample(in_range("count", count), in_range("seed", seed), *ends, as_output(output))
+        )
+
+    def score(self, trips: Data, *, output: Path | None = None, **options: Unpack[TripOptions]) -> pa.Table:
+        """For each trip its negative log-likelihood "nll", and whether it is "flagged" for a detour."""
+        how = fill(_core.TripOptions(), options)
+        return result_table(self._engine.score(sources(trips, "edges"), how, False, as_output(output)))
+
+    def detours(self, trips: Data, *, output: Path | None = None, **options: Unpack[TripOptions]) -> pa.Table:
+        """Each flagged detour of the trips, as a route of its own."""
+        how = fill(_core.TripOptions(), options)
+        return result_table(self._engine.score(sources(trips, "edges"), how, True, as_output(output)))
+
+    def evaluate(
+        self,
+        test: Data,
+        *,
+        baselines: Data | None = None,
+        report: Path | None = None,
+        **options: Unpack[TripOptions],
+    ) -> dict[str, Any]:
+        """nll_per_trip, accuracy, route_f1 and more on `test`.
+
+        Give the training trips as `baselines` to have simple methods fitted and measured too.
+        `report` names a web page to write the results to.
+        """
+        return self._engine.evaluate(
+            sources(test, "edges"),
+            sources(baselines, "edges"),
+            fill(_core.TripOptions(), options),
+            as_path(report or ""),
+        )
+
+    def __repr__(self) -> str:
+        info = self.info
+        kind = "LPIRNN" if info["settings"]["lpirnn"] else "CSSRNN"
+        size = f"{info['edges']:,} edges, dim {info['settings']['dim']}"
+        return f"<RouteModel: {kind}, {size}, {info['recipe']} recipe>"
+
+
+def _as_place(place: Place | None) -> str:
+    if place is None:
+        return ""
+    if isinstance(place, Iterable) and not isinstance(place, str):
+        return ",".join(str(float(degrees)) for degrees in place)
+    return as_id(place)

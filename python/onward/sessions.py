@@ -1,0 +1,291 @@
+"""The next item of a shop session."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from . import _core
+from ._model import Model
+from ._options import (
+    Column,
+    Id,
+    LogOptions,
+    Path,
+    as_id,
+    as_ids,
+    as_path,
+    fill,
+    in_range,
+    test_choice,
+    thread_limit,
+)
+from ._tables import Data, Table, result_table, source, sources
+from ._training import Listener, OnEpoch, training_run
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pyarrow as pa
+    from numpy.typing import NDArray
+
+Ids = Iterable[Id]
+
+
+class Recommendations(list[tuple[str, float]]):
+    """Pairs of an item's id and its score, best first."""
+
+    #: The session's ids that the model does not know, and so skipped.
+    unknown: list[str]
+    #: Whether it knows none of them, so that these are the popular items.
+    fallback: bool
+
+
+class SessionModel(Model):
+    """Predicts the next item of a session with SR-GNN. Make one with `train` or `load`."""
+
+    _engine: _core.SessionModel
+
+    @classmethod
+    def train(
+        cls,
+        log: Data,
+        *,
+        recipe: str | None = None,
+        epochs: int | None = None,
+        batch: int | None = None,
+        dim: int | None = None,
+        learning_rate: float | None = None,
+        seed: int | None = None,
+        settings: Mapping[str, float | bool] | None = None,
+        start_from: SessionModel | Path | None = None,
+        items: Table | None = None,
+        item_columns: Mapping[str, Column] | None = None,
+        output: Path | None = None,
+        report: Path | None = None,
+        on_epoch: OnEpoch | None = None,
+        progress: bool = True,
+        threads: int | None = None,
+        device: str = "cpu",
+        precision: str = "auto",
+        **options: Unpack[LogOptions],
+    ) -> Self:
+        """Learns from a click log. The same seed and thread count give the same model as the command does.
+
+        Args:
+            log: A file or Parquet folder, a pandas, Polars or Arrow table, a list of those, or a list of
+                sessions, oldest first, each a list of ids.
+            recipe: "tuned", the default, or "paper". It sets whatever of the following is left out.
+            settings: Any other settings of the recipe, by name.
+            start_from: A model to train further, which stays as it is. New items join the result.
+            items: A table of the items' titles and categories.
+            item_columns: Its "id", "title" and "category" columns, if their names are unusual.
+            output: A file to save the model in. A run that is stopped then resumes at its last epoch.
+            report: A web page to write, with the learning curves.
+            on_epoch: Gets a dict with "epoch", "loss", "seconds" and, unless the log is too small to spare
+                any sessions, "validation". An exception from it ends training, as Ctrl-C does.
+            progress: Whether to show progress on standard error.
+            options: How to read the log: session, item, time, order, user and type_column name columns.
+                Also time_format, gap, types, min_count, max_bad_rows and format, as on the command line.
+        """
+        changes = dict(epochs=epochs, batch=batch, dim=dim, learning_rate=learning_rate, seed=seed)
+        if start_from is not None and not isinstance(start_from, SessionModel):
+            start_from = SessionModel.load(start_from)
+        with training_run(
+            output, report, recipe or "", changes | dict(settings or {}), threads, device, precision
+        ) as (run, path):
+            summary = _core.train_sessions(
+                sources(log, "items"),
+                fill(_core.LogOptions(), options),
+                _item_source(items, item_columns),
+                None if start_from is None else start_from._engine,
+                run,
+                Listener(progress, on_epoch),
+            )
+            model = cls.load(path, threads=threads, device=device)
+        model.summary = summary
+        return model
+
+    @classmethod
+    def load(
+        cls,
+        path: Path,
+        *,
+        items: Table | None = None,
+        item_columns: Mapping[str, Column] | None = None,
+        threads: int | None = None,
+        device: str = "cpu",
+        precision: str = "auto",
+    ) -> Self:
+        """Opens a model file. `items` brings titles and categories up to date, as in `train`."""
+        model = cls()
+        model._compute = {"threads": threads, "device": device, "precision": precision}
+        model._engine = _core.SessionModel(
+            as_path(path),
+            _core.Device(device, precision),
+            thread_limit(threads),
+            _item_source(items, item_columns),
+        )
+        return model
+
+    def recommend(
+        self,
+        session: Ids,
+        k: int = 20,
+        *,
+        exclude_seen: bool = False,
+        allow: Ids | None = None,
+        block: Ids | None = None,
+        categories: Ids | None = None,
+    ) -> Recommendations:
+        """The likeliest next items after these, which are oldest first, as (id, score) pairs.
+
+        An item must be in `allow`, not in `block`, and in one of `categories`, where those are given.
+        Unknown items of the session are skipped, and the result's `unknown` names them.
+        """
+        query = self._query(k, exclude_seen, allow, block, categories)
+        items, unknown, fallback = self._engine.recommend(as_ids(session), query)
+        answer = Recommendations(items)
+        answer.unknown, answer.fallback = unknown, fallback
+        return answer
+
+    def recommend_batch(
+        self,
+        log: Data,
+        k: int = 20,
+        *,
+        exclude_seen: bool = False,
+        allow: Ids | None = None,
+        block: Ids | None = None,
+        categories: Ids | None = None,
+        **options: Unpack[LogOptions],
+    ) -> pa.Table:
+        """`recommend` for each session of a log, as a table of session_id, rank, item_id and score.
+
+        Sessions in a list are numbered from 1, and an empty one gets no rows.
+        """
+        query = self._query(k, exclude_seen, allow, block, categories)
+        columns, summary = self._engine.recommend_batch(
+            sources(log, "items"), fill(_core.LogOptions(), options), query
+        )
+        if summary["unknown_clicks"]:
+            _note(
+                f"skipped {summary['unknown_clicks']} clicks on unknown items, such as "
+                f"{summary['first_unknown_items']}; {summary['fallbacks']} sessions got the popular items"
+            )
+        return result_table(columns)
+
+    def similar(
+        self,
+        item: Id,
+        k: int = 20,
+        *,
+        allow: Ids | None = None,
+        block: Ids | None = None,
+        categories: Ids | None = None,
+    ) -> list[tuple[str, float]]:
+        """The items most like this one, with the cosine of their vectors."""
+        return self._engine.similar(as_id(item), self._query(k, False, allow, block, categories))
+
+    def evaluate(
+        self,
+        test: Data,
+        *,
+        baselines: Data | None = None,
+        report: Path | None = None,
+        **options: Unpack[LogOptions],
+    ) -> dict[str, Any]:
+        """recall@20, mrr@20 and more over each next click of `test`.
+
+        Give the training log as `baselines` to have simple methods fitted and measured too.
+        `report` names a web page to write the results to.
+        """
+        return self._engine.evaluate(
+            sources(test, "items"),
+            sources(baselines, "items"),
+            fill(_core.LogOptions(), options),
+            as_path(report or ""),
+        )
+
+    def items(self) -> pa.Table:
+        """The catalogue: item_id, clicks in training and, if known, title and category."""
+        return result_table(self._engine.items())
+
+    def item_vectors(self) -> NDArray[np.float32]:
+        """A row for each item, in the order of `items()`."""
+        return self._engine.item_vectors()
+
+    def export_onnx(self, path: Path, k: int = 20) -> None:
+        """Writes the model for ONNX Runtime or Triton, and its ids beside it as NAME.ids.json.
+
+        The input "items" holds sessions as rows of places in that list, oldest first, with -1 for padding
+        and unknown items. The outputs are "top_items", "top_scores" and every item's "scores".
+        Needs the package onnx: pip install "onward[onnx]".
+        """
+        from ._onnx import export
+
+        export(self.info["settings"], self._engine.weights(), self.items(), in_range("k", k), as_path(path))
+
+    def __repr__(self) -> str:
+        info = self.info
+        return (
+            f"<SessionModel: {info['items']:,} items, dim {info['settings']['dim']}, {info['recipe']} recipe>"
+        )
+
+    def _query(
+        self, k: int, exclude_seen: bool, allow: Ids | None, block: Ids | None, categories: Ids | None
+    ) -> _core.Query:
+        query = self._engine.query(
+            in_range("k", k),
+            bool(exclude_seen),
+            None if allow is None else as_ids(allow),
+            [] if block is None else as_ids(block),
+            [] if categories is None else as_ids(categories),
+        )
+        if unknown := query.unknown:
+            _note(f"{len(unknown)} allowed or blocked ids are not in the model, such as {unknown[0]!r}")
+        return query
+
+
+def check_sessions(log: Data, **options: Unpack[LogOptions]) -> dict[str, Any]:
+    """Reads a click log as training would, and returns its columns, its size and what is skipped."""
+    return _core.check_sessions(sources(log, "items"), fill(_core.LogOptions(), options))
+
+
+def split_sessions(
+    log: Data,
+    folder: Path,
+    *,
+    test_fraction: float | None = None,
+    test_days: float | None = None,
+    test_from: object = None,
+    min_length: int = 1,
+    known_items: bool = False,
+    train_fraction: float = 1,
+    **options: Unpack[LogOptions],
+) -> dict[str, Any]:
+    """Splits a click log by time into train.csv and test.csv in `folder`, and returns a summary.
+
+    The test sessions are the newest `test_fraction` (0.1 by default), or end in the last `test_days`, or at
+    the time `test_from` or later. `min_length` drops short sessions, `known_items` drops test clicks on items
+    that training lacks, and `train_fraction` keeps only the newest share of the training examples.
+    """
+    split = test_choice(test_fraction, test_days, test_from)
+    split.update(min_length=min_length, known_items=known_items, train_fraction=train_fraction)
+    return _core.split_sessions(
+        sources(log, "items"),
+        fill(_core.LogOptions(), options),
+        fill(_core.SplitOptions(), split),
+        as_path(folder),
+    )
+
+
+def _item_source(items: Table | None, columns: Mapping[str, Column] | None) -> _core.ItemSource | None:
+    return (
+        None if items is None else _core.ItemSource(source(items), fill(_core.ItemColumns(), columns or {}))
+    )
+
+
+def _note(message: str) -> None:
+    import logging
+
+    logging.getLogger("onward").warning("%s", message)

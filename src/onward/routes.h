@@ -1,0 +1,13 @@
+#pragma once
+
+// Route models: open a map, match GPS, train, save, load, evaluate and plan. docs/cpp.md is the guide.
+
+#include <nlohmann/json.hpp>
+
+#include "onward/base/error.h"
+#include "onward/base/parallel.h"
+#include "onward/maps/open_network.h"
+#include "onward/match/split_trips.h"
+#include "onward/routes/evaluate.h"
+#include "onward/routes/navigator.h"
+#include "onward/routes/train.h"

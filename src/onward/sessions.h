@@ -1,0 +1,14 @@
+#pragma once
+
+// Session models: read a click log, train, save, load, evaluate and recommend. docs/cpp.md is the guide.
+
+#include <nlohmann/json.hpp>
+
+#include "onward/base/error.h"
+#include "onward/base/parallel.h"
+#include "onward/clicks/split.h"
+#include "onward/sessions/baselines/baselines.h"
+#include "onward/sessions/evaluate.h"
+#include "onward/sessions/export.h"
+#include "onward/sessions/item_table.h"
+#include "onward/sessions/train.h"

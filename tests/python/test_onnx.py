@@ -1,0 +1,45 @@
+import json
+import random
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from onnx_runtime import prepare
+
+import onward as ow
+
+
+@pytest.mark.parametrize(
+    ("recipe", "settings"),
+    [
+        ("tuned", {}),
+        ("paper", {}),
+        ("tuned", {"steps": 2, "window": 50, "edge_layers": True, "hybrid": False}),
+    ],
+)
+def test_onnx_runtime_gives_the_engines_scores(shop, tmp_path, recipe, settings):
+    model = ow.SessionModel.train(
+        shop / "test.csv", recipe=recipe, settings=settings, dim=24, learning_rate=0.02
+    )
+    model.export_onnx(tmp_path / "shop.onnx", k=5)
+    onnx.checker.check_model(tmp_path / "shop.onnx", full_check=True)
+    ids = json.loads((tmp_path / "shop.ids.json").read_text())
+    places = {item: place for place, item in enumerate(ids)}
+    runtime = onnxruntime.InferenceSession(tmp_path / "shop.onnx")
+
+    # Drawn from few items, so that they repeat, loop and outlast the window.
+    rng = random.Random(1)
+    sessions = [
+        [],
+        ["unknown"],
+        *(rng.choices([*ids[:4], "unknown"], k=k) for k in [1, 2, 3, 6, 12, 45, 300]),
+    ]
+    for batch in [sessions, *([session] for session in sessions)]:
+        top_items, top_scores, scores = runtime.run(None, {"items": prepare(batch, places)})
+        for row, session in enumerate(batch):
+            ranking = model.recommend(session, k=len(ids))
+            expected = np.array([score for _, score in sorted(ranking, key=lambda pair: places[pair[0]])])
+            np.testing.assert_allclose(scores[row], expected, atol=1e-4, rtol=0)
+            for best in (top_scores[row], expected[top_items[row]]):
+                np.testing.assert_allclose(best, [score for _, score in ranking[:5]], atol=1e-4, rtol=0)
