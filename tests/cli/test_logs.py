@@ -90,3 +90,15 @@ def test_split_refuses_and_writes_nothing(onward, tmp_path, log, options, cause)
 def test_split_never_replaces_its_input(onward, tmp_path):
     (tmp_path / "train.csv").write_text("a b\nc d\n")
     assert "also an input" in onward.refusal("sessions", "split", tmp_path / "train.csv", "-o", tmp_path)
+
+
+def test_lists_of_items_go_by_their_session_s_start(onward, shop_model, tmp_path):
+    (tmp_path / "log").write_text(
+        "session_id,items,session_start,first_seen\n"
+        "late,a b,2024-03-02,2024-01-01\n"
+        "early,c d,2024-03-01,2024-01-02\n"
+    )
+    onward.run(
+        "sessions", "recommend", shop_model, "--input", tmp_path / "log", "-o", tmp_path / "out", "-k", 1
+    )
+    assert [row.split(",")[0] for row in (tmp_path / "out").read_text().split()[1:]] == ["early", "late"]

@@ -76,6 +76,12 @@ void OutputFile::fail() const {
   throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
 }
 
+void create_folder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw PathError("create the folder", path, error.value());
+}
+
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {
   std::error_code absent;
   for (const std::string& input : inputs) {

@@ -27,6 +27,9 @@ class OutputFile {
   std::string draft_;  // The name of the unfinished file, once it has one.
 };
 
+// Creates the folder, and those above it, unless it is there.
+void create_folder(const std::string& path);
+
 // Refuses, before any work is spent, an output that cannot be written or that is one of the inputs.
 void check_output(const std::string& path, const std::vector<std::string>& inputs);
 

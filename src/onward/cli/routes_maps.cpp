@@ -1,4 +1,5 @@
 #include "onward/cli/routes_maps.h"
+#include "onward/base/output_file.h"
 
 #include <memory>
 #include <nlohmann/json.hpp>

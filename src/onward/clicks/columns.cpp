@@ -167,6 +167,9 @@ void EventColumns::choose_owner(const Table& table, const LogOptions& options) {
 void EventColumns::choose_time(const Table& table, const LogOptions& options) {
   std::optional<Column> found;
   if (options.time != kNoTime) found = table.find(table::wanted_time(options.time));
+  if (!found && options.time != kNoTime && item_is_list) {
+    found = table.find({"time", {"session_start session_start_time", "start_time started_at"}, "--time"});
+  }
   if (!found && options.time != kNoTime) {
     const std::vector<Wanted> known = wanted_columns(options);
     std::vector<Column> unused;

@@ -157,9 +157,7 @@ void refuse_empty(const Log& log, const Selection& selection, Range range, const
 }  // namespace
 
 void prepare_split_folder(const std::string& folder, const std::vector<std::string>& inputs) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw PathError("create the folder", folder, error.value());
+  create_folder(folder);
   for (const char* file : {kTrainFile, kTestFile}) check_output(fs::path(folder) / file, inputs);
 }
 

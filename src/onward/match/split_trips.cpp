@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "onward/base/output_file.h"
 #include "onward/match/gps_table.h"
 #include "onward/match/open_trips.h"
 #include "onward/network/buffered_file.h"

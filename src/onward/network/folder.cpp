@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "onward/base/error.h"
+#include "onward/base/output_file.h"
 #include "onward/network/buffered_file.h"
 #include "onward/network/builder.h"
 #include "onward/table/csv_writer.h"
@@ -212,12 +213,6 @@ std::vector<std::string> network_files(const std::string& path) {
   std::vector files{paths.edges, paths.nodes, paths.turns};
   std::erase(files, "");
   return files;
-}
-
-void create_folder(const std::string& path) {
-  std::error_code error;
-  fs::create_directories(path, error);
-  if (error) throw PathError("create the folder", path, error.value());
 }
 
 void write_network_folder(const Network& network, const std::string& folder) {

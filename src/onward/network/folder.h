@@ -22,9 +22,6 @@ LoadedNetwork read_network_tables(const table::Source& edges, const std::optiona
 // The files that read_network_tables() reads, so that no output replaces one.
 std::vector<std::string> network_files(const std::string& path);
 
-// Creates the folder, and those above it, unless it is there.
-void create_folder(const std::string& path);
-
 void write_network_folder(const Network& network, const std::string& folder);
 
 // The columns of a place, by their usual names or by what the user gave with --lon and --lat.
