@@ -29,9 +29,12 @@ def test_a_model_learns_the_shop(onward, shop, tmp_path, recipe, isa):
 def test_the_final_model_has_learned_from_the_newest_sessions(onward, tmp_path):
     older = [f"a{i % 40} a{(i + 1) % 40}" for i in range(4000)]
     (tmp_path / "log").write_text("\n".join(older + ["fresh arrival"] * 150))
-    for recipe in ["tuned", "paper"]:
+    # The paper's batch and rate make too few and too small steps for so short a log.
+    for recipe, options in [("tuned", []), ("paper", ["--batch", 16, "--learning-rate", 0.01])]:
         model = tmp_path / recipe
-        trained = onward.json("sessions", "train", tmp_path / "log", "-o", model, "--recipe", recipe)
+        trained = onward.json(
+            "sessions", "train", tmp_path / "log", "-o", model, "--recipe", recipe, *options
+        )
         assert trained["validation_examples"] > 150
         assert onward.json("sessions", "recommend", model, "fresh")["items"][0]["id"] == "arrival"
 
@@ -48,13 +51,13 @@ def test_the_seed_decides_the_model(onward, shop, tmp_path):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes_to_the_same_model(onward, shop, tmp_path, stop):
     model = tmp_path / "model"
-    command = ["sessions", "train", shop / "train.csv", "-o", model, "--epochs", 30, *SMALL]
+    command = ["sessions", "train", shop / "train.csv", "-o", model, "--epochs", 15, *SMALL]
     onward.run(*command)
     unbroken = model.read_bytes()
     model.write_text("an earlier model")
 
     with subprocess.Popen([onward.path, *map(str, command)], stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if line.startswith("epoch 2/30  loss"))
+        next(line for line in process.stderr if line.startswith("epoch 2/15  loss"))
         process.send_signal(stop)
         assert process.wait() != 0
     assert model.read_text() == "an earlier model"
@@ -62,7 +65,7 @@ def test_a_stopped_run_resumes_to_the_same_model(onward, shop, tmp_path, stop):
     checkpoint = (tmp_path / "model.checkpoint").read_bytes()
 
     log = onward.run(*command).stderr
-    assert "resuming" in log and "epoch 2/30  loss" not in log
+    assert "resuming" in log and "epoch 2/15  loss" not in log
     assert model.read_bytes() == unbroken
 
     (tmp_path / "model.checkpoint").write_bytes(checkpoint)

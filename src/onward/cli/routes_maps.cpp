@@ -1,9 +1,9 @@
-#include "onward/cli/routes_maps.h"
 #include "onward/base/output_file.h"
 
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "onward/base/output_file.h"
 #include "onward/cli/trip_options.h"
 #include "onward/match/split_trips.h"
 #include "onward/network/folder.h"
