@@ -40,7 +40,9 @@ struct nanobind::detail::type_caster<onward::Json> {
       return module_::import_("json").attr("loads")(text).release();
     } catch (python_error& error) {
       error.restore();
-      return {};
+    } catch (...) {
+      PyErr_SetString(PyExc_RuntimeError, "a summary could not be converted");
     }
+    return {};
   }
 };

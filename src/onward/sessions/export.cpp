@@ -25,7 +25,7 @@ void write_in_batches(const std::string& path, const std::string& header, std::s
                       std::size_t batch_size, const Format& format) {
   OutputFile file(path);
   file.write(header + "\n");
-  std::vector<std::string> texts(16 * thread_count());
+  std::vector<std::string> texts(32 * thread_count());
   for (std::size_t first = 0; first < count; first += texts.size() * batch_size) {
     parallel_batches(std::min(count - first, texts.size() * batch_size), batch_size, [&](Part batch) {
       // Neighbouring strings share a cache line, so a thread appends to one of its own.
@@ -47,7 +47,7 @@ Jagged<Index> known_sessions(const Items& items, const clicks::Log& log) {
 
 // Very long lists go a few sessions at a time.
 std::size_t batch_size(const Items& items, const Query& query) {
-  return std::clamp<std::size_t>(100'000 / (std::min(query.k, items.size()) + 1), 1, Recommender::kBatch);
+  return std::clamp<std::size_t>(100'000 / (std::min(query.k, items.size()) + 1), 1, 2 * Recommender::kBatch);
 }
 
 Jagged<Scored> rank_batch(const Recommender& recommender, const Jagged<Index>& sessions, Part batch,
