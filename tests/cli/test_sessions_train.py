@@ -89,6 +89,23 @@ def test_training_further_keeps_old_items_and_adds_new_ones(onward, shop, shop_m
     assert "recipe tuned" in onward.refusal(*further, "--recipe", "paper")
 
 
+# With Adam's usual epsilon they move by 0.8 and 0.08 of their length.
+@pytest.mark.parametrize(("recipe", "most"), [("tuned", 0.5), ("paper", 0.05)])
+def test_training_further_moves_absent_items_little(onward, tmp_path, recipe, most):
+    for name, kinds in [("old", "ab"), ("new", "b")]:
+        sessions = [f"{kind}{i % 400} {kind}{(i + 1) % 400}" for i in range(8000) for kind in kinds]
+        (tmp_path / name).write_text("\n".join(sessions))
+    onward.run("sessions", "train", tmp_path / "old", "-o", tmp_path / "before", "--recipe", recipe, *SMALL)
+    onward.run("sessions", "train", tmp_path / "new", "-o", tmp_path / "after", "--from", tmp_path / "before")
+    old, new = load_file(tmp_path / "before"), load_file(tmp_path / "after")
+    absent = old["items.ids.values"][old["items.ids.offsets"][:-1]] == ord("a")
+    before, after = old["embedding"][absent], new["embedding"][absent]
+    assert np.linalg.norm(after - before) < most * np.linalg.norm(before)
+    assert "a8" in [
+        item["id"] for item in onward.json("sessions", "recommend", tmp_path / "after", "a7")["items"]
+    ]
+
+
 def test_the_safetensors_package_opens_a_model(onward, shop_model):
     info = onward.json("info", shop_model)
     with safe_open(shop_model, "numpy") as file:

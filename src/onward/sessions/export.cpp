@@ -104,6 +104,8 @@ Json write_recommendations(const Recommender& recommender, const clicks::Log& lo
   const Jagged<Index> sessions = known_sessions(items, log);
   const auto format = [&](Part batch, std::string& text) {
     const Jagged<Scored> rankings = rank_batch(recommender, sessions, batch, query);
+    // The search has pushed the ids out of the cache, and this loop's misses overlap.
+    for (const Scored& item : rankings.values) __builtin_prefetch(recommender.items().ids[item.row].data());
     for (std::size_t i = 0; i < batch.size(); ++i) {
       std::string name;
       table::append_field(name, log.name(batch.begin + i));

@@ -118,6 +118,15 @@ class SessionTask final : public Task {
   std::vector<BatchBuilder> builders_;
 };
 
+AdamSettings adam_settings(const Model& model) {
+  const Settings& settings = model.network.settings();
+  AdamSettings adam{.l2 = static_cast<float>(settings.l2)};
+  // A model file does not keep Adam's state. Starting from none, Adam would blow the faint gradients of items
+  // that the new log lacks up to full steps, and so erase them. This floor stands in for the lost state.
+  if (model.is_trained()) adam.epsilon = 0.1f / static_cast<float>(settings.batch);
+  return adam;
+}
+
 Model untrained(Items items, const clicks::Log& log, const Settings& settings, const Device& device) {
   std::vector<Index> numbers(log.items.size());
   for (Index item = 0; item < numbers.size(); ++item) numbers[item] = items.ids.add(log.items[item]);
@@ -138,7 +147,8 @@ Model new_model(const clicks::Log& log, const std::string& recipe, const Json& c
 
 Model continued_model(const Model& previous, const clicks::Log& log, const Json& changes,
                       const Device& device) {
-  const Settings& old = previous.network.settings();
+  Settings old = previous.network.settings();
+  old.epochs = 2;  // More would overfit the new days.
   const Settings settings = change_settings(old, changes);
   if (shape_of(settings) != shape_of(old)) {
     throw InputError("a model that is trained further keeps its shape: {}", shape_of(old).dump());
@@ -155,7 +165,7 @@ Trained train(Model model, const clicks::Log& log, const std::string& checkpoint
               const OnHeldOut& on_held_out) {
   const Settings& settings = model.network.settings();
   SessionTask task(model, renumber(log.sessions, log.items, model.items.ids));
-  Adam adam(task.parameters(), {.l2 = static_cast<float>(settings.l2)});
+  Adam adam(task.parameters(), adam_settings(model));
   Json history;
   task.on_held_out = on_held_out;
   const LoopSettings loop{.seed = settings.seed,
