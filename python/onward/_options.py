@@ -81,12 +81,16 @@ def as_id(value: object) -> str:
     """An id as it would be read from a table, where pandas may have made a float of a whole number."""
     if not isinstance(value, str | int) and isinstance(value, SupportsFloat):
         return str(value).removesuffix(".0")
-    return str(value)
+    if isinstance(value, list | tuple | set | dict):
+        raise TypeError(f"expected an id, not the {type(value).__name__} {value!r:.40}")
+    return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def as_ids(values: Iterable[Id]) -> list[str]:
     if isinstance(values, str | bytes):
         raise TypeError(f"expected a list of ids, such as [{values!r}], and not one text")
+    if hasattr(values, "columns"):
+        raise TypeError("expected a list of ids, not a table; give one of its columns")
     return [value if type(value) is str else as_id(value) for value in values]
 
 

@@ -34,6 +34,8 @@ def sources(data: Data | None, list_column: str) -> list[_core.Source]:
         return []
     if _is_table(data) or _is_series(data) or isinstance(data, Mapping) or not isinstance(data, Iterable):
         return [source(data, list_column)]
+    if getattr(data, "ndim", 1) > 1:
+        raise ValueError("an array could hold events or sessions; give a frame of events, or lists of ids")
     parts = list(data)
     if not parts:
         raise ValueError("the list is empty, so there is nothing to read")
@@ -56,9 +58,25 @@ def source(data: Any, series_column: str = "items") -> _core.Source:
     name = "the table" if isinstance(data, Mapping) else f"the {type(data).__name__}"
     if _is_series(data):  # Of lists, as grouping clicks by session gives.
         data = data.to_frame(series_column)
+        index = getattr(data, "index", None)
+        if index is not None and index.names == [None] and index.is_unique and index.dtype.kind != "M":
+            data = data.rename_axis("session_id" if series_column == "items" else "trip_id")
     if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # A lazy Polars frame.
         data = data.collect()
-    return _core.Source(name, _arrow_table(data))
+    table = _arrow_table(data)
+    _refuse_rounded_ids(table)
+    return _core.Source(name, table)
+
+
+def _refuse_rounded_ids(table: pa.Table) -> None:
+    """pandas makes floats of whole numbers with a gap, and large ones then run together."""
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        digits = {"float": 24, "double": 53}.get(str(column.type))
+        is_id = name.lower().endswith(("id", "item", "product", "sku", "session", "user", "trip"))
+        if digits and is_id and (abs(column.to_numpy()) > 2.0**digits).any():
+            raise ValueError(
+                f"{name} holds floats too large to keep their last digits; load it as text or as Int64"
+            )
 
 
 def _is_series(data: object) -> bool:
@@ -106,7 +124,9 @@ def _arrow_column(values: Any) -> pa.Array:
 def _as_text(value: object) -> str:
     import json
 
-    return json.dumps(as_ids(value)) if isinstance(value, list | tuple) else as_id(value)
+    if isinstance(value, list | tuple):
+        return json.dumps([_as_text(part) for part in value])
+    return str(value) if isinstance(value, set | dict) else as_id(value)
 
 
 def open_parquet(path: Path) -> pa.RecordBatchReader:

@@ -150,3 +150,17 @@ def test_the_packages_command_reads_parquet(onward, python, shop, frame, tmp_pat
 
     log.write_bytes(log.read_bytes()[:-100])
     assert f"error: cannot read {log}" in python("-m", "onward", "sessions", "check", log, status=2)
+
+
+def test_shapes_and_ids_that_would_be_misread_are_refused():
+    frame = pd.DataFrame({"session_id": [1, 1, 2, 2], "item_id": [1, 2, 2, 3]})
+    model = ow.SessionModel.train(frame)
+    with pytest.raises(ValueError, match="too large"):
+        ow.SessionModel.train(frame.assign(item_id=[2**60, 2**60 + 1, None, 5]))
+    with pytest.raises(ValueError, match="events or sessions"):
+        ow.SessionModel.train(frame.to_numpy())
+    for session in [frame, [[1, 2], [3]]]:
+        with pytest.raises(TypeError, match="expected"):
+            model.recommend(session)
+    answers = model.recommend_batch(pd.Series([[1], [2], [3]], index=[30, 10, 20]), 1)
+    assert answers["session_id"].to_pylist() == ["30", "10", "20"]

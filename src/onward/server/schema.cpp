@@ -56,8 +56,9 @@ class SchemaReader {
 
  private:
   [[noreturn]] void refuse_as_not(const char* wanted) const {
-    throw InputError("{} must be {}, not {}", path_.spelled(), wanted,
-                     table::excerpt(simdjson::minify(value_)));
+    // The value is JSON, so the excerpt's own quotes would make a number look like text.
+    const std::string quoted = table::excerpt(simdjson::minify(value_));
+    throw InputError("{} must be {}, not {}", path_.spelled(), wanted, quoted.substr(1, quoted.size() - 2));
   }
 
   template <class T>

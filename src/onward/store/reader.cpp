@@ -74,8 +74,9 @@ const Json& ModelReader::metadata() const { return header_->at("__metadata__"); 
 
 std::string ModelReader::kind() const { return metadata().value("kind", ""); }
 
-void ModelReader::expect_kind(const std::string& wanted) const {
-  if (kind() != wanted) throw InputError("{} is a {} model, and a {} model is needed", path_, kind(), wanted);
+void ModelReader::expect_kind(const std::string& kind) const {
+  if (this->kind() == kind) return;
+  throw InputError("{} is a {} model, and a {} model is needed", path_, this->kind(), kind);
 }
 
 bool ModelReader::has_description(const std::string& name) const {

@@ -15,7 +15,7 @@ namespace {
 // Rows are multiplied a tile at a time. Of each group, every 16th row of a tile, only the best two scores are
 // kept, which takes no branch. After a span of tiles those are compared with the best of all.
 constexpr std::size_t kTile = 512, kGroups = 16, kGroupRows = kTile / kGroups, kSpan = 128;
-constexpr std::size_t kQueryBlock = 128, kTileGrain = 16;
+constexpr std::size_t kQueryBlock = 128, kTileGrain = 16, kCachedTiles = 512;
 // The offset of a row that cannot be returned. It is finite, because a score's low bits will hold its place.
 constexpr float kRuledOut = -1e38f;
 
@@ -203,6 +203,8 @@ class Int8Index final : public RowIndex {
         }
         offsets = filtered;
       }
+      // A table this large comes from main memory, in strides that the hardware's prefetcher follows poorly.
+      if (tiles_ > kCachedTiles) prefetch(packed_.get() + (first_tile + t) * tile_bytes_, tile_bytes_);
       gemm(products, block.bytes, packed_tile(packed_.get() + (first_tile + t) * tile_bytes_));
       for (std::size_t query = 0; query < queries; ++query) {
         find_leaders(leaders[query * tiles + t], products + query * kTile, &scales_[first_row], offsets);
