@@ -3,8 +3,10 @@
 import json
 import os
 import subprocess
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,26 +16,41 @@ BUILD = Path(__file__).parents[1] / "build"
 
 @dataclass
 class Run:
-    result: dict[str, Any]
+    output: bytes
     seconds: float
     peak_megabytes: float
 
+    @property
+    def result(self) -> dict[str, Any]:
+        """The last line of output, as JSON."""
+        return json.loads(self.output.splitlines()[-1])
 
-def run(*command: object, env: dict[str, str] | None = None) -> Run:
-    """Runs a command whose last line of output is a JSON object."""
-    start = time.perf_counter()
+
+def run(*command: object, env: dict[str, str] | None = None, quiet: bool = False) -> Run:
+    """With `quiet`, the command's standard error is shown only if it fails."""
     arguments = [str(part) for part in command]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, env=os.environ | (env or {})) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"failed: {' '.join(arguments)}")
-    return Run(json.loads(output.splitlines()[-1]), time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        with subprocess.Popen(
+            arguments, stdout=subprocess.PIPE, stderr=log if quiet else None, env=os.environ | (env or {})
+        ) as process:
+            assert process.stdout is not None
+            output = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+        if status != 0:
+            log.seek(0)
+            raise SystemExit(f"{log.read()}failed: {' '.join(arguments)}")
+        return Run(output, time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
 
 
-def onward(*arguments: object, env: dict[str, str] | None = None) -> Run:
-    return run(BUILD / "onward", *arguments, "--json", env=env)
+def onward(*arguments: object, env: dict[str, str] | None = None, quiet: bool = False) -> Run:
+    return run(BUILD / "onward", *arguments, "--json", env=env, quiet=quiet)
+
+
+def in_own_process(work: Callable[..., None], *arguments: object) -> None:
+    """For work that takes much memory: Linux counts a parent's peak into that of each command it runs."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(work, *arguments).result()
 
 
 def print_row(cells: Sequence[object]) -> None:

@@ -21,19 +21,15 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
 from statistics import mean
-from typing import Any
 
-ONWARD = Path(__file__).parents[1] / "build" / "onward"
+from harness import Run, onward, print_header, print_row
 
 Line = list[list[float]]  # Of longitude and latitude.
 Match = Callable[[Line], object]
 
 
-def onward(*args: object) -> dict[str, Any]:
-    done = subprocess.run([ONWARD, "routes", *map(str, args), "--json"], capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(done.stderr)
-    return json.loads(done.stdout)
+def routes(*arguments: object) -> Run:
+    return onward("routes", *arguments, quiet=True)
 
 
 def rows(path: Path) -> list[dict[str, str]]:
@@ -50,8 +46,8 @@ def track_f1(track: Path, interval: int, keep_last: bool, scratch: Path) -> floa
     header, *fixes = (track / "gps.csv").read_text().splitlines()
     kept = [*fixes[:-1:interval], fixes[-1]] if keep_last else fixes[::interval]
     (scratch / "gps.csv").write_text("\n".join([header, *kept]))
-    onward("network", track, "-o", scratch)
-    onward("match", "--network", track, scratch / "gps.csv", "-o", scratch / "matched.csv")
+    routes("network", track, "-o", scratch)
+    routes("match", "--network", track, scratch / "gps.csv", "-o", scratch / "matched.csv")
     lengths = {row["edge_id"]: float(row["length_m"]) for row in rows(scratch / "edges.csv")}
     truth, found = edges_driven(track / "truth.csv"), edges_driven(scratch / "matched.csv")
     shared, total = (sum(lengths[e] for e in edges.elements()) for edges in (truth & found, truth + found))
@@ -60,18 +56,18 @@ def track_f1(track: Path, interval: int, keep_last: bool, scratch: Path) -> floa
 
 def accuracy(folder: Path, scratch: Path) -> None:
     tracks = sorted(path.parent for path in folder.glob("*/truth.csv"))
-    print("seconds  last fix    all  tuned on  held out  worst")
+    print_header("Seconds", "Last fix", "All", "Tuned on", "Held out", "Worst")
     for interval, keep_last in ((1, True), *product((10, 30, 60), (False, True))):
         f1 = [100 * track_f1(track, interval, keep_last, scratch) for track in tracks]
-        print(f"{interval:7} {'kept' if keep_last else '':9}", end=" ")
-        print(f"{mean(f1):6.2f} {mean(f1[::2]):9.2f} {mean(f1[1::2]):9.2f} {min(f1):6.2f}")
+        figures = mean(f1), mean(f1[::2]), mean(f1[1::2]), min(f1)
+        print_row([interval, "kept" if keep_last else "", *(f"{figure:.2f}" for figure in figures)])
 
 
 def fastmm_matcher(osm: Path, scratch: Path) -> Match:
     """On the network that Onward imports, with 4 candidates: the fastest of its advised settings."""
     import fastmm
 
-    onward("network", osm, "-o", scratch)
+    routes("network", osm, "-o", scratch)
     nodes = rows(scratch / "nodes.csv")
     number = {node["node_id"]: index for index, node in enumerate(nodes)}
     lon0, lat0 = float(nodes[0]["lon"]), float(nodes[0]["lat"])
@@ -144,9 +140,8 @@ def peer_seconds(match: Match, lines: Sequence[Line], processes: int) -> float:
 
 
 def speed(osm: Path, trips: Path, threads: int, scratch: Path) -> None:
-    start = time.perf_counter()
-    summary = onward("match", "--network", osm, trips, "-o", scratch / "matched.csv", "--threads", threads)
-    seconds, fixes = time.perf_counter() - start, summary["fixes"]
+    done = routes("match", "--network", osm, trips, "-o", scratch / "matched.csv", "--threads", threads)
+    summary, seconds, fixes = done.result, done.seconds, done.result["fixes"]
     print(f"onward, whole command: {fixes / seconds:,.0f} fixes a second ({seconds:.2f} s)")
     print(f"onward, matching: {fixes / summary['matching_seconds']:,.0f} fixes a second; {summary}")
 

@@ -1,0 +1,1 @@
+"""The parts of bench/all_features.py."""
