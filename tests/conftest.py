@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -11,9 +12,15 @@ from shop import write_shop
 class Program:
     """Runs the built `onward` command."""
 
-    path = Path(__file__).parents[1] / "build" / "onward"
+    path = Path(os.environ.get("ONWARD_PROGRAM", Path(__file__).parents[1] / "build" / "onward"))
 
-    def run(self, *args, status=0, stdin=None, env=None):
+    def run(self, *args, status=0, stdin=None, env=None, limits=None, **options):
+        """`limits` are those of setrlimit, by the names that follow RLIMIT_."""
+
+        def set_limits():
+            for name, most in limits.items():
+                resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
+
         done = subprocess.run(
             [self.path, *map(str, args)],
             input=stdin,
@@ -21,6 +28,8 @@ class Program:
             capture_output=True,
             text=True,
             timeout=300,
+            preexec_fn=set_limits if limits else None,
+            **options,
         )
         assert done.returncode == status, done.stderr
         return done

@@ -271,8 +271,10 @@ TEST_F(TableTest, NeverGuessesATime) {
 TEST(CsvWriter, IdsStayExactAndLabelsCannotRun) {
   std::string out;
   for (const char* id : {"007", "-a", "=b", "c,\"d\"", " e"}) append_field(out += '|', id);
-  for (const char* label : {"=1+1", "@x", "-5", "Hat"}) append_label(out += '|', label);
-  EXPECT_EQ(out, R"(|007|-a|=b|"c,""d"""|" e"|'=1+1|'@x|-5|Hat)");
+  for (const char* label : {"=1+1", "@x", "-5", "Hat", "a;=b;-1"}) append_label(out += '|', label);
+  EXPECT_EQ(out, R"(|007|-a|=b|"c,""d"""|" e"|'=1+1|'@x|-5|Hat|"a;'=b;-1")");
+  EXPECT_TRUE(could_run("=HYPERLINK(A1)"));
+  EXPECT_FALSE(could_run("-123#0"));
 }
 
 }  // namespace

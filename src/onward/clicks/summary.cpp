@@ -5,6 +5,8 @@
 
 #include "onward/base/error.h"
 #include "onward/clicks/log.h"
+#include "onward/table/csv_writer.h"
+#include "onward/table/text.h"
 
 namespace onward::clicks {
 namespace {
@@ -28,6 +30,13 @@ std::string listed(const Pairs& pairs) {
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::optional<std::string_view> first_formula(const Texts& ids) {
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (table::could_run(text_at(ids, i))) return text_at(ids, i);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -85,6 +94,13 @@ std::vector<std::string> Log::notes() const {
                                 counted(reading.rare_items, "item"), reading.min_count,
                                 counted(reading.rare_clicks, "click"),
                                 counted(reading.emptied_sessions, "session")));
+  }
+  for (const Texts* ids : {&names, &items.ids()}) {
+    if (const auto id = first_formula(*ids)) {
+      lines.push_back(
+          fmt::format("The id {} is a spreadsheet's formula. Ids are written exactly, so import them as text",
+                      table::excerpt(*id)));
+    }
   }
   lines.push_back(fmt::format("Read {} on {} in {}", counted(sessions.values.size(), "click"),
                               counted(items.size(), "item"), counted(sessions.size(), "session")));

@@ -2,43 +2,31 @@
 
 #include "onward/maps/osm_file.h"
 
-#include <bzlib.h>
+#include <arpa/inet.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <osmium/io/gzip_compression.hpp>
+#include <fstream>
 #include <osmium/io/pbf_input.hpp>
 #include <osmium/io/xml_input.hpp>
 
 #include "onward/base/error.h"
 #include "onward/base/parallel.h"
+#include "onward/table/byte_source.h"
 
 namespace onward {
 namespace {
 
-// Stands in for that of libosmium 2.19, which loses the last streams of what pbzip2 writes.
-class Bzip2Streams : public osmium::io::Decompressor {
+// Stands in for libosmium's decompressors, which set no limit. Its bzip2 also loses the last streams of what
+// pbzip2 writes.
+class Unpacker : public osmium::io::Decompressor {
  public:
-  explicit Bzip2Streams(int descriptor) : file_(descriptor) {}
-  ~Bzip2Streams() noexcept override { BZ2_bzDecompressEnd(&stream_); }
+  explicit Unpacker(int descriptor)
+      : file_(descriptor), bytes_(table::open_bytes(fmt::format("/proc/self/fd/{}", descriptor), "it")) {}
 
   std::string read() override {
     std::string output(input_buffer_size, '\0');
-    stream_.next_out = output.data();
-    stream_.avail_out = output.size();
-    while (stream_.avail_out == output.size()) {
-      if (stream_.avail_in == 0) {
-        input_ = file_.read();
-        if (input_.empty()) break;  // If that is too early, the XML will be found cut off.
-        stream_.next_in = input_.data();
-        stream_.avail_in = input_.size();
-      }
-      if (stream_.state == nullptr && BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
-      const int status = BZ2_bzDecompress(&stream_);
-      if (status < 0) throw osmium::io_error("the bzip2 data is damaged");
-      if (status == BZ_STREAM_END) BZ2_bzDecompressEnd(&stream_);
-    }
-    output.resize(output.size() - stream_.avail_out);
+    output.resize(bytes_->read(output.data(), output.size()));
     return output;
   }
 
@@ -46,9 +34,32 @@ class Bzip2Streams : public osmium::io::Decompressor {
 
  private:
   osmium::io::NoDecompressor file_;
-  std::string input_;
-  bz_stream stream_{};
+  std::unique_ptr<table::ByteSource> bytes_;
 };
+
+// Adds up the sizes that the blocks of a PBF file declare, since libosmium unpacks many of them at once.
+void check_pbf_expansion(const std::string& path) {
+  constexpr protozero::pbf_tag_type kDataSize = 3, kRawSize = 2;
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  const auto read = [&](std::size_t count) {
+    if (count > osmium::io::detail::max_uncompressed_blob_size)
+      throw osmium::pbf_error("a block is too large");
+    bytes.resize(count);
+    return static_cast<bool>(file.read(bytes.data(), std::ssize(bytes)));
+  };
+  const auto field = [&](protozero::pbf_tag_type tag) {
+    std::size_t value = 0;
+    for (protozero::pbf_reader message(bytes); message.next(tag, protozero::pbf_wire_type::varint);)
+      value = message.get_uint32();
+    return value;
+  };
+  std::size_t unpacked = 0;
+  for (std::uint32_t length = 0; file.read(reinterpret_cast<char*>(&length), sizeof length);) {
+    if (read(ntohl(length)) && read(field(kDataSize))) unpacked += field(kRawSize);
+  }
+  table::check_expansion(std::filesystem::file_size(path), unpacked, "it");
+}
 
 Tags tags_of(const osmium::OSMObject& object) {
   return [&object](const char* key) { return std::string_view(object.tags().get_value_by_key(key, "")); };
@@ -132,9 +143,9 @@ std::size_t OsmRoads::find_node(std::int64_t id) const {
 OsmRoads read_osm_roads(const std::string& path, const std::string& format) {
   [[maybe_unused]] static const bool registered =
       osmium::io::CompressionFactory::instance().register_compression(
-          osmium::io::file_compression::bzip2, nullptr, [](int file) { return new Bzip2Streams(file); },
-          nullptr);
+          osmium::io::file_compression::gzip, nullptr, [](int file) { return new Unpacker(file); }, nullptr);
   try {
+    if (format == "pbf") check_pbf_expansion(path);
     // libosmium would hand a path that starts with "http:" to curl.
     return read_twice(osmium::io::File(std::filesystem::absolute(path), format));
   } catch (const std::bad_alloc&) {

@@ -1,5 +1,6 @@
 #include "onward/match/gps_table.h"
 
+#include <array>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
@@ -108,18 +109,24 @@ void add_feature(const Json& feature, std::size_t number, ParsedRows& rows) {
 
 void read_geojson(table::TextStream& text, ParsedRows& rows) {
   std::size_t features = 0;
+  std::array<std::size_t, table::kMaxNesting + 2> keys{};  // Of each object that is open, by depth.
+  const auto check_count = [&](std::size_t properties) {
+    if (properties <= table::kMaxColumns) return;
+    throw InputError("{} has more than {} properties, the limit; export fewer", text.name(),
+                     table::kMaxColumns);
+  };
   // Each feature of a collection is dropped as soon as it is read.
   const auto take_feature = [&](int depth, Json::parse_event_t event, Json& value) {
     if (static_cast<std::size_t>(depth) > table::kMaxNesting) {
       throw InputError("{} is nested deeper than {} levels, the limit", text.name(), table::kMaxNesting);
     }
+    // Each key is searched for among those before it.
+    if (event == Json::parse_event_t::object_start) keys[depth + 1] = 0;
+    if (event == Json::parse_event_t::key) check_count(++keys[depth]);
     if (event != Json::parse_event_t::object_end || depth > 2) return true;
     if (!value.contains("geometry") && (depth > 0 || !value.contains("coordinates"))) return true;
     add_feature(value, ++features, rows);
-    if (rows.columns().size() > table::kMaxColumns) {
-      throw InputError("{} has more than {} properties, the limit; export fewer", text.name(),
-                       table::kMaxColumns);
-    }
+    check_count(rows.columns().size());
     return false;
   };
   try {
@@ -156,7 +163,8 @@ table::Table open_gps_table(const table::Source& source, const std::vector<table
 std::string file_stem(const std::string& path) {
   if (path.empty()) return "trace";
   std::filesystem::path name = std::filesystem::path(path).filename();
-  if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
+  if (name.extension() == ".gz" || name.extension() == ".zst" || name.extension() == ".bz2")
+    name = name.stem();
   return name.stem();
 }
 

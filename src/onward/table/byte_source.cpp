@@ -1,6 +1,7 @@
 #include "onward/table/byte_source.h"
 
 #define ZLIB_CONST
+#include <bzlib.h>
 #include <iconv.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -11,6 +12,7 @@
 #include <string_view>
 
 #include "onward/base/error.h"
+#include "onward/table/limits.h"
 
 namespace onward::table {
 namespace {
@@ -18,11 +20,11 @@ namespace {
 // A source whose first bytes, which say what it holds, can be looked at before they are read.
 class Peekable : public ByteSource {
  public:
-  explicit Peekable(std::unique_ptr<ByteSource> source) : source_(std::move(source)), start_(4, '\0') {
+  explicit Peekable(std::unique_ptr<ByteSource> source) : source_(std::move(source)), start_(10, '\0') {
     start_.resize(source_->read(start_.data(), start_.size()));
   }
 
-  bool starts_with(std::string_view magic) const { return start_.starts_with(magic); }
+  std::string_view start() const { return start_; }
 
   std::size_t read(char* buffer, std::size_t size) override {
     const std::size_t held = start_.copy(buffer, size);
@@ -90,6 +92,7 @@ class Decoder : public ByteSource {
       const std::size_t before = unread_.size();
       whole_ = decode(unread_, out);
       ready_ = {output_.data(), output_.size() - out.size()};
+      check_expansion(bytes_in_ += before - unread_.size(), bytes_out_ += ready_.size(), name_);
       if (!ready_.empty()) return true;
       if (at_end && !whole_ && unread_.size() == before) damaged("it is cut off");
     }
@@ -105,6 +108,7 @@ class Decoder : public ByteSource {
   std::string name_;
   std::string input_ = std::string(kBufferBytes, '\0'), output_ = input_;
   std::string_view unread_, ready_;
+  std::size_t bytes_in_ = 0, bytes_out_ = 0;
   bool whole_ = false;
 };
 
@@ -151,6 +155,29 @@ class Zstd : public Decoder {
   ZSTD_DStream* stream_ = ZSTD_createDStream();
 };
 
+class Bzip2 : public Decoder {
+ public:
+  using Decoder::Decoder;
+  ~Bzip2() override { BZ2_bzDecompressEnd(&stream_); }
+
+ private:
+  bool decode(std::string_view& in, std::span<char>& out) override {
+    if (stream_.state == nullptr && BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
+    stream_.next_in = const_cast<char*>(in.data());
+    stream_.avail_in = in.size();
+    stream_.next_out = out.data();
+    stream_.avail_out = out.size();
+    const int status = BZ2_bzDecompress(&stream_);
+    in.remove_prefix(in.size() - stream_.avail_in);
+    out = out.last(stream_.avail_out);
+    if (status < 0) damaged("it is not valid bzip2");
+    if (status == BZ_STREAM_END) BZ2_bzDecompressEnd(&stream_);  // Another stream may follow.
+    return status == BZ_STREAM_END;
+  }
+
+  bz_stream stream_{};
+};
+
 class Utf16 : public Decoder {
  public:
   using Decoder::Decoder;
@@ -170,16 +197,35 @@ class Utf16 : public Decoder {
   iconv_t converter_ = iconv_open("UTF-8", "UTF-16");
 };
 
+using Wrap = std::unique_ptr<ByteSource> (*)(std::unique_ptr<ByteSource>, const std::string& name);
+
+template <class Kind>
+std::unique_ptr<ByteSource> wrap(std::unique_ptr<ByteSource> source, const std::string& name) {
+  return std::make_unique<Kind>(std::move(source), name);
+}
+
+Wrap unpacker_for(std::string_view start) {
+  if (start.starts_with("\x1F\x8B")) return wrap<Gzip>;
+  if (start.starts_with("\x28\xB5\x2F\xFD") || start.starts_with("\x50\x2A\x4D\x18")) return wrap<Zstd>;
+  // Its first letters alone could start a text, so the mark of its first block counts too.
+  return start.starts_with("BZh") && start.find("1AY&SY") == 4 ? wrap<Bzip2> : nullptr;
+}
+
 }  // namespace
+
+bool is_compressed(std::string_view start) { return unpacker_for(start) != nullptr; }
+
+void check_expansion(std::size_t packed, std::size_t unpacked, const std::string& name_in_messages) {
+  if (unpacked <= std::max(kFreeExpansionBytes, packed * kMaxExpansion)) return;
+  throw InputError("{} unpacks to more than {} times its size, the limit; if you trust it, unpack it first",
+                   name_in_messages, kMaxExpansion);
+}
 
 std::unique_ptr<ByteSource> open_bytes(const std::string& path, const std::string& name_in_messages) {
   auto bytes = std::make_unique<Peekable>(std::make_unique<File>(path, name_in_messages));
-  if (bytes->starts_with("\x1F\x8B")) {
-    bytes = std::make_unique<Peekable>(std::make_unique<Gzip>(std::move(bytes), name_in_messages));
-  } else if (bytes->starts_with("\x28\xB5\x2F\xFD") || bytes->starts_with("\x50\x2A\x4D\x18")) {
-    bytes = std::make_unique<Peekable>(std::make_unique<Zstd>(std::move(bytes), name_in_messages));
-  }
-  if (bytes->starts_with("\xFF\xFE") || bytes->starts_with("\xFE\xFF")) {
+  if (const Wrap unpack = unpacker_for(bytes->start()))
+    bytes = std::make_unique<Peekable>(unpack(std::move(bytes), name_in_messages));
+  if (bytes->start().starts_with("\xFF\xFE") || bytes->start().starts_with("\xFE\xFF")) {
     return std::make_unique<Utf16>(std::move(bytes), name_in_messages);
   }
   return bytes;

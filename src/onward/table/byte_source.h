@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace onward::table {
 
@@ -12,6 +13,12 @@ class ByteSource {
   // Fills the buffer, or less of it at the end. Returns how much.
   virtual std::size_t read(char* buffer, std::size_t size) = 0;
 };
+
+// Whether a file that starts so is in gzip, zstd or bzip2. It takes up to 10 bytes to tell.
+bool is_compressed(std::string_view start);
+
+// Refuses a decompression bomb: `packed` bytes that have given `unpacked`.
+void check_expansion(std::size_t packed, std::size_t unpacked, const std::string& name_in_messages);
 
 // The bytes of a file, or of standard input for "-": decompressed, and as UTF-8 if they are marked as UTF-16.
 std::unique_ptr<ByteSource> open_bytes(const std::string& path, const std::string& name_in_messages);

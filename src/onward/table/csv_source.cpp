@@ -30,15 +30,15 @@ class CsvSource : public TextSource {
       if (records.line() <= header_line_ || all_empty(fields) || repeats_header(fields)) {
         batch.cells.resize(start);
       } else if (records.broken()) {
-        batch.problems.push_back(
-            {records.line(),
-             "a quote is not closed at the end of its field; write a quote inside a field twice"});
+        batch.skip(records.line(),
+                   "a quote is not closed at the end of its field; write a quote inside a field twice");
         batch.cells.resize(start);
       } else if (fits(fields)) {
         batch.cells.resize(start + columns_.size());
         batch.lines.push_back(records.line());
+        check_unfolding(batch, records.line());
       } else {
-        batch.problems.push_back({records.line(), misfit(fields)});
+        batch.skip(records.line(), misfit(fields));
         batch.cells.resize(start);
       }
     }
@@ -57,6 +57,15 @@ class CsvSource : public TextSource {
   bool repeats_header(std::span<const std::string_view> fields) const {
     return header_line_ > 0 && fields.size() == columns_.size() && fields.back() == columns_.back() &&
            std::equal(fields.begin() + 1, fields.end(), columns_.begin() + 1);
+  }
+
+  // Short rows are filled up to the width of the header.
+  void check_unfolding(const Batch& batch, std::size_t line) const {
+    if (batch.cells.size() <= std::max(kMaxRowValues, 2 * batch.raw.size())) return;
+    throw InputError(
+        "{}, line {}: the rows unfold into more than {} values, the limit; remove the separators at the end "
+        "of the header",
+        text_.name(), line, kMaxRowValues);
   }
 
   bool fits(std::span<const std::string_view> fields) const {

@@ -4,6 +4,16 @@
 #include "onward/table/text.h"
 
 namespace onward::table {
+namespace {
+
+bool starts_as_formula(std::string_view text) { return trim(text).substr(0, 1).find_first_of("=+-@") == 0; }
+
+}  // namespace
+
+bool could_run(std::string_view id) {
+  // Without a function or another program to call, as in -a or +49, the worst is a wrong number.
+  return starts_as_formula(id) && id.find_first_of("(|") != std::string_view::npos;
+}
 
 void append_field(std::string& out, std::string_view id) {
   // Spreadsheets in many countries part fields at semicolons, and some at tabs.
@@ -18,8 +28,17 @@ void append_field(std::string& out, std::string_view id) {
 }
 
 void append_label(std::string& out, std::string_view label) {
-  const bool is_formula = trim(label).find_first_of("=+-@") == 0 && !parse_number(label);
-  append_field(out, is_formula ? std::string_view("'" + std::string(label)) : label);
+  // A spreadsheet that parts fields at another sign than the comma sees no quotes here, so a cell may start
+  // after any such sign or line end.
+  std::string safe;
+  while (!label.empty()) {
+    const std::size_t length = std::min(label.find_first_of(";\t\r\n"), label.size());
+    const std::string_view cell = label.substr(0, length);
+    if (starts_as_formula(cell) && !parse_number(cell)) safe += '\'';
+    safe += label.substr(0, length + 1);
+    label.remove_prefix(std::min(length + 1, label.size()));
+  }
+  append_field(out, safe);
 }
 
 }  // namespace onward::table

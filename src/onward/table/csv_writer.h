@@ -12,4 +12,7 @@ void append_field(std::string& out, std::string_view id);
 // spreadsheet would run as a formula gets an apostrophe in front.
 void append_label(std::string& out, std::string_view label);
 
+// Whether a spreadsheet would call something if it met this id in a CSV file.
+bool could_run(std::string_view id);
+
 }  // namespace onward::table

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "onward/base/error.h"
+#include "onward/base/vocabulary.h"
 #include "onward/table/limits.h"
 #include "onward/table/text_source.h"
 
@@ -29,6 +30,8 @@ class Walker {
         return "there is more than one JSON value";
       return {};
     } catch (const simdjson::simdjson_error& error) {
+      if (path_.size() > kMaxNameBytes)
+        return fmt::format("a JSON key is longer than {} bytes, the limit", kMaxNameBytes);
       if (error.error() == simdjson::DEPTH_ERROR) {
         return fmt::format("the JSON is nested deeper than {} levels, the limit", kMaxNesting);
       }
@@ -44,6 +47,7 @@ class Walker {
     for (json::field field : object) {
       if (outer > 0) path_ += '.';
       path_ += std::string_view(field.unescaped_key());
+      if (path_.size() > kMaxNameBytes) throw simdjson::simdjson_error(simdjson::CAPACITY);
       walk_value(field.value(), depth);
       path_.resize(outer);
     }
@@ -79,19 +83,20 @@ class Walker {
 
 // The paths that the first lines use, in order of appearance.
 struct Survey {
-  std::vector<std::string> values, lists;
+  struct Paths : std::vector<std::string> {
+    void note(const std::string& path) {
+      if (size() <= kMaxColumns && seen.add(path) == size()) push_back(path);
+    }
+    Vocabulary seen;
+  };
+  Paths values, lists;
 
-  void value(const std::string& path, std::string_view /*text*/) { note(values, path); }
+  void value(const std::string& path, std::string_view /*text*/) { values.note(path); }
 
   template <class Read>
   void object(const std::string& path, const Read& read) {
-    note(lists, path);
+    lists.note(path);
     read();
-  }
-
-  static void note(std::vector<std::string>& paths, const std::string& path) {
-    if (paths.size() <= kMaxColumns && std::find(paths.begin(), paths.end(), path) == paths.end())
-      paths.push_back(path);
   }
 
   // The columns if each object of `list` is a row: its own values, and those of the objects around it.
@@ -183,7 +188,7 @@ class JsonLinesSource : public TextSource {
       }
       if (problem.empty()) return batch.lines.resize(batch.cells.size() / columns_.size(), number);
       batch.cells.resize(batch.lines.size() * columns_.size());
-      batch.problems.push_back({number, std::move(problem)});
+      batch.skip(number, problem);
     });
   }
 

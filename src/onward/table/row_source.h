@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "onward/table/bad_rows.h"
 #include "onward/table/source.h"
 #include "onward/table/text_stream.h"
 #include "onward/table/wanted.h"
@@ -31,7 +32,8 @@ struct Batch {
   // Set by RowSource::split.
   std::vector<std::string_view> cells;  // Row after row, one for each column.
   std::vector<std::size_t> lines;       // Where each row starts.
-  std::vector<Problem> problems;        // What did not become a row.
+  std::size_t skipped = 0;              // What did not become a row.
+  std::vector<Problem> problems;        // The first few of those.
   bool all_utf8 = true;
 
   // A copy that lasts until clear_rows(), for a cell that is not in `raw` letter for letter.
@@ -40,9 +42,14 @@ struct Batch {
     return {copy, text.copy(copy, text.size())};
   }
 
+  void skip(std::size_t line, std::string_view cause) {
+    if (++skipped <= BadRows::kMaxExamples) problems.push_back({line, std::string(cause)});
+  }
+
   void clear_rows() {
     cells.clear();
     lines.clear();
+    skipped = 0;
     problems.clear();
     kept.release();
   }

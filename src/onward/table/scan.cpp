@@ -94,16 +94,16 @@ void Table::scan_on(std::size_t workers, const Read& read, std::vector<Stage> st
 BadRows Table::read_batch(Batch& batch, std::size_t worker, const Read& read) const {
   std::vector<Problem>& problems = batch.problems;
   BadRows bad;
-  bad.rows = batch.lines.size() + problems.size();
+  bad.rows = batch.lines.size() + batch.skipped;
   const std::size_t width = column_names().size();
   for (std::size_t i = 0; i < batch.lines.size(); ++i) {
     try {
       read(worker, Row(name_, batch, i, width));
     } catch (const BadRow& error) {
-      problems.push_back({batch.lines[i], error.what()});
+      if (++bad.count <= BadRows::kMaxExamples) problems.push_back({batch.lines[i], error.what()});
     }
   }
-  bad.count = problems.size();
+  bad.count += batch.skipped;
   std::stable_sort(problems.begin(), problems.end(),
                    [](const auto& a, const auto& b) { return a.line < b.line; });
   for (const Problem& problem : std::span(problems).first(std::min(bad.count, BadRows::kMaxExamples))) {

@@ -1,6 +1,7 @@
 #include "onward/table/text_stream.h"
 
 #include <array>
+#include <filesystem>
 #include <utility>
 
 #include "onward/base/error.h"
@@ -32,12 +33,14 @@ bool TextStream::append_to(std::string& text, std::size_t bytes) {
 }
 
 std::string TextStream::read_all(std::size_t max_bytes) {
-  std::string text;
-  while (append_to(text)) {
-    if (text.size() > max_bytes) {
+  const auto check = [&](std::size_t bytes) {
+    if (bytes > max_bytes)
       throw InputError("{} holds more than {} MiB of text, the limit; split it", name_, max_bytes >> 20);
-    }
-  }
+  };
+  if (std::error_code absent; std::filesystem::is_regular_file(path_, absent))
+    check(std::filesystem::file_size(path_));
+  std::string text;
+  while (append_to(text)) check(text.size());
   return text;
 }
 
@@ -57,11 +60,10 @@ bool TextStream::append_from_source(std::string& text, std::size_t bytes) {
 }
 
 void TextStream::refuse_binary() const {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kKinds = {{
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kKinds = {{
       {"PAR1\x15", "a Parquet file; export it as CSV or JSON Lines"},
       {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
       {"\xD0\xCF\x11\xE0", "a spreadsheet; save it as CSV"},
-      {"BZh91AY", "compressed with bzip2; unpack it, or use gzip or zstd"},
       {"\xFD\x37zXZ", "compressed with xz; unpack it, or use gzip or zstd"},
       {"\x80\x04\x95", "a Python pickle; export it as CSV or JSON Lines"},
   }};

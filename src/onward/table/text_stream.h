@@ -8,7 +8,7 @@
 
 namespace onward::table {
 
-// A text file, or standard input for "-", as UTF-8 with no byte-order mark. It may be in gzip or zstd.
+// A text file, or standard input for "-", as UTF-8 with no byte-order mark. It may be in gzip, zstd or bzip2.
 // Lines end in \n or \r\n. A file that is not text is refused.
 class TextStream {
  public:
