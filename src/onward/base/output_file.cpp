@@ -19,6 +19,25 @@ std::string draft_name(const fs::path& target) {
   return target.parent_path() / fmt::format(".onward-{:08x}.tmp", std::random_device()());
 }
 
+// The shell may have pointed one at a file, to append to it.
+bool names_a_descriptor(std::string_view path) {
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
+// A full disk is no mistake of the user's.
+[[noreturn]] void refuse_path(const char* verb, const std::string& path, int error) {
+  if (error != ENOSPC && error != EDQUOT) throw PathError(verb, path, error);
+  throw std::system_error(error, std::generic_category(), fmt::format("cannot {} {}", verb, path));
+}
+
+// Whoever could read the old file can read the new one, and nobody else.
+void copy_access(const struct stat& old, int descriptor) {
+  const bool same_group = ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                          ::fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
+  const mode_t as_for_others = (old.st_mode & 0707) | (old.st_mode & 07) << 3;
+  ::fchmod(descriptor, same_group ? old.st_mode & 0777 : as_for_others);
+}
+
 }  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
@@ -30,7 +49,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   struct stat old {};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) throw PathError("write", path_, errno);
-  if (exists && (!S_ISREG(old.st_mode) || path_ == "/dev/stdout")) {
+  if (exists && (!S_ISREG(old.st_mode) || names_a_descriptor(path_))) {
     descriptor_ = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else if (!exists || ::access(path_.c_str(), W_OK) == 0) {
     const fs::path target = fs::weakly_canonical(fs::absolute(path_));
@@ -41,9 +60,9 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
       draft_ = draft_name(target);
       descriptor_ = ::open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
     }
-    if (descriptor_ >= 0 && exists) ::fchmod(descriptor_, old.st_mode & 0777);
+    if (descriptor_ >= 0 && exists) copy_access(old, descriptor_);
   }
-  if (descriptor_ < 0) throw PathError("write", path_, errno);
+  if (descriptor_ < 0) refuse_path("write", path_, errno);
 }
 
 OutputFile::~OutputFile() {
@@ -59,8 +78,8 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::commit() {
-  if (target_.empty()) return;
+void OutputFile::finish() {
+  if (target_.empty() || finished_) return;
   if (::fsync(descriptor_) != 0) fail();
   if (draft_.empty()) {
     const std::string name = draft_name(target_);
@@ -68,6 +87,12 @@ void OutputFile::commit() {
     if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
     draft_ = name;
   }
+  finished_ = true;
+}
+
+void OutputFile::commit() {
+  if (target_.empty()) return;
+  finish();
   if (::rename(draft_.c_str(), target_.c_str()) != 0) fail();
   draft_.clear();
 }
@@ -79,7 +104,7 @@ void OutputFile::fail() const {
 void create_folder(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);
-  if (error) throw PathError("create the folder", path, error.value());
+  if (error) refuse_path("create the folder", path, error.value());
 }
 
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {

@@ -16,6 +16,8 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
 
   void write(std::string_view bytes);
+  // Does all that could run out of room, and leaves only the renaming to commit(), which otherwise calls it.
+  void finish();
   void commit();
 
  private:
@@ -25,7 +27,15 @@ class OutputFile {
   std::string target_;  // What commit() replaces: the path with links followed. Empty for a pipe or device.
   int descriptor_ = -1;
   std::string draft_;  // The name of the unfinished file, once it has one.
+  bool finished_ = false;
 };
+
+// For files that belong together, such as those of a folder: if the disk is full, none is replaced.
+template <class... Files>
+void commit_together(Files&... files) {
+  (files.finish(), ...);
+  (files.commit(), ...);
+}
 
 // Creates the folder, and those above it, unless it is there.
 void create_folder(const std::string& path);

@@ -1,6 +1,7 @@
 #include "onward/cli/command.h"
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -17,6 +18,21 @@ constexpr int kFailure = 1, kBadInput = 2;
 int report(int status, const std::string& message) {
   note("error: " + message);
   return status;
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write standard output");
+}
+
+// Answers --help and --version too.
+void parse_and_run(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  }
+  flush_output();
 }
 
 std::string for_people(const Json& value) {
@@ -131,20 +147,19 @@ void Command::action(std::function<Json()> run, Printer printer) {
     } else {
       printer(result);
     }
-    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "standard output");
   });
 }
 
 int run_program(int argc, char** argv, const std::function<void(Command)>& add_commands) {
   CLI::App app("Onward learns where a path goes next: the next item of a session, the next road of a trip.",
                "onward");
+  // Past `ulimit -f`, a write then fails as on a full disk, and does not kill the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     app.require_subcommand(1)->set_version_flag("--version", ONWARD_VERSION);
     add_commands(Command(&app));
-    app.parse(argc, argv);
+    parse_and_run(app, argc, argv);
     return 0;
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
   } catch (const CLI::ParseError& error) {
     return report(kBadInput, fmt::format("{} (see --help)", error.what()));
   } catch (const InputError& error) {

@@ -44,20 +44,19 @@ Json serve(const Arguments& arguments) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   // Nor may the server end with the reader of its log.
   std::signal(SIGPIPE, SIG_IGN);
-  const auto log = [](const std::string& line) { std::fprintf(stderr, "%s\n", printable(line).c_str()); };
 
   const std::string token = read_token(arguments.token_file);
   server::HttpSettings http = arguments.http;
   http.threads = thread_count();
-  server::Server server(arguments.models, arguments.device, http, token, log);
+  server::Server server(arguments.models, arguments.device, http, token, note);
   const std::string url = server.listener().url();
-  log("Serving on " + url);
+  note("Serving on " + url);
   if (token.empty() && !server.listener().is_loopback())
-    log("Anyone who can reach this address can query the models; --token-file restricts that");
+    note("Anyone who can reach this address can query the models; --token-file restricts that");
 
   const timespec pause{0, 100'000'000};
   while (sigtimedwait(&signals, nullptr, &pause) < 0) server.refresh();
-  log("Finishing the requests under way; a second signal does not wait");
+  note("Finishing the requests under way; a second signal does not wait");
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
   return {{"url", url}};
 }

@@ -15,7 +15,8 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-void note(std::string_view message) { fmt::print(stderr, "{}\n", printable(message)); }
+// A log that cannot be written must not stop the work, so this does not throw as fmt::print would.
+void note(std::string_view message) { std::fprintf(stderr, "%s\n", printable(message).c_str()); }
 
 void print_table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths;

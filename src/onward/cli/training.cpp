@@ -78,7 +78,7 @@ void TerminalMonitor::on_step(const Progress& progress) {
   if (since_shown_.seconds() < (on_terminal_ ? 0.1 : 10)) return;
   since_shown_ = {};
   clear_bar();
-  fmt::print(stderr, "{}{}", progress_line(progress), on_terminal_ ? "" : "\n");
+  std::fprintf(stderr, on_terminal_ ? "%s" : "%s\n", progress_line(progress).c_str());
 }
 
 void TerminalMonitor::on_stage(const Json& record, double seconds) {
@@ -95,7 +95,7 @@ std::string progress_line(const Progress& progress) {
 }
 
 std::string stage_figures(const Json& record) {
-  std::string line = fmt::format("loss {:.3f}", record["loss"].get<double>());
+  std::string line = fmt::format("loss {:.3f}", record.at("loss").get<double>());
   if (record.contains("validation")) {
     line += "  validation";
     for (const auto& figure : record["validation"].items())

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "onward/base/buffered_file.h"
 #include "onward/base/error.h"
-#include "onward/base/output_file.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
 
@@ -114,8 +114,9 @@ class Selection {
   std::map<std::string_view, std::size_t> dropped_;
 };
 
-Json write_set(const Log& log, const Selection& selection, Range range, OutputFile& file) {
-  std::string text = log.times.empty() ? "session_id,item_id\n" : "session_id,item_id,time\n";
+Json write_set(const Log& log, const Selection& selection, Range range, BufferedFile& file) {
+  std::string& text = file.text;
+  text = log.times.empty() ? "session_id,item_id\n" : "session_id,item_id,time\n";
   std::size_t sessions = 0;
   for (std::size_t i = range.begin; i < range.end; ++i) {
     sessions += selection.clicks({i, i + 1}) > 0 ? 1 : 0;
@@ -123,13 +124,9 @@ Json write_set(const Log& log, const Selection& selection, Range range, OutputFi
       table::append_field(text, text_at(log.names, i));
       table::append_field(text += ',', log.items[log.sessions.values[at]]);
       if (!log.times.empty()) (text += ',') += table::format_time(log.times[at]);
-      text += '\n';
+      file.end_line();
     });
-    if (text.size() < (1 << 20)) continue;
-    file.write(text);
-    text.clear();
   }
-  file.write(text);
   const std::vector<std::size_t> counts = selection.item_counts(range);
   return {{"sessions", sessions},
           {"clicks", selection.clicks(range)},
@@ -177,11 +174,10 @@ Json split_log(const Log& log, const SplitOptions& options, const std::string& f
   refuse_empty(log, selection, test, "test");
 
   const std::string train_path = fs::path(folder) / kTrainFile, test_path = fs::path(folder) / kTestFile;
-  OutputFile train_file(train_path), test_file(test_path);
+  BufferedFile train_file(train_path), test_file(test_path);
   Json summary{{"train", write_set(log, selection, train, train_file)},
                {"test", write_set(log, selection, test, test_file)}};
-  train_file.commit();
-  test_file.commit();
+  commit_together(train_file, test_file);
   summary["train"]["file"] = train_path;
   summary["test"]["file"] = test_path;
   if (!log.times.empty()) summary["test"]["from"] = table::format_time(end_time(log, test.begin));

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "onward/base/buffered_file.h"
 #include "onward/base/output_file.h"
 #include "onward/match/gps_table.h"
 #include "onward/match/open_trips.h"
-#include "onward/network/buffered_file.h"
 #include "onward/network/folder.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
@@ -27,10 +27,13 @@ table::BadRows add_matched(table::Table& table, const TripOptions& options, Time
   if (!columns.time)
     throw InputError("{} has no start_time to split by; name its column with --time", table.name());
   std::vector<table::Column> all;
+  std::vector<bool> is_id;  // Any other column may hold free text.
   std::string header, last_id;
   for (std::size_t i = 0; i < table.column_names().size(); ++i) {
     all.push_back(table.column(i));
-    table::append_field(header += i > 0 ? "," : "", i == columns.time->position ? "start_time" : all[i].name);
+    is_id.push_back(i == columns.edges.position || (columns.id && i == columns.id->position) ||
+                    table::fold(all[i].name).ends_with("id"));
+    table::append_label(header += i > 0 ? "," : "", i == columns.time->position ? "start_time" : all[i].name);
   }
   if (!rows.header.empty() && header != rows.header) {
     throw InputError("{} has other columns than the files before it; split it on its own", table.name());
@@ -44,7 +47,7 @@ table::BadRows add_matched(table::Table& table, const TripOptions& options, Time
     std::string line = continues ? "\n" : "";
     for (const table::Column& column : all) {
       if (column.position > 0) line += ',';
-      table::append_field(
+      (is_id[column.position] ? table::append_field : table::append_label)(
           line, column.position == columns.time->position ? format_seconds(time) : row.text(column));
     }
     if (continues) rows.trips.offsets.pop_back();
@@ -150,8 +153,7 @@ TripSplit split_trips(const table::Sources& sources, const TripOptions& options,
     file.text += text_at(rows.trips, i);
     file.end_line();
   }
-  train.commit();
-  test.commit();
+  commit_together(train, test);
   return result;
 }
 

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "onward/base/buffered_file.h"
 #include "onward/base/error.h"
 #include "onward/base/output_file.h"
-#include "onward/network/buffered_file.h"
 #include "onward/network/builder.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
@@ -223,7 +223,7 @@ void write_network_folder(const Network& network, const std::string& folder) {
   write_edges(network, edges);
   write_nodes(network, nodes);
   write_turns(network, turns);
-  for (BufferedFile* file : {&nodes, &turns, &edges}) file->commit();
+  commit_together(nodes, turns, edges);
 }
 
 }  // namespace onward

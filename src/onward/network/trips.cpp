@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "onward/network/buffered_file.h"
+#include "onward/base/buffered_file.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
 

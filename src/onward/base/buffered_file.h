@@ -16,6 +16,11 @@ class BufferedFile {
     if (text.size() > 1 << 20) flush();
   }
 
+  void finish() {
+    flush();
+    file_.finish();
+  }
+
   void commit() {
     flush();
     file_.commit();
