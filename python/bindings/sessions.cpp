@@ -57,8 +57,11 @@ class SessionModel {
             {"training", Json::parse(model_.training)}};
   }
 
-  Query query(std::size_t k, bool exclude_seen, std::optional<Ids> allow, Ids block, Ids categories) const {
-    return {k, exclude_seen, {model_.items, {std::move(allow), std::move(block), std::move(categories)}}};
+  Query query(std::size_t k, bool exclude_seen, std::optional<Ids> allow, Ids block,
+              std::optional<Ids> categories) const {
+    sessions::FilterLists lists{std::move(allow), std::move(block)};
+    if (categories) lists.keep_to(std::move(*categories));
+    return {k, exclude_seen, {model_.items, lists}};
   }
 
   std::tuple<ScoredIds, Ids, bool> recommend(const Ids& session, const Query& query) const {

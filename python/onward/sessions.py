@@ -239,7 +239,7 @@ class SessionModel(Model):
             bool(exclude_seen),
             None if allow is None else as_ids(allow),
             [] if block is None else as_ids(block),
-            [] if categories is None else as_ids(categories),
+            None if categories is None else as_ids(categories),
         )
         if unknown := query.unknown:
             _note(f"{len(unknown)} allowed or blocked ids are not in the model, such as {unknown[0]!r}")

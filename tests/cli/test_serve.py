@@ -44,6 +44,12 @@ def test_recommends_as_the_command_does(onward, server, shop_model, session, fie
     assert server.ask("recommend", {"items": session, **fields}) == expected
 
 
+@pytest.mark.parametrize("field", ["allow", "categories"])
+def test_an_empty_list_allows_nothing(server, field):
+    assert server.ask("recommend", {"items": SESSION, field: []})["items"] == []
+    assert server.ask("similar", {"item": SESSION[0], field: []})["items"] == []
+
+
 def test_other_queries_answer_as_the_commands_do(onward, server, shop_model, town_model, town_trips):
     trip = max(town_trips.values(), key=len)
     for query, request, command in [

@@ -10,9 +10,9 @@ namespace {
 using Ids = std::vector<std::string>;
 
 sessions::FilterLists filter_of(const Json& request) {
-  sessions::FilterLists lists{.block = request.value("block", Ids()),
-                              .categories = request.value("categories", Ids())};
+  sessions::FilterLists lists{.block = request.value("block", Ids())};
   if (request.contains("allow")) lists.allow = request["allow"].get<Ids>();
+  if (request.contains("categories")) lists.keep_to(request["categories"]);
   return lists;
 }
 

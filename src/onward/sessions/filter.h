@@ -16,6 +16,12 @@ struct FilterLists {
   std::vector<std::string> block{};
   std::vector<std::string> categories{};  // Any of them, or empty for all.
 
+  // For categories that a user gave as a list: an empty one allows nothing, as an empty allow list does.
+  void keep_to(std::vector<std::string> given_categories) {
+    categories = std::move(given_categories);
+    if (categories.empty()) allow.emplace();
+  }
+
   bool operator==(const FilterLists&) const = default;
 };
 
