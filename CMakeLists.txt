@@ -5,6 +5,7 @@ project(onward VERSION 0.1.0 LANGUAGES C CXX)
 option(ONWARD_SERVER "Build the HTTP server, which needs Boost.Beast and Leaflet" ON)
 option(ONWARD_TESTS "Build the tests and benchmarks" OFF)
 option(ONWARD_PYTHON "Build the Python package" OFF)
+option(ONWARD_FUZZ "Compile for libFuzzer, as scripts/sanitize does" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -2,11 +2,18 @@
 
 #include <nlohmann/json.hpp>
 
+#include "onward/base/random.h"
 #include "support/refusal.h"
 #include "support/scratch_folder.h"
+#include "support/tiny_models.h"
 
 namespace onward {
 namespace {
+
+std::string flipped(std::string bytes, std::size_t at, std::size_t bits) {
+  bytes[at] = static_cast<char>(bytes[at] ^ bits);
+  return bytes;
+}
 
 class ModelFileTest : public testing::Test {
  protected:
@@ -46,9 +53,7 @@ TEST_F(ModelFileTest, ReadsBackWhatWasWritten) {
 TEST_F(ModelFileTest, RefusesAChangeToAnyByte) {
   const std::string whole = folder.read("model");
   for (std::size_t i = 0; i < whole.size(); ++i) {
-    std::string changed = whole;
-    changed[i] = static_cast<char>(changed[i] ^ (1 << i % 8));
-    EXPECT_THROW(opening(changed)(), InputError) << "byte " << i;
+    EXPECT_THROW(opening(flipped(whole, i, 1 << i % 8))(), InputError) << "byte " << i;
   }
 }
 
@@ -62,6 +67,74 @@ TEST_F(ModelFileTest, NamesWhyAFileIsNoModel) {
   std::string newer = whole;
   newer.replace(newer.find("\"version\":\"1\""), 13, "\"version\":\"9\"");
   EXPECT_THAT(opening(newer), Refuses("upgrade Onward"));
+}
+
+TEST_F(ModelFileTest, RefusesOtherPadding) {
+  const std::string sealed = ModelParts(folder.read("model")).sealed();
+  for (const char padding : {' ', '\0', '\n'}) {
+    std::string padded = sealed;
+    padded.insert(padded.rfind("}}") + 2, 1, padding);
+    ++padded[0];
+    if (padding == ' ') {
+      EXPECT_NO_THROW(opening(padded)());
+    } else {
+      EXPECT_THAT(opening(padded), Refuses("malformed"));
+    }
+  }
+}
+
+class TrainedFileTest : public ModelFileTest, public testing::WithParamInterface<TinyModel> {
+ protected:
+  auto asking(const std::string& content) const {
+    return [path = folder.write("changed", content)] { answers_of(path); };
+  }
+
+  const std::string& whole = tiny_model(GetParam());
+};
+
+INSTANTIATE_TEST_SUITE_P(Each, TrainedFileTest,
+                         testing::Values(kTunedShop, kPaperShop, kTunedTown, kPaperTown, kTownOfCells));
+
+// Queries read only what they need, so this shows that they need every part.
+TEST_P(TrainedFileTest, RefusesAChangeOrACutAnywhere) {
+  EXPECT_NO_THROW(asking(whole)());
+  Random random{GetParam()};
+  std::vector<std::size_t> places{0, 7, 8};
+  std::size_t end = whole.size();
+  const ModelParts parts(whole);
+  for (auto part = parts.tensors.rbegin(); part != parts.tensors.rend(); end -= part++->content.size()) {
+    if (!part->content.empty()) places.push_back(end - 1 - random.below(part->content.size()));
+  }
+  places.push_back(end - 1);  // Padding, unless the header needs none.
+  for (int i = 0; i < 40; ++i) places.push_back(random.below(end));
+  for (const std::size_t at : places) {
+    EXPECT_THROW(asking(flipped(whole, at, 1 + random.below(255)))(), InputError) << "byte " << at;
+    EXPECT_THROW(asking(whole.substr(0, at))(), InputError) << "cut at " << at;
+  }
+}
+
+TEST_P(TrainedFileTest, RefusesPartsThatDoNotFitThoughTheirChecksumsMatch) {
+  const ModelParts parts(whole);
+  EXPECT_EQ(answers_of(folder.write("sealed", parts.sealed())), answers_of(folder.write("whole", whole)));
+  for (std::size_t i = 0; i < parts.tensors.size(); ++i) {
+    ModelParts changed = parts;
+    if (changed.tensors[i].name.ends_with(".offsets")) {
+      changed.tensors[i].content.clear();
+    } else if (changed.tensors[i].dtype == "F32" && !changed.tensors[i].content.empty()) {
+      changed.tensors[i].content.replace(0, 4, 4, '\xff');  // NaN
+    } else {
+      continue;
+    }
+    EXPECT_THAT(asking(changed.sealed()), Refuses("damaged")) << changed.tensors[i].name;
+  }
+  for (const std::string& text : {std::string("7"), std::string(100'000, '[') + std::string(100'000, ']')}) {
+    ModelParts changed = parts;
+    changed.text("json.recipe") = text;
+    EXPECT_THAT(asking(changed.sealed()), Refuses("damaged"));
+  }
+  Json header = parts.header();
+  header["twin"] = header[parts.tensors[0].name];
+  EXPECT_THAT(asking(parts.sealed(header)), Refuses("overlap"));
 }
 
 }  // namespace

@@ -7,14 +7,21 @@
 namespace onward::cli {
 namespace {
 
-void print_info(const Json& summary) {
+Json for_people(const Json& summary) {
   Json shown = summary;
   shown.erase("checkpoint");
   Json& history = shown["training"]["history"];
   Json by_stage = Json::object();
-  for (const Json& record : history) by_stage[record["stage"].get<std::string>()] = stage_figures(record);
+  for (const Json& record : history) by_stage[record.at("stage").get<std::string>()] = stage_figures(record);
   history = by_stage;
-  print_fields(shown);
+  return shown;
+}
+
+Json check_model(const std::string& path) {
+  ModelReader file(path);
+  Json summary = file.summary();
+  file.guarded([&] { return for_people(summary); });  // Which checks the shape of the history.
+  return summary;
 }
 
 }  // namespace
@@ -23,7 +30,8 @@ void add_info(Command& program) {
   const auto path = std::make_shared<std::string>();
   Command command = program.command("info", "Check a model file and show what it holds");
   command.option("MODEL", *path, "A model or checkpoint").required();
-  command.action([path] { return ModelReader(*path).summary(); }, print_info);
+  command.action([path] { return check_model(*path); },
+                 [](const Json& summary) { print_fields(for_people(summary)); });
 }
 
 }  // namespace onward::cli

@@ -23,29 +23,7 @@ NetworkData read_network(ModelReader& file) {
   return data;
 }
 
-bool holds_trips(const table::Source& source, const TripOptions& options) {
-  return (source.is_arrow() || std::filesystem::is_regular_file(source.path())) &&
-         TripColumns::holds_trips(open_trip_table(source, options), options);
-}
-
-}  // namespace
-
-Model::Model(const Settings& settings, std::shared_ptr<const Network> roads,
-             std::vector<std::uint32_t> turn_counts, Zones destination_zones, const Backend& backend)
-    : network(std::move(roads)),
-      traffic(*network, std::move(turn_counts)),
-      features(traffic),
-      zones(std::move(destination_zones)),
-      zone_facts(zones.facts(features)),
-      rnn(settings, *network, zones.edges.size(), backend) {
-  for_each_array(network->data(), [&]<class T>(const std::string& name, const std::vector<T>& array) {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(array.data());
-    if (std::is_class_v<T>) record_bytes[name].assign(bytes, bytes + array.size() * sizeof(T));
-  });
-}
-
-Model load_model(const std::string& path, const Device& device) {
-  ModelReader file(path);
+Model read_model(ModelReader& file, const Device& device) {
   file.expect_kind(kKind);
   auto network = std::make_shared<const Network>(read_network(file));
   std::vector<std::uint32_t> turn_counts;
@@ -74,6 +52,32 @@ Model load_model(const std::string& path, const Device& device) {
   }
   model.training = file.description("training").dump();
   return model;
+}
+
+bool holds_trips(const table::Source& source, const TripOptions& options) {
+  return (source.is_arrow() || std::filesystem::is_regular_file(source.path())) &&
+         TripColumns::holds_trips(open_trip_table(source, options), options);
+}
+
+}  // namespace
+
+Model::Model(const Settings& settings, std::shared_ptr<const Network> roads,
+             std::vector<std::uint32_t> turn_counts, Zones destination_zones, const Backend& backend)
+    : network(std::move(roads)),
+      traffic(*network, std::move(turn_counts)),
+      features(traffic),
+      zones(std::move(destination_zones)),
+      zone_facts(zones.facts(features)),
+      rnn(settings, *network, zones.edges.size(), backend) {
+  for_each_array(network->data(), [&]<class T>(const std::string& name, const std::vector<T>& array) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(array.data());
+    if (std::is_class_v<T>) record_bytes[name].assign(bytes, bytes + array.size() * sizeof(T));
+  });
+}
+
+Model load_model(const std::string& path, const Device& device) {
+  ModelReader file(path);
+  return file.guarded([&] { return read_model(file, device); });
 }
 
 ModelWriter to_file(const Model& model) {

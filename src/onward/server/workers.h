@@ -21,8 +21,12 @@ class Workers {
       threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
 
-  // False if the queue is full.
+  // False if the queue is full. With no threads, the caller does the job.
   bool offer(std::function<void()> job) {
+    if (threads_.empty()) {
+      job();
+      return true;
+    }
     const std::lock_guard lock(mutex_);
     if (jobs_.size() >= kLongestQueue) return false;
     jobs_.push_back(std::move(job));

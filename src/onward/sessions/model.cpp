@@ -7,10 +7,7 @@ namespace {
 
 constexpr const char* kKind = "sessions";
 
-}  // namespace
-
-Model load_model(const std::string& path, const Device& device) {
-  ModelReader file(path);
+Model read_model(ModelReader& file, const Device& device) {
   file.expect_kind(kKind);
   Items items;
   Texts ids;
@@ -20,6 +17,7 @@ Model load_model(const std::string& path, const Device& device) {
   file.read("items.categories", items.categories);
   if (ids.empty() || ids.size() != items.clicks.size())
     file.refuse_as_damaged("its items and their counts differ in number");
+  if (std::ranges::max(items.clicks) == 0) file.refuse_as_damaged("its items have no clicks");
   items.ids = Vocabulary(std::move(ids));
 
   // Not the recipe's values: a setting that is newer than the file must stay off.
@@ -28,6 +26,13 @@ Model load_model(const std::string& path, const Device& device) {
   SrGnn network(settings, items.size(), backend_for(device, Work::kQueries));
   file.read(network.parameters());
   return {std::move(items), std::move(network), file.description("training").dump()};
+}
+
+}  // namespace
+
+Model load_model(const std::string& path, const Device& device) {
+  ModelReader file(path);
+  return file.guarded([&] { return read_model(file, device); });
 }
 
 ModelWriter to_file(const Model& model) {

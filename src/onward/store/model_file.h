@@ -84,8 +84,20 @@ class ModelReader {
 
   [[noreturn]] void refuse_as_damaged(const std::string& cause) const;
 
+  // Returns `load()`. If that finds a description of another shape than it expects, the file is refused.
+  template <class Load>
+  auto guarded(const Load& load) const {
+    try {
+      return load();
+    } catch (...) {
+      refuse_if_malformed();
+    }
+  }
+
  private:
+  [[noreturn]] void refuse_if_malformed() const;
   void read_header();
+  void check_layout(std::size_t size) const;
   const Json& metadata() const;
   const Json& tensor(const std::string& name) const;
   std::size_t byte_count(const std::string& name) const;

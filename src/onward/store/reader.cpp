@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -9,20 +10,35 @@
 namespace onward {
 namespace {
 
-// Far above real headers, which take a few kilobytes and nest three deep.
-constexpr std::size_t kMaxHeaderBytes = 4 << 20;
-constexpr int kMaxHeaderDepth = 8;
+// Far above real files. A header takes a few kilobytes and nests three deep, and the longest description
+// has a few values for each epoch.
+constexpr std::size_t kMaxHeaderBytes = 4 << 20, kMaxHeaderValues = 10'000, kMaxDescriptionValues = 200'000;
+constexpr std::size_t kMaxDepth = 8, kMaxKeys = 2000, kMaxKeyBytes = 256;
+
+bool is_modest(const nlohmann::json& value, std::size_t depth, std::size_t& values_left) {
+  if (depth > kMaxDepth || values_left-- == 0 || (value.is_object() && value.size() > kMaxKeys)) return false;
+  if (!value.is_structured()) return true;
+  for (const auto& part : value.items()) {
+    if (part.key().size() > kMaxKeyBytes || !is_modest(part.value(), depth + 1, values_left)) return false;
+  }
+  return true;
+}
+
+// Json copies by recursion and finds keys by searching, so the text is first measured as a sorted tree.
+std::optional<Json> parse_modest(const std::string& text, std::size_t most_values) {
+  const auto tree = nlohmann::json::parse(text, nullptr, false);
+  // The parser takes a NUL for the end.
+  if (tree.is_discarded() || text.find('\0') != std::string::npos || !is_modest(tree, 0, most_values))
+    return std::nullopt;
+  return Json::parse(text);
+}
 
 }  // namespace
 
 ModelReader::ModelReader(std::string path) : path_(std::move(path)), file_(path_, std::ios::binary) {
   if (!file_) throw PathError("read", path_, errno);
   if (std::filesystem::is_directory(path_)) throw PathError("read", path_, EISDIR);
-  try {
-    read_header();
-  } catch (const Json::exception&) {
-    refuse_as_damaged("its header is malformed");
-  }
+  guarded([&] { read_header(); });
 }
 
 ModelReader::~ModelReader() = default;
@@ -40,10 +56,9 @@ void ModelReader::read_header() {
   if (!file_.read(text.data(), static_cast<std::streamsize>(length))) {
     throw InputError("{} is cut off inside its header; copy or train it again", path_);
   }
-  header_ = std::make_unique<Json>(Json::parse(text, [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > kMaxHeaderDepth) refuse_as_damaged("its header nests too deeply");
-    return true;
-  }));
+  std::optional<Json> header = parse_modest(text, kMaxHeaderValues);
+  if (!header || text[text.find_last_not_of(' ')] != '}') refuse_as_damaged("its header is malformed");
+  header_ = std::make_unique<Json>(std::move(*header));
   if (!header_->contains("__metadata__") || metadata().value("format", "") != store::kFormat) {
     throw InputError("{} is not an Onward model: it is a safetensors file from another program", path_);
   }
@@ -53,21 +68,34 @@ void ModelReader::read_header() {
   }
   if (metadata().at("checksum") != store::checksum_of_header(*header_))
     refuse_as_damaged("its header has changed");
-
+  if (!std::ranges::all_of(metadata(), [](const Json& value) { return value.is_string(); }))
+    refuse_as_damaged("its metadata is not all text");
   data_start_ = sizeof length + length;
-  std::size_t expected = data_start_;
+  check_layout(size);
+}
+
+// The tensors must fill the rest of the file, so that a checksum covers every byte, and none is read twice.
+void ModelReader::check_layout(std::size_t size) const {
+  std::vector<std::pair<std::size_t, std::size_t>> places;
   for (const auto& entry : header_->items()) {
     if (entry.key() == "__metadata__") continue;
-    const std::size_t begin = entry.value().at("data_offsets").at(0),
-                      end = entry.value().at("data_offsets").at(1);
-    if (begin > end || end > ~data_start_) refuse_as_damaged(entry.key() + " has no valid place");
-    expected = std::max(expected, data_start_ + end);
+    const Json &begin = entry.value().at("data_offsets").at(0), &end = entry.value().at("data_offsets").at(1);
+    if (!begin.is_number_unsigned() || !end.is_number_unsigned() || !entry.value().at("dtype").is_string())
+      refuse_as_damaged(entry.key() + " has no valid place or type");
+    places.emplace_back(begin, end);
   }
-  if (std::cmp_less(size, expected)) {
+  std::ranges::sort(places);
+  std::size_t expected = data_start_;
+  for (const auto& [begin, end] : places) {
+    if (begin != expected - data_start_ || end < begin || end > ~data_start_)
+      refuse_as_damaged("its tensors overlap or leave a gap");
+    expected = data_start_ + end;
+  }
+  if (size < expected) {
     throw InputError("{} is cut off: it has {} of its {} bytes; copy or train it again", path_, size,
                      expected);
   }
-  if (std::cmp_greater(size, expected)) refuse_as_damaged("it has bytes after its end");
+  if (size > expected) refuse_as_damaged("it has bytes after its end");
 }
 
 const Json& ModelReader::metadata() const { return header_->at("__metadata__"); }
@@ -84,9 +112,9 @@ bool ModelReader::has_description(const std::string& name) const {
 }
 
 Json ModelReader::description(const std::string& name) const {
-  Json value = Json::parse(metadata().value("json." + name, ""), nullptr, false);
-  if (value.is_discarded()) refuse_as_damaged("it lacks its " + name);
-  return value;
+  std::optional<Json> value = parse_modest(metadata().value("json." + name, ""), kMaxDescriptionValues);
+  if (!value) refuse_as_damaged("it lacks its " + name);
+  return std::move(*value);
 }
 
 Json ModelReader::summary() {
@@ -108,7 +136,12 @@ void ModelReader::read(const std::string& name, Matrix matrix) {
 }
 
 void ModelReader::read(const Parameters& parameters) {
-  for (const Parameter& parameter : parameters) read(parameter.name, parameter.value);
+  for (const Parameter& parameter : parameters) {
+    read(parameter.name, parameter.value);
+    // Training writes no such weights, and they would give answers that mean nothing.
+    if (!std::isfinite(parameters.backend().elements->sum_of_squares(parameter.value)))
+      refuse_as_damaged(parameter.name + " is not finite");
+  }
 }
 
 const Json& ModelReader::tensor(const std::string& name) const {
@@ -137,6 +170,14 @@ void ModelReader::check_offsets(const std::string& name, const std::vector<std::
   if (offsets.empty() || offsets.front() != 0 || offsets.back() != total ||
       !std::ranges::is_sorted(offsets)) {
     refuse_as_damaged("the offsets of " + name + " are out of order");
+  }
+}
+
+void ModelReader::refuse_if_malformed() const {
+  try {
+    throw;
+  } catch (const Json::exception& error) {
+    refuse_as_damaged(fmt::format("its header is malformed ({})", error.what()));
   }
 }
 

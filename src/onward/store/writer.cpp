@@ -17,7 +17,8 @@ std::string store::checksum_of(std::span<const std::byte> bytes) {
 
 std::string store::checksum_of_header(const Json& header) {
   std::uint64_t sum = 0;
-  const Json leaves = header.flatten();
+  // Sorted, since Json would search all the leaves for each that it adds.
+  const auto leaves = nlohmann::json(header).flatten();
   for (const auto& leaf : leaves.items()) {
     if (leaf.key() != "/__metadata__/checksum") sum += hash_of(leaf.value().dump(), hash_of(leaf.key()));
   }
