@@ -35,7 +35,7 @@ struct Roads {
     compute(0, [&] {
       if (output) write_trips(*output, *network, table.trips, table.columns);
       for (const Index edge : table.trips.edges.values) edges.add_row(network->edge_ids()[edge]);
-      const std::string fingerprint = network->fingerprint();
+      const std::string& fingerprint = network->fingerprint();
       while (map.size() < table.trips.size()) map.add_row(fingerprint);
     });
     nb::dict columns;
@@ -106,6 +106,7 @@ class RouteModel {
         model_(run([&] { return routes::load_model(path, device); })),
         navigator_(model_),
         roads_{model_.network, {path}} {}
+  RouteModel(const RouteModel&) = delete;  // The navigator points into the model.
 
   Roads roads() const { return roads_; }
 

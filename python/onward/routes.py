@@ -75,7 +75,8 @@ class RouteModel(Model):
         if network is not None and not isinstance(network, Network):
             network = Network(network)
         changes = dict(epochs=epochs, batch=batch, dim=dim, learning_rate=learning_rate, seed=seed)
-        changes.update(settings or {}, lpirnn=model == "lpirnn", destination=destination)
+        changes.update(lpirnn=model == "lpirnn", destination=destination)
+        changes.update(settings or {})
         with training_run(output, report, recipe, changes, threads, device, precision) as (run, path):
             summary = _core.train_routes(
                 sources(trips, "edges"),
@@ -127,7 +128,7 @@ class RouteModel(Model):
     def plan_batch(
         self, trips: Data, k: int = 1, *, output: Path | None = None, **options: Unpack[TripOptions]
     ) -> pa.Table:
-        """Up to k routes from each trip's first edge to its last. With no path, its row has no edges."""
+        """Up to k routes from each trip's first edge to its last. With none, its row gives the "reason"."""
         how = fill(_core.TripOptions(), options)
         return result_table(
             self._engine.plan_batch(sources(trips, "edges"), how, in_range("k", k), as_output(output))

@@ -106,6 +106,15 @@ def test_plans_for_a_file(onward, town, tmp_path):
     )
 
 
+def test_a_trace_that_cannot_be_matched_still_gets_its_row(onward, town, tmp_path):
+    header, *fixes = (town / "gps.csv").read_text().splitlines()[:20]
+    (tmp_path / "gps.csv").write_text("\n".join([header, "lost,2,48,0", "lost,2.01,48,60", *fixes]))
+    plan = ["routes", "plan", town / "town.onward", "--input", tmp_path / "gps.csv"]
+    onward.run(*plan, "-o", tmp_path / "p.csv")
+    lost, found = rows(tmp_path / "p.csv")[:2]
+    assert (lost["trip_id"], lost["reason"], found["reason"]) == ("lost", "no edges", "")
+
+
 def test_samples_follow_their_seed_on_any_number_of_threads(onward, town, tmp_path):
     def sample(*options):
         onward.run("routes", "sample", town / "town.onward", "-o", tmp_path / "s.csv", *options)
@@ -155,11 +164,26 @@ def test_a_bare_graph_with_a_loop_twins_a_dead_end_and_a_long_trip(onward, tmp_p
     assert math.isfinite(onward.json("routes", "evaluate", model, tmp_path / "train.csv")["nll_per_trip"])
     assert "cannot be reached" in onward.refusal("routes", "plan", model, "--from", "ab", "--to", "far")
     assert "no coordinates" in onward.refusal("routes", "plan", model, "--from", "1,2", "--to", "ab")
-    (tmp_path / "pairs.csv").write_text("trip_id,edges\nno,ab far\nyes,ab end\n")
+    (tmp_path / "pairs.csv").write_text("trip_id,edges\nno,ab far\nyes,ab end\na,x ab\nb,ab x\nc,\n")
     summary = onward.json(
         "routes", "plan", model, "--input", tmp_path / "pairs.csv", "-o", tmp_path / "p.csv"
     )
-    assert (summary["routes"], summary["unreachable"]) == (1, 1)
+    assert (summary["routes"], summary["unreachable"], summary["unknown_ends"]) == (1, 1, 3)
+    assert [(row["trip_id"], bool(row["edges"]), row["reason"]) for row in rows(tmp_path / "p.csv")] == [
+        ("no", False, "no legal path"),
+        ("yes", True, ""),
+        ("a", False, "unknown first edge"),
+        ("b", False, "unknown last edge"),
+        ("c", False, "no edges"),
+    ]
+
+    def destinations(edge):
+        return {zone["id"] for zone in onward.json("routes", "destination", model, edge)["destinations"]}
+
+    assert (destinations("ab"), destinations("end"), destinations("far")) == ({"end", "ca"}, {"end"}, set())
+    assert "no legal path" in onward.refusal(
+        "routes", "sample", model, "--to", "far", "-o", tmp_path / "s.csv"
+    )
 
 
 def test_raw_gps_on_a_map_and_on_grid_cells(onward, town, tmp_path):

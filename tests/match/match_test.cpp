@@ -73,8 +73,7 @@ class Matching : public testing::Test {
   }
 
   Network network = grid_network(8, 200, {{"23-33", "33-34"}});
-  MatchGraph graph{network};
-  Matcher matcher{graph};
+  Matcher matcher{network};
   TraceMatch last;
 };
 

@@ -5,6 +5,7 @@
 #include "onward/base/random.h"
 #include "onward/network/edge_index.h"
 #include "onward/network/folder.h"
+#include "onward/network/reach.h"
 #include "onward/network/search.h"
 #include "onward/network/trip_reader.h"
 #include "support/grid_network.h"
@@ -53,25 +54,33 @@ TEST(Network, RefusesArraysThatDoNotFit) {
   EXPECT_THAT([&] { Network{data}; }, Refuses("damaged"));
 }
 
-TEST(EdgeSearch, AgreesInBothDirectionsAndCarriesOn) {
+TEST(EdgeSearch, SettlesTheCheapestFirstAndLeavesNothingToTheNextSearch) {
   const Network network = grid_network(4, 100, {{"00-10", "10-11"}});
-  const auto length = [&](Turn turn, Index number) {
-    EXPECT_EQ(network.find_turn(turn.from, turn.to), number);
-    return network.length(turn.to);
-  };
-  const Index origin = edge(network, "00-10"), goal = edge(network, "11-12");
-  EdgeSearch search(network);
-  search.start_at(origin);
-  EXPECT_EQ(search.forward(length, [&](Index at) { return at == goal; }), goal);
-  EXPECT_NEAR(search.cost(goal), 400, 0.01);
-  EXPECT_FALSE(search.settled(edge(network, "33-23")));
-  EXPECT_EQ(search.forward(length, [](Index) { return false; }), kNoEdge);
-  EXPECT_NEAR(search.cost(edge(network, "33-23")), 600, 0.01);
+  for (const auto& [origin, metres_to_goal] : {std::pair("01-11", 100), std::pair("00-10", 400)}) {
+    EdgeSearch search(network);
+    search.offer(edge(network, origin), 0);
+    for (Index at = 0; (at = search.settle_next(450)) != kNoEdge;) {
+      for (const Index next : network.successors()[at])
+        search.offer(next, search.cost(at) + network.length(next), at);
+    }
+    EXPECT_NEAR(search.cost(edge(network, "11-12")), metres_to_goal, 0.01);
+  }
+}
 
-  search.start_at(goal);
-  search.backward(length, [&](Index at) { return at == origin; });
-  EXPECT_NEAR(search.cost(origin), 400, 0.01);
-  EXPECT_NEAR(network.length(search.trail(origin)), 500, 0.01);
+TEST(Reach, AgreesWithAFloodOnRandomGraphs) {
+  for (std::size_t edges = 20; edges < 120; edges += 5) {
+    const Network network = random_network(40, edges);
+    for (Index from = 0; from < edges; ++from) {
+      std::vector flooded{from};
+      for (std::size_t i = 0; i < flooded.size(); ++i) {
+        for (const Index next : network.successors()[flooded[i]]) {
+          if (std::ranges::count(flooded, next) == 0) flooded.push_back(next);
+        }
+      }
+      for (Index to = 0; to < edges; ++to)
+        ASSERT_EQ(network.derived<Reach>().leads(from, to), std::ranges::count(flooded, to) > 0);
+    }
+  }
 }
 
 TEST(EdgeIndex, FindsWhatAFullScanFinds) {
@@ -92,6 +101,17 @@ TEST(EdgeIndex, FindsWhatAFullScanFinds) {
   EXPECT_NEAR(nearest[0].distance, 500, 0.1);
   EXPECT_NEAR(nearest[0].along, 40, 0.1);
   EXPECT_TRUE(index.nearest(metres(40, -500), 400).empty());
+}
+
+TEST(NetworkFolder, TakesAPlainLengthOnlyIfItIsInMetres) {
+  const ScratchFolder folder;
+  folder.write("nodes.csv", "node_id,lon,lat\na,10,0\nb,10,0.009\n");
+  for (const auto& [given, metres] : {std::pair("1200", 1200), {"1.2", 1001}, {"3937", 1001}}) {
+    const std::string edges = folder.write("edges.csv", fmt::format("u,v,Length\na,b,{}\n", given));
+    const LoadedNetwork loaded = read_network_tables(edges);
+    EXPECT_NEAR(loaded.network.length(0), metres, 1);
+    EXPECT_EQ(loaded.notes.empty(), metres == 1200);
+  }
 }
 
 TEST(NetworkFolder, ReadsBackWhatItWrote) {

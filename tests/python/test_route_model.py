@@ -104,6 +104,12 @@ def test_gps_trains_on_a_grid_with_no_map(town):
         ow.RouteModel.train(gps)
 
 
+def test_settings_outrank_the_defaults_of_arguments(town):
+    changes = {"lpirnn": True, "destination": False}
+    model = ow.RouteModel.train(town / "test.csv", town / "network", settings=changes, **QUICK)
+    assert model.info["settings"].items() >= changes.items()
+
+
 def test_an_output_never_replaces_an_input(town, path):
     with pytest.raises(ValueError, match="is also an input"):
         ow.Network(town / "network").match(town / "gps.csv", output=town / "network" / "edges.csv")

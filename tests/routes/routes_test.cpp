@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include "onward/network/search.h"
 #include "onward/routes/detours.h"
 #include "onward/routes/evaluate.h"
 #include "onward/routes/navigator.h"
@@ -98,6 +99,27 @@ TEST(Routes, RegretIsTheCostBeyondTheBestTurnWhateverWasAskedBefore) {
   EXPECT_EQ(regret({12, 22, 23}, 0.5), 0.5);
 }
 
+TEST(Routes, RemainingCostsAreThoseOfAHeapWithFreeAndHugeTurns) {
+  const Network network = random_network(60, 130);
+  Random random{2};
+  std::vector<float> costs(network.turn_count());
+  for (float& cost : costs) cost = std::array{0.0, 0.02, 1.0, 300.0}[random.below(4)] * random.uniform();
+  Remaining remaining(network, costs);
+  for (Index destination = 0; destination < network.edge_count(); ++destination) {
+    EdgeSearch heap(network);
+    heap.offer(destination, 0);
+    for (Index at = 0; (at = heap.settle_next()) != kNoEdge;) {
+      for (const Index before : network.predecessors()[at])
+        heap.offer(before, heap.cost(at) + costs[network.find_turn(before, at).value()]);
+    }
+    remaining.aim(destination);
+    for (Index edge = 0; edge < network.edge_count(); ++edge) {
+      ASSERT_EQ(remaining.from(edge), heap.cost(edge));
+      ASSERT_EQ(remaining.route_from(edge).empty(), heap.cost(edge) == kUnreached);
+    }
+  }
+}
+
 TEST(Routes, ATripsOwnTurnsDoNotGuideIt) {
   const Jagged<Index> others = habitual_trips(30, 3).edges, odd{route({0, 10, 20, 21, 11, 12, 13, 23})};
   Traffic traffic(*town(), count_turns(*town(), others));
@@ -120,6 +142,42 @@ TEST(Routes, PlansAreDistinctLegalAndAsLikelyAsWholeTripsAre) {
     }
     EXPECT_GE(plans[i].size(), pairs[i].origin == pairs[i].destination ? 1 : 2);
     EXPECT_TRUE(std::ranges::is_sorted(plans[i], std::greater(), &Plan::log_probability));
+  }
+}
+
+TEST(Routes, AskingForMoreRoutesLeavesTheFirstOnesAsTheyAre) {
+  const std::vector<Ends> pairs = random_pairs(100);
+  for (const char* recipe : {"tuned", "paper"}) {
+    const Trained unsure = fit(recipe, {{"epochs", 1}, {"learning_rate", 0.002}}, 100);
+    const auto many = plan_routes(unsure.model, pairs, 30);
+    for (const std::size_t k : {1, 3}) {
+      const auto few = plan_routes(unsure.model, pairs, k);
+      for (std::size_t i = 0; i < pairs.size(); ++i) {
+        ASSERT_EQ(few[i].size(), std::min(k, many[i].size()));
+        for (std::size_t rank = 0; rank < few[i].size(); ++rank)
+          ASSERT_NEAR(few[i][rank].log_probability, many[i][rank].log_probability, 1e-4) << recipe;
+      }
+    }
+  }
+}
+
+TEST(Routes, OnlyTheEdgesThatTripsMeetGetRowsIfTheyAreFew) {
+  const ScratchFolder folder;
+  const std::vector<Index> usual = route({0, 1, 2, 12, 13}), unseen = route({55, 54, 44, 43});
+  Trips trips;
+  while (trips.size() < 60) trips.add(std::to_string(trips.size()), usual);
+  for (const bool lpirnn : {false, true}) {
+    // With no guidance, all that the model learns is in its tables.
+    const Json changes{{"dim", 8}, {"epochs", 10}, {"batch", 4}, {"learning_rate", 0.05}, {"lpirnn", lpirnn}};
+    Monitor silent;
+    const Trained trained =
+        train(town(), trips, {make_settings("paper", changes), {.precision = "fp32"}}, silent);
+    to_file(trained.model).write(folder.path("model"));
+    EXPECT_EQ(ModelReader(folder.path("model")).version(), 2);
+    const Model model = load_model(folder.path("model"));
+    EXPECT_LT(model.rnn.edge_embeddings().value.rows, 20);
+    EXPECT_LT(total_surprise(follow(model, {usual}).values), 0.2);
+    EXPECT_NEAR(total_surprise(follow(model, {unseen}).values), std::log(3 * 4), 1e-5);
   }
 }
 
@@ -177,6 +235,7 @@ TEST(Routes, ScalingTheLogitsIsTheSameInTheWeights) {
 TEST(Routes, ThreadsShareALoadedModel) {
   const ScratchFolder folder;
   to_file(tuned()).write(folder.path("town.onward"));
+  EXPECT_EQ(ModelReader(folder.path("town.onward")).version(), 1);
   const Model model = load_model(folder.path("town.onward"));
   const auto answers = [](const Navigator& navigator) {
     return Json{navigator.describe(navigator.plan("10.0001,0", "45-55", 2)),

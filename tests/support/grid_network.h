@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "onward/base/random.h"
 #include "onward/network/builder.h"
 
 namespace onward {
@@ -30,6 +31,17 @@ inline Network grid_network(int size, double block = 100,
     }
   }
   for (const auto& [from, to] : forbidden) builder.forbid({*builder.find_edge(from), *builder.find_edge(to)});
+  return std::move(builder).build();
+}
+
+// One-way edges between random nodes, with no geometry. With few edges, few pairs are joined.
+inline Network random_network(std::size_t nodes, std::size_t edges) {
+  Random random{nodes, edges};
+  NetworkBuilder builder;
+  while (builder.edge_count() < edges) {
+    builder.add_edge({std::to_string(builder.edge_count()), std::to_string(random.below(nodes)),
+                      std::to_string(random.below(nodes))});
+  }
   return std::move(builder).build();
 }
 

@@ -40,7 +40,7 @@ std::pair<std::shared_ptr<const Network>, TripInput> load_data(const TrainArgume
                                                                routes::TrainOptions& options) {
   if (!arguments.grid) {
     const auto network = std::make_shared<const Network>(load_network(arguments.network));
-    return {network, load_trips(*network, arguments.trips, arguments.trip_options)};
+    return {network, with_notes(open_trips(*network, arguments.trips, arguments.trip_options))};
   }
   auto data = routes::open_on_grid(arguments.trips, arguments.trip_options, *arguments.grid, options.grid);
   print_notes(data.second.notes());
@@ -114,10 +114,10 @@ struct EvaluateArguments {
 Json run_evaluate(const EvaluateArguments& arguments) {
   arguments.report.check({{arguments.model}, arguments.tests, arguments.training});
   const routes::Model model = routes::load_model(arguments.model, arguments.device);
-  const TripInput test = load_trips(model, arguments.tests, arguments.trip_options);
+  const TripInput test = with_notes(open_trips(model, arguments.tests, arguments.trip_options));
   Json result = evaluate(model, test.trips.edges);
   if (!arguments.training.empty()) {
-    const TripInput training = load_trips(model, arguments.training, arguments.trip_options);
+    const TripInput training = with_notes(open_trips(model, arguments.training, arguments.trip_options));
     result["baselines"] = routes::evaluate_baselines(*model.network, training.trips.edges, test.trips.edges);
   }
   if (arguments.report.wanted()) {
@@ -170,13 +170,6 @@ void add_evaluate(Command& routes) {
 }
 
 }  // namespace
-
-TripInput load_trips(const routes::Model& model, const std::vector<std::string>& paths,
-                     const TripOptions& options) {
-  TripInput input = open_trips(model, paths, options);
-  print_notes(input.notes());
-  return input;
-}
 
 void add_routes_learning(Command& routes) {
   add_train(routes);

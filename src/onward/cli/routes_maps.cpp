@@ -1,4 +1,4 @@
-#include "onward/base/output_file.h"
+#include "onward/cli/routes_maps.h"
 
 #include <memory>
 #include <nlohmann/json.hpp>

@@ -87,9 +87,8 @@ Json write_plans(const Model& model, const Arguments& arguments, const RouteTabl
   write(arguments.output, model, plans);
   Json summary{{"output", arguments.output}};
   summary.update(summarise_plans(plans));
-  if (summary["unreachable"] > 0)
-    note(fmt::format("{} destinations cannot be reached; their rows have no edges",
-                     summary["unreachable"].get<std::size_t>()));
+  if (const std::size_t empty = plans.trips.size() - summary["routes"].get<std::size_t>(); empty > 0)
+    note(fmt::format("{} trips have no route; their rows have no edges, and give the reason", empty));
   return summary;
 }
 
@@ -104,7 +103,7 @@ Json plan(const Model& model, const Arguments& arguments) {
   }
   TripOptions options = arguments.trip_options;
   options.ends_only = true;
-  const TripInput input = load_trips(model, arguments.inputs, options);
+  const TripInput input = with_notes(open_trips(model, arguments.inputs, options));
   const Stopwatch clock;
   Json summary = write_plans(model, arguments, plan_trips(model, input.trips, arguments.k.value_or(1)));
   summary.update({{"trips", input.trips.size()}, {"seconds", clock.seconds()}, {"input", input.summary()}});
@@ -115,7 +114,7 @@ Json score(const Model& model, const Arguments& arguments) {
   if (!arguments.detours.empty() && std::filesystem::weakly_canonical(arguments.detours) ==
                                         std::filesystem::weakly_canonical(arguments.output))
     throw InputError("-o and --detours both name {}; give each its own file", arguments.output);
-  const TripInput input = load_trips(model, arguments.inputs, arguments.trip_options);
+  const TripInput input = with_notes(open_trips(model, arguments.inputs, arguments.trip_options));
   const routes::Scores scores = score_trips(model, input.trips);
   write(arguments.output, model, scores.trips);
   if (!arguments.detours.empty()) write(arguments.detours, model, scores.detours);

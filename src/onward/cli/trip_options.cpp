@@ -37,9 +37,7 @@ Network load_network(const std::string& path) {
   return std::move(loaded.network);
 }
 
-TripInput load_trips(const Network& network, const std::vector<std::string>& paths,
-                     const TripOptions& options) {
-  TripInput input = open_trips(network, paths, options);
+TripInput with_notes(TripInput input) {
   print_notes(input.notes());
   return input;
 }

@@ -16,10 +16,10 @@ void trip_options(Command& command, TripOptions& options);
 
 void print_notes(const std::vector<std::string>& notes);
 
-// open_network() and open_trips(), with their notes printed.
+// open_network(), with its notes printed.
 Network load_network(const std::string& path);
-TripInput load_trips(const Network& network, const std::vector<std::string>& paths,
-                     const TripOptions& options);
+// Prints the notes of what open_trips() returned, and passes it on.
+TripInput with_notes(TripInput input);
 
 // check_output(), with the files of a network folder among the inputs.
 void check_route_output(const std::string& path, std::vector<std::string> inputs, const std::string& network);

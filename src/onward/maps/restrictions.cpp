@@ -134,15 +134,20 @@ Network without_routes(const Network& network, const std::set<Route>& banned) {
       }
     }
   };
-  for (Index edge = 0; edge < network.edge_count(); ++edge) forbid_other_turns({edge}, edge);
+  std::set<Index> affected;
+  for (const Route& route : banned) affected.insert(route.front());
+  for (const auto& [edge, copy] : copies_of_edge)
+    affected.insert(network.predecessors()[edge].begin(), network.predecessors()[edge].end());
+  for (const Index edge : affected) forbid_other_turns({edge}, edge);
   for (const auto& [driven, state] : copies) forbid_other_turns(driven, state);
   return Network(std::move(data));
 }
 
 }  // namespace
 
-RestrictedNetwork restrict_turns(const Network& network, const std::vector<Restriction>& restrictions,
+RestrictedNetwork restrict_turns(Network network, const std::vector<Restriction>& restrictions,
                                  const Vocabulary& barriers) {
+  if (restrictions.empty() && barriers.size() == 0) return {std::move(network), 0};
   const ManoeuvreFinder finder(network);
   std::set<Route> banned;
   std::size_t applied = 0;

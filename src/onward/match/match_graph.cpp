@@ -12,8 +12,8 @@ constexpr std::array<float, kRoadClassCount> kCostPerMetre{1, 1, 1, 1.03, 1.08, 
 
 }  // namespace
 
-MatchGraph::MatchGraph(const Network& roads_to_match)
-    : network(roads_to_match), index(network), u_turn_cost(kUTurnCost) {
+MatchGraph::MatchGraph(const Network& network)
+    : index(network.derived<EdgeIndex>()), u_turn_cost(kUTurnCost) {
   for (Index edge = 0; edge < network.edge_count(); ++edge) {
     const float cost_per_metre =
         network.highway(edge).empty() ? 1 : kCostPerMetre[static_cast<int>(network.road_class(edge))];

@@ -7,8 +7,7 @@
 
 namespace onward {
 
-// A network with what it costs to drive on, in metres of main road. It is built in one pass over the
-// turns, and all threads share it.
+// A network with what it costs to drive on, in metres of main road. Get it with Network::derived().
 struct MatchGraph {
   // A turn of any kind: drivers also make those that are forbidden.
   struct Move {
@@ -23,10 +22,9 @@ struct MatchGraph {
     Index opposite;  // The same road the other way, or kNoEdge.
   };
 
-  explicit MatchGraph(const Network& roads_to_match);
+  explicit MatchGraph(const Network& network);
 
-  const Network& network;
-  EdgeIndex index;
+  const EdgeIndex& index;
   std::vector<Road> roads;
   Jagged<Move> moves;
   float u_turn_cost;

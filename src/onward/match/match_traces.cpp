@@ -1,27 +1,25 @@
 #include "onward/match/match_traces.h"
 
 #include <algorithm>
-#include <atomic>
 #include <nlohmann/json.hpp>
 
 #include "onward/base/error.h"
-#include "onward/base/parallel.h"
 #include "onward/base/stopwatch.h"
 #include "onward/match/matcher.h"
+#include "onward/network/workers.h"
 
 namespace onward {
 namespace {
 
-bool fits_when_swapped(const MatchGraph& graph, std::span<const Fix> fixes) {
+bool fits_when_swapped(const Network& network, std::span<const Fix> fixes) {
   const auto fits = [&](const Fix& fix) {
     const LonLat swapped{fix.place.lat, fix.place.lon};
-    return in_degrees(swapped) && !graph.index.nearest(swapped, 100).empty();
+    return in_degrees(swapped) && !network.derived<EdgeIndex>().nearest(swapped, 100).empty();
   };
   return fits(fixes.front()) || fits(fixes[fixes.size() / 2]) || fits(fixes.back());
 }
 
-void count(const MatchGraph& graph, std::span<const Fix> fixes, const TraceMatch& match,
-           MatchCounts& counts) {
+void count(const Network& network, std::span<const Fix> fixes, const TraceMatch& match, MatchCounts& counts) {
   ++counts.traces;
   counts.pieces += match.pieces.size();
   counts.broken_traces += match.pieces.size() > 1 ? 1 : 0;
@@ -31,7 +29,7 @@ void count(const MatchGraph& graph, std::span<const Fix> fixes, const TraceMatch
   counts.stray += match.stray;
   if (!match.pieces.empty()) return;
   if (match.off_road > match.stray) {
-    ++(fits_when_swapped(graph, fixes) ? counts.swapped : counts.off_map);
+    ++(fits_when_swapped(network, fixes) ? counts.swapped : counts.off_map);
   } else {
     ++(match.moved ? counts.no_route : counts.stationary);
   }
@@ -87,19 +85,17 @@ std::vector<std::string> MatchCounts::notes() const {
 
 Matches match_traces(const Network& network, const Traces& traces) {
   const Stopwatch stopwatch;
-  const MatchGraph graph(network);
   std::vector<TraceMatch> results(traces.size());
-  std::atomic<std::size_t> next = 0;
-  parallel_tasks(std::min(thread_count(), traces.size()), [&](std::size_t) {
-    Matcher matcher(graph);
-    for (std::size_t i = next++; i < traces.size(); i = next++) results[i] = matcher.match(traces.fixes[i]);
+  share_out(traces.size(), [&](Jobs& jobs) {
+    Matcher matcher(network);
+    while (const auto trace = jobs.next()) results[*trace] = matcher.match(traces.fixes[*trace]);
   });
 
   Matches matches;
   std::vector<double> numbers, confidences, fixes, lengths;
   for (std::size_t i = 0; i < traces.size(); ++i) {
     const TraceMatch result = std::move(results[i]);
-    count(graph, traces.fixes[i], result, matches.counts);
+    count(network, traces.fixes[i], result, matches.counts);
     double number = 0;
     for (const Piece& piece : result.pieces) {
       matches.trips.add(traces.id(i), piece.edges, piece.start_time);
@@ -108,6 +104,7 @@ Matches match_traces(const Network& network, const Traces& traces) {
       fixes.push_back(piece.fixes);
       lengths.push_back(std::round(network.length(piece.edges)));
     }
+    matches.first_rows.push_back(matches.trips.size());
   }
   refuse_misfit(network, traces, matches.counts);
   matches.columns = {

@@ -25,6 +25,7 @@ struct Matches {
   Trips trips;
   std::vector<TripColumn> columns;  // piece, confidence, fixes and length_m.
   MatchCounts counts;
+  std::vector<std::size_t> first_rows{0};  // Of each trace, and then the number of rows.
 };
 
 // Matches on all threads, with the same result on any number of them. Refuses traces that cannot be meant

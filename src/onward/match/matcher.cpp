@@ -20,8 +20,8 @@ constexpr Index kMostSkipped = 2;
 
 }  // namespace
 
-Matcher::Matcher(const MatchGraph& graph)
-    : graph_(graph), search_(graph.network), candidate_of_edge_(graph.roads.size(), kNone) {}
+Matcher::Matcher(const Network& network)
+    : graph_(network.derived<MatchGraph>()), search_(network), candidate_of_edge_(network.edge_count()) {}
 
 TraceMatch Matcher::match(std::span<const Fix> fixes) {
   waypoints_ = make_waypoints(fixes);
@@ -96,7 +96,7 @@ void Matcher::advance(Index layer, const OffRoad& entry) {
   if (candidates.empty()) return;
   arrivals_.clear();
   for (const NearbyEdge& candidate : candidates) {
-    candidate_of_edge_[candidate.edge] = arrivals_.size();
+    candidate_of_edge_.change(candidate.edge) = arrivals_.size();
     arrivals_.push_back({misfit(layer, candidate.distance), kUnreached});
   }
 
@@ -122,7 +122,7 @@ void Matcher::advance(Index layer, const OffRoad& entry) {
     best = search(layer, entry_cost);
   }
   keep_states(layer, best + kBeam, base, entry.last_state);
-  for (const NearbyEdge& candidate : candidates) candidate_of_edge_[candidate.edge] = kNone;
+  candidate_of_edge_.clear();
 }
 
 void Matcher::gather_sources(Index layer, Index depth, double base) {
@@ -150,8 +150,8 @@ float Matcher::search(Index layer, float entry_cost) {
     best = std::min(best, entry_cost + arrival.misfit);
   }
   const auto arrive = [&](Index edge, float along, float cost, Index source) {
-    const Index candidate = candidate_of_edge_[edge];
-    if (candidate == kNone) return;
+    if (!candidate_of_edge_[edge]) return;
+    const Index candidate = *candidate_of_edge_[edge];
     const float ahead = candidates[candidate].along - along;
     cost += ahead >= 0 ? ahead * graph_.roads[edge].cost_per_metre : -ahead * kBackwardPerMetre;
     Arrival& arrival = arrivals_[candidate];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -37,7 +38,7 @@ struct TraceMatch {
 // to begin a new piece later. Each thread needs its own Matcher.
 class Matcher {
  public:
-  explicit Matcher(const MatchGraph& graph);
+  explicit Matcher(const Network& network);
 
   TraceMatch match(std::span<const Fix> fixes);
 
@@ -94,7 +95,7 @@ class Matcher {
 
   const MatchGraph& graph_;
   EdgeSearch search_;
-  std::vector<Index> candidate_of_edge_;  // For the current waypoint. Otherwise kNone.
+  EdgeTable<std::optional<Index>> candidate_of_edge_;  // For the current waypoint.
 
   std::vector<Waypoint> waypoints_;
   Jagged<NearbyEdge> candidates_;

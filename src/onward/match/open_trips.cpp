@@ -1,5 +1,6 @@
 #include "onward/match/open_trips.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "onward/match/gps_columns.h"
@@ -49,14 +50,17 @@ TripInput open_trips(const Network& network, const table::Sources& sources, cons
     TraceInput gps = std::move(*raw).finish();
     const Matches matches = match_traces(network, gps.traces);
     const Trips& trips = matches.trips;
-    for (std::size_t i = 0; i < trips.size(); ++i)
-      reader.add(trips.id(i), trips.edges[i], trips.start_times[i]);
+    for (std::size_t trace = 0; trace < gps.traces.size(); ++trace) {
+      const std::size_t first = matches.first_rows[trace], end = matches.first_rows[trace + 1];
+      if (first == end && options.ends_only) reader.trips.add(gps.traces.id(trace), {});
+      for (std::size_t i = first; i < end; ++i) reader.add(trips.id(i), trips.edges[i], trips.start_times[i]);
+    }
     input.gps = std::move(gps.counts);
     input.matching = matches.counts;
   }
   input.trips = std::move(reader.trips);
   input.counts = std::move(reader.counts);
-  if (input.trips.size() == 0) {
+  if (std::ranges::all_of(input.trips.edges.values, [](Index edge) { return edge == kNoEdge; })) {
     const auto& examples = input.counts.examples;
     throw InputError(
         "there is no trip of two or more edges that follow on{}; check that the trips are for this version "

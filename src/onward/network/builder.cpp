@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "onward/base/error.h"
 
@@ -61,6 +62,17 @@ Index NetworkBuilder::add_edge(const EdgeRecord& edge) {
   data_.way_ids.add_row(edge.way_id);
   data_.names.add_row(edge.name);
   return index;
+}
+
+bool NetworkBuilder::replace_lengths_unless_metres() {
+  std::vector<float> measured(data_.shapes.size());
+  for (Index edge = 0; edge < measured.size(); ++edge) measured[edge] = line_length(data_.shapes[edge]);
+  const double given = std::accumulate(data_.lengths.begin(), data_.lengths.end(), 0.0),
+               straight = std::accumulate(measured.begin(), measured.end(), 0.0);
+  // Bends make roads longer than the lines between their nodes, but not as much as feet would.
+  if (straight == 0 || (given > 0.9 * straight && given < 3 * straight)) return false;
+  data_.lengths = std::move(measured);
+  return true;
 }
 
 Network NetworkBuilder::build() && {

@@ -29,6 +29,10 @@ class NetworkBuilder {
 
   void forbid(Turn turn) { data_.forbidden_turns.push_back(turn); }
 
+  // For lengths of unknown unit. If in all they are not about those of the edges' shapes, they give way to
+  // those, and this returns true.
+  bool replace_lengths_unless_metres();
+
   Network build() &&;
 
  private:

@@ -14,7 +14,7 @@ struct NearbyEdge {
   float along = 0;     // Metres from the edge's start, along its shape.
 };
 
-// Finds the edges near a place. A Network holds none, as most queries need none. Threads may share one.
+// Finds the edges near a place. Get it with Network::derived(). Threads may share one.
 //
 // It is a hashed grid of segments: one counting sort to build, and no memory for empty land.
 class EdgeIndex {

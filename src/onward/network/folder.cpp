@@ -71,7 +71,8 @@ table::BadRows read_nodes(const table::Source& source, NetworkBuilder& builder) 
   return table.bad_rows();
 }
 
-table::BadRows read_edges(const table::Source& source, NetworkBuilder& builder) {
+table::BadRows read_edges(const table::Source& source, NetworkBuilder& builder,
+                          std::vector<std::string>& notes) {
   const Wanted id{"edge id", {"edge_id link_id", "id", "fid gid"}};
   const Wanted from{"start node", {"from_node from_node_id start_node source u", "from"}};
   const Wanted to{"end node", {"to_node to_node_id end_node target v", "to"}};
@@ -111,6 +112,11 @@ table::BadRows read_edges(const table::Source& source, NetworkBuilder& builder) 
     lines.push_back(row.line());
   });
   if (lines.empty()) throw InputError("{} has no edges", table.name());
+  if (length_column && table::fold(length_column->name) == "length" &&
+      builder.replace_lengths_unless_metres()) {
+    notes.push_back(fmt::format("{}: {} is not in metres, so lengths are measured between the nodes",
+                                table.name(), length_column->name));
+  }
   return table.bad_rows();
 }
 
@@ -202,10 +208,12 @@ LoadedNetwork read_network_tables(const table::Source& edges, const std::optiona
                                   const std::optional<table::Source>& forbidden_turns) {
   NetworkBuilder builder;
   table::BadRows bad;
+  std::vector<std::string> notes;
   if (nodes) bad += read_nodes(*nodes, builder);
-  bad += read_edges(edges, builder);
+  bad += read_edges(edges, builder, notes);
   if (forbidden_turns) bad += read_turns(*forbidden_turns, builder);
-  return {std::move(builder).build(), bad.notes()};
+  std::ranges::move(bad.notes(), std::back_inserter(notes));
+  return {std::move(builder).build(), std::move(notes)};
 }
 
 std::vector<std::string> network_files(const std::string& path) {

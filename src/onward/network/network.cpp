@@ -6,6 +6,7 @@
 
 #include "onward/base/error.h"
 #include "onward/base/hash.h"
+#include "onward/base/parallel.h"
 
 namespace onward {
 namespace {
@@ -49,20 +50,46 @@ LonLat next_place(Iterator first, Iterator last) {
   return *std::find_if(first, last - 1, [&](LonLat place) { return place != *first; });
 }
 
+struct Fingerprint {
+  explicit Fingerprint(const Network& network) {
+    const Texts& nodes = network.data().node_ids;
+    std::uint64_t sum = 0;
+    for (Index edge = 0; edge < network.edge_count(); ++edge) {
+      const std::uint64_t ends =
+          hash_of(nodes[network.from_node(edge)], hash_of(nodes[network.to_node(edge)]));
+      sum += hash_of(network.edge_ids()[edge], ends);
+    }
+    // The letter keeps spreadsheets from taking it for a number.
+    text = fmt::format("m{:010x}", sum >> 24);
+  }
+
+  std::string text;
+};
+
 }  // namespace
 
 Network::Network(NetworkData data) : data_(std::move(data)) {
   if (!fits_together(data_)) throw InputError("the network is damaged: its arrays do not fit together");
-  edge_ids_ = Vocabulary(data_.edge_ids);
-  link_edges();
+  parallel_tasks(2, [&](std::size_t task) {
+    if (task == 0) return link_edges();
+    edge_ids_ = Vocabulary(data_.edge_ids);
+  });
+  describe_edges();
+}
+
+void Network::describe_edges() {
   bearings_.resize(edge_count());
-  for (Index edge = 0; edge < edge_count(); ++edge) {
-    road_classes_.push_back(classify(highway(edge)));
-    if (!has_geometry()) continue;
-    const auto points = shape(edge);
-    bearings_[edge].start = bearing(points.front(), next_place(points.begin(), points.end()));
-    bearings_[edge].end = bearing(next_place(points.rbegin(), points.rend()), points.back());
-  }
+  road_classes_.resize(edge_count());
+  parallel_for(edge_count(), kEdgeGrain, [&](Part part) {
+    for (Index edge = part.begin; edge < part.end; ++edge) {
+      const bool as_before = edge > part.begin && highway(edge) == highway(edge - 1);
+      road_classes_[edge] = as_before ? road_classes_[edge - 1] : classify(highway(edge));
+      if (!has_geometry()) continue;
+      const auto points = shape(edge);
+      bearings_[edge].start = bearing(points.front(), next_place(points.begin(), points.end()));
+      bearings_[edge].end = bearing(next_place(points.rbegin(), points.rend()), points.back());
+    }
+  });
 }
 
 void Network::link_edges() {
@@ -78,10 +105,14 @@ void Network::link_edges() {
 
   std::ranges::sort(data_.forbidden_turns);
   successors_.values.reserve(turns);
+  successors_.offsets.reserve(edge_count() + 1);
+  auto forbidden = data_.forbidden_turns.begin();
+  const auto none_left = data_.forbidden_turns.end();
   for (Index edge = 0; edge < edge_count(); ++edge) {
     for (const Index next : leaving_[to_node(edge)]) {
-      if (!std::ranges::binary_search(data_.forbidden_turns, Turn{edge, next}))
-        successors_.values.push_back(next);
+      // Turns come in the order in which the forbidden ones are sorted.
+      while (forbidden != none_left && *forbidden < Turn{edge, next}) ++forbidden;
+      if (forbidden == none_left || *forbidden != Turn{edge, next}) successors_.values.push_back(next);
     }
     successors_.end_row();
   }
@@ -97,16 +128,7 @@ void Network::link_edges() {
     predecessor_turns_[cursors[successors_.values[turn]]++] = turn;
 }
 
-std::string Network::fingerprint() const {
-  std::uint64_t sum = 0;
-  for (Index edge = 0; edge < edge_count(); ++edge) {
-    const std::uint64_t ends =
-        hash_of(data_.node_ids[from_node(edge)], hash_of(data_.node_ids[to_node(edge)]));
-    sum += hash_of(edge_ids_[edge], ends);
-  }
-  // The letter keeps spreadsheets from taking it for a number.
-  return fmt::format("m{:010x}", sum >> 24);
-}
+const std::string& Network::fingerprint() const { return derived<Fingerprint>().text; }
 
 double Network::length(std::span<const Index> route) const {
   double sum = 0;

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,11 +11,17 @@
 #include "onward/base/jagged.h"
 #include "onward/base/json.h"
 #include "onward/base/vocabulary.h"
+#include "onward/network/derived.h"
 #include "onward/network/geo.h"
 
 namespace onward {
 
 constexpr Index kNoEdge = ~Index{0};
+// The cost of a path that does not exist.
+constexpr float kUnreached = std::numeric_limits<float>::infinity();
+
+// The fewest edges that are worth a thread, in a pass over a network.
+constexpr std::size_t kEdgeGrain = 4096;
 
 // The step from an edge to one that leaves its end.
 struct Turn {
@@ -68,7 +75,13 @@ class Network {
   const Vocabulary& edge_ids() const { return edge_ids_; }
 
   // Names this version of the map. It depends on which nodes each edge id joins, and not on their order.
-  std::string fingerprint() const;
+  const std::string& fingerprint() const;
+
+  // What only some work needs, such as an EdgeIndex. It is built once, by the first thread that asks.
+  template <class T>
+  const T& derived() const {
+    return derived_.get<T>(*this);
+  }
 
   Index from_node(Index edge) const { return data_.from_nodes[edge]; }
   Index to_node(Index edge) const { return data_.to_nodes[edge]; }
@@ -111,6 +124,7 @@ class Network {
   };
 
   void link_edges();
+  void describe_edges();
 
   NetworkData data_;
   Vocabulary edge_ids_;
@@ -118,6 +132,7 @@ class Network {
   std::vector<Index> predecessor_turns_;
   std::vector<RoadClass> road_classes_;
   std::vector<Bearings> bearings_;
+  mutable Derived derived_;
 };
 
 // The network's size, and how much of it is cut off from its largest part.

@@ -92,7 +92,7 @@ TripReader::TripReader(const Network& network, TripOptions options)
 void TripReader::read(table::Table& table) {
   constexpr std::string_view kRemedy = "use the map they were matched on, or match them again";
   const TripColumns columns(table, options_);
-  const std::string map = network_.fingerprint();
+  const std::string& map = network_.fingerprint();
   std::vector<std::string_view> ids;
   std::vector<Index> route;
   Fit fit;
@@ -159,12 +159,10 @@ std::string TripReader::add(std::string_view id, std::span<const Index> route, d
 }
 
 std::string TripReader::add_ends(std::string_view id, std::span<const Index> route, double start_time) {
-  if (route.empty() || route.front() == kNoEdge || route.back() == kNoEdge) {
-    ++(route.empty() ? counts.too_short : counts.unknown_edges);
-    return "the trip lacks a known first and last edge";
-  }
-  trips.add(id, std::vector{route.front(), route.back()}, start_time);
-  return "";
+  trips.add(id, route.empty() ? std::vector<Index>() : std::vector{route.front(), route.back()}, start_time);
+  if (!route.empty() && route.front() != kNoEdge && route.back() != kNoEdge) return "";
+  ++(route.empty() ? counts.too_short : counts.unknown_edges);
+  return "the trip lacks a known first and last edge";
 }
 
 }  // namespace onward

@@ -20,7 +20,8 @@ struct TripOptions {
   // with a trip id stay whole.
   std::optional<double> cut_minutes;
 
-  // Keeps just the first and last edge of each row, which need not touch: every trip has two edges.
+  // Keeps just the first and last edge of each row, which need not touch, for plan_trips(). No row is lost:
+  // an unknown edge is kNoEdge, and a row with no edges or a trace that was not matched is empty.
   bool ends_only = false;
 };
 

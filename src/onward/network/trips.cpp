@@ -47,7 +47,7 @@ void write_geojson(BufferedFile& file, const Network& network, const Trips& trip
 void write_csv(BufferedFile& file, const Network& network, const Trips& trips,
                const std::vector<TripColumn>& columns) {
   const bool timed = !std::ranges::all_of(trips.start_times, [](double time) { return std::isnan(time); });
-  const std::string map = network.fingerprint();
+  const std::string& map = network.fingerprint();
   std::string& text = file.text;
   text = timed ? "trip_id,start_time,edges" : "trip_id,edges";
   for (const TripColumn& column : columns) table::append_field(text += ',', column.name);

@@ -38,7 +38,7 @@ void BatchBuilder::start() {
 void BatchBuilder::add(Example example) {
   const Index destination = settings_->destination ? example.destination : kNoEdge;
   if (destination != kNoEdge && !example.hide_id)
-    batch_.trip_destinations.values.push_back(batch_.destinations.slot_of(destination));
+    batch_.trip_destinations.values.push_back(batch_.destinations.slot_of(rows_->of_edge(destination)));
   batch_.trip_destinations.end_row();
   if (settings_->destination_place) features_->add_place(destination, batch_.destination_places);
 
@@ -50,7 +50,7 @@ void BatchBuilder::add(Example example) {
       batch_.zones.push_back(example.zone);
     }
     add_choices(edge, next);
-    batch_.trips.values.push_back(batch_.edges.slot_of(edge));
+    batch_.trips.values.push_back(batch_.edges.slot_of(rows_->of_edge(edge)));
     if (!settings_->guided()) continue;
     const Features::Step step{edge, destination, example.hints, example.counted ? next : kNoEdge};
     features_->add_step(step, batch_.step_features);
@@ -73,12 +73,25 @@ void BatchBuilder::add_choices(Index edge, Index next) {
       batch_.choice_rows.values.push_back(batch_.choice_steps.size());
       batch_.choice_steps.push_back(batch_.steps());
     }
-    batch_.choices.values.push_back(
-        batch_.outputs.slot_of(settings_->lpirnn ? turn : successors.values[turn]));
+    batch_.choices.values.push_back(batch_.outputs.slot_of(
+        settings_->lpirnn ? rows_->of_turn(edge, turn - first) : rows_->of_edge(successors.values[turn])));
   }
   batch_.chosen.push_back(chosen);
   batch_.choices.end_row();
   batch_.choice_rows.end_row();
+}
+
+std::vector<Part> query_batches(const Jagged<Index>& trips) {
+  constexpr std::size_t kMostTrips = 64, kEnoughSteps = 4096;
+  std::vector<Part> parts;
+  for (std::size_t begin = 0, end = 1; end <= trips.size(); ++end) {
+    if (end < trips.size() && end - begin < kMostTrips &&
+        trips.offsets[end] - trips.offsets[begin] < kEnoughSteps)
+      continue;
+    parts.push_back({parts.size(), begin, end});
+    begin = end;
+  }
+  return parts;
 }
 
 }  // namespace onward::routes

@@ -2,8 +2,10 @@
 
 #include <vector>
 
+#include "onward/base/parallel.h"
 #include "onward/routes/features.h"
 #include "onward/routes/settings.h"
+#include "onward/routes/table_rows.h"
 
 namespace onward::routes {
 
@@ -61,8 +63,9 @@ struct Example {
 // Fills a Batch, reusing its memory from one to the next.
 class BatchBuilder {
  public:
-  BatchBuilder(const Settings& settings, const Traffic& traffic, const Features& features)
-      : settings_(&settings), traffic_(&traffic), features_(&features) {}
+  BatchBuilder(const Settings& settings, const Traffic& traffic, const Features& features,
+               const TableRows& rows)
+      : settings_(&settings), traffic_(&traffic), features_(&features), rows_(&rows) {}
 
   void start();
   // There must be a step, and the turns must be legal.
@@ -75,7 +78,11 @@ class BatchBuilder {
   const Settings* settings_;
   const Traffic* traffic_;
   const Features* features_;
+  const TableRows* rows_;
   Batch batch_;
 };
+
+// Cuts trips into runs that each make a batch for a query, so that long trips take no more memory than short.
+std::vector<Part> query_batches(const Jagged<Index>& trips);
 
 }  // namespace onward::routes

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "onward/routes/workers.h"
+#include "onward/network/workers.h"
 
 namespace onward::routes {
 namespace {
@@ -16,16 +16,15 @@ std::uint8_t byte_of(float value) { return static_cast<std::uint8_t>(std::min(va
 std::uint8_t regret_byte(float regret) { return byte_of(0.9f + 56 * std::log(1 + 8 * regret)); }
 
 // Rows of trips that share a destination. Groups are small, so that each leaves the traffic much as it is.
-Jagged<Index> group_by_destination(const Network& network, const Jagged<Index>& trips) {
-  Jagged<Index> arrivals, groups;
-  group_into(arrivals, network.edge_count(), [&](const auto& put) {
-    for (Index row = 0; row < trips.size(); ++row) put(trips[row].back(), row);
-  });
+Jagged<Index> group_by_destination(const Jagged<Index>& trips) {
+  const auto destination_of = [&](Index row) { return trips[row].back(); };
   const std::size_t largest = 1 + trips.size() / 1000;
-  for (Index edge = 0; edge < network.edge_count(); ++edge) {
-    const Route rows = arrivals[edge];
-    for (std::size_t first = 0; first < rows.size(); first += largest)
-      groups.add_row(rows.subspan(first, std::min(largest, rows.size() - first)));
+  Jagged<Index> groups;
+  groups.values = by_destination(trips.size(), destination_of);
+  for (std::size_t end = 1; end <= trips.size(); ++end) {
+    if (end == trips.size() || end - groups.offsets.back() == largest ||
+        destination_of(groups.values[end]) != destination_of(groups.values[end - 1]))
+      groups.offsets.push_back(end);
   }
   return groups;
 }
@@ -49,7 +48,6 @@ Compass::Compass(const Traffic& traffic)
       remaining_{Remaining(*network_, traffic.costs(kLength)), Remaining(*network_, traffic.costs(kHabit))} {}
 
 void Compass::aim(Index destination) {
-  destination_ = destination;
   for (Remaining& remaining : remaining_) remaining.aim(destination);
 }
 
@@ -71,17 +69,24 @@ void Compass::add_hints(Route steps, std::vector<Hint>& hints) {
   for (std::size_t i = 0; i < steps.size(); ++i) add_hints(i == 0 ? kNoEdge : steps[i - 1], steps[i], hints);
 }
 
+std::vector<Index> by_destination(std::size_t count, const std::function<Index(Index)>& destination_of) {
+  std::vector<std::uint64_t> keys(count);
+  for (Index row = 0; row < count; ++row) keys[row] = std::uint64_t{destination_of(row)} << 32 | row;
+  std::ranges::sort(keys);
+  return {keys.begin(), keys.end()};
+}
+
 Jagged<Hint> hints_for(const Traffic& traffic, const Jagged<Index>& trips, Counted counted) {
-  const Jagged<Index> groups = group_by_destination(traffic.network(), trips);
+  const Jagged<Index> groups = group_by_destination(trips);
   Jagged<Hint> hints = room_for_hints(traffic.network(), trips);
   share_out(groups.size(), [&](Jobs& jobs) {
-    Traffic others = traffic;
-    Compass compass(others);
+    std::optional<Traffic> others;
+    Compass compass(counted == Counted::kYes ? others.emplace(traffic) : traffic);
     std::vector<Hint> found;
     while (const auto group = jobs.next()) {
       const auto count = [&](int times) {
-        if (counted == Counted::kNo) return;
-        for (const Index row : groups[*group]) others.add(trips[row], times);
+        if (!others) return;
+        for (const Index row : groups[*group]) others->add(trips[row], times);
       };
       count(-1);
       compass.aim(trips[groups[*group].front()].back());

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 
 #include "onward/routes/remaining.h"
 #include "onward/routes/traffic.h"
@@ -21,7 +22,7 @@ class Compass {
   explicit Compass(const Traffic& traffic);
 
   void aim(Index destination);
-  Index destination() const { return destination_; }
+  Index destination() const { return remaining_[kHabit].destination(); }
   Remaining& by_habit() { return remaining_[kHabit]; }
 
   // Appends the hints for a step along `edge`. The edge before it is kNoEdge at the start of a trip.
@@ -34,8 +35,10 @@ class Compass {
 
   const Network* network_;
   std::array<Remaining, kMetricCount> remaining_;
-  Index destination_ = kNoEdge;
 };
+
+// The rows below `count`, with those that share a destination side by side.
+std::vector<Index> by_destination(std::size_t count, const std::function<Index(Index row)>& destination_of);
 
 // The hints for each trip, at all its edges but the last. Trips with one destination share their searches.
 // If the traffic counts these trips, they are taken out while their own hints are made. Otherwise habit

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "onward/routes/workers.h"
+#include "onward/network/workers.h"
 
 namespace onward::routes {
 namespace {
@@ -87,13 +87,15 @@ class DetourFinder {
 std::vector<Assessment> assess(const Model& model, const Jagged<Index>& trips) {
   const Jagged<Verdict> verdicts = follow(model, trips);
   std::vector<Assessment> assessments(trips.size());
-  share_out(trips.size(), [&](Jobs& jobs) {
+  const std::vector<Index> rows = by_destination(trips.size(), [&](Index row) { return trips[row].back(); });
+  share_out(rows.size(), [&](Jobs& jobs) {
     Remaining usual(*model.network, model.traffic.costs(kHabit));
-    while (const auto row = jobs.next()) {
-      usual.aim(trips[*row].back());
-      std::vector<Detour> detours = DetourFinder(*model.network, trips[*row], verdicts[*row]).find(usual);
+    while (const auto job = jobs.next()) {
+      const Index row = rows[*job];
+      if (usual.destination() != trips[row].back()) usual.aim(trips[row].back());
+      std::vector<Detour> detours = DetourFinder(*model.network, trips[row], verdicts[row]).find(usual);
       const double score = detours.empty() ? 0 : detours.front().score;
-      assessments[*row] = {total_surprise(verdicts[*row]), score, std::move(detours)};
+      assessments[row] = {total_surprise(verdicts[row]), score, std::move(detours)};
     }
   });
   return assessments;

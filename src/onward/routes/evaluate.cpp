@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
+#include "onward/network/workers.h"
 #include "onward/routes/destination.h"
 #include "onward/routes/likelihood.h"
 #include "onward/routes/plan.h"
-#include "onward/routes/workers.h"
 
 namespace onward::routes {
 namespace {
@@ -51,7 +51,9 @@ Json model_destination_errors(const Model& model, const Jagged<Index>& trips, co
   return destination_errors(*model.network, trips, [&](const Jagged<Index>& beginnings) {
     const Jagged<float> probabilities = zone_probabilities(model, beginnings);
     std::vector<Index> guesses(trips.size());
-    parallel_tasks(trips.size(), [&](std::size_t row) { guesses[row] = pick(probabilities[row]); });
+    parallel_tasks(trips.size(), [&](std::size_t row) {
+      guesses[row] = pick(model, probabilities[row], beginnings[row].back());
+    });
     return guesses;
   });
 }
@@ -95,8 +97,8 @@ Json cheapest_path_figures(const Network& network, const std::vector<float>& cos
 }
 
 // −log of each turn's add-one bigram probability.
-std::vector<float> markov_costs(const Network& network, const Jagged<Index>& training) {
-  const Traffic traffic(network, count_turns(network, training));
+std::vector<float> markov_costs(const Traffic& traffic) {
+  const Network& network = traffic.network();
   std::vector<float> costs;
   for (Index edge = 0; edge < network.edge_count(); ++edge) {
     const std::size_t turns = network.successors()[edge].size();
@@ -149,22 +151,20 @@ Json evaluate(const Model& model, const Jagged<Index>& trips) {
   figures["fallback"] = fallbacks / trips.size();
 
   if (model.zones.edges.empty() || !model.network->has_geometry()) return figures;
-  figures["destination_error_m"] = model_destination_errors(
-      model, trips, [&](std::span<const float> shares) { return central_destination(model, shares); });
-  figures["likeliest_destination_error_m"] =
-      model_destination_errors(model, trips, [&](std::span<const float> shares) {
-        return model.zones.edges[std::ranges::max_element(shares) - shares.begin()];
-      });
+  figures["destination_error_m"] = model_destination_errors(model, trips, central_destination);
+  figures["likeliest_destination_error_m"] = model_destination_errors(model, trips, likeliest_destination);
   return figures;
 }
 
 Json evaluate_baselines(const Network& network, const Jagged<Index>& training, const Jagged<Index>& trips) {
+  const Traffic traffic(network, count_turns(network, training));
   std::vector<float> lengths;
-  for (const Index next : network.successors().values) lengths.push_back(network.length(next));
+  for (const Index next : network.successors().values)
+    lengths.push_back(network.length(next) / traffic.mean_length());
   Json baselines{{"bigram", ngram_figures(network, 2, training, trips)},
                  {"trigram", ngram_figures(network, 3, training, trips)},
                  {"shortest_path", cheapest_path_figures(network, lengths, trips)},
-                 {"markov_path", cheapest_path_figures(network, markov_costs(network, training), trips)}};
+                 {"markov_path", cheapest_path_figures(network, markov_costs(traffic), trips)}};
   if (!network.has_geometry()) return baselines;
   const std::vector<Index> commonest = commonest_destinations(network, training);
   baselines["commonest_destination"]["destination_error_m"] =

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "onward/base/parallel.h"
+
 namespace onward::routes {
 namespace {
 
@@ -9,7 +11,7 @@ constexpr float kPerByte = 1 / 128.0f;
 
 float* extend(std::vector<float>& out, std::size_t count) {
   out.resize(out.size() + count);
-  return &out[out.size() - count];
+  return out.data() + out.size() - count;
 }
 
 template <class... Numbers>
@@ -32,34 +34,47 @@ float log_of_count(std::uint32_t count) {
   return count < small.size() ? small[count] : std::log(1.0f + count);
 }
 
+// The two least regrets of a step's turns, in each metric.
+struct LeastRegrets {
+  LeastRegrets(Hints step, std::size_t turns) {
+    for (const Hint hint : step.empty() ? step : step.subspan(kHintsBeforeTurns, turns)) {
+      for (const Metric metric : {kLength, kHabit}) {
+        second[metric] = std::min(second[metric], std::max(first[metric], hint[metric]));
+        first[metric] = std::min(first[metric], hint[metric]);
+      }
+    }
+  }
+
+  Hint first{255, 255}, second{255, 255};
+};
+
 }  // namespace
 
 Features::Features(const Traffic& traffic) {
   const Network& network = traffic.network();
   const std::size_t count = network.edge_count();
   roads_.resize(count);
-  for (Index edge = 0; edge < count; ++edge) {
-    roads_[edge].length = network.length(edge) / traffic.mean_length();
-    roads_[edge].log_length = std::log(0.1f + roads_[edge].length);
-    roads_[edge].rank = 1 - static_cast<float>(network.road_class(edge)) / 3;
-  }
-  if (!network.has_geometry()) return;
-
   LonLat middle;
-  for (Index edge = 0; edge < count; ++edge)
+  for (Index edge = 0; edge < network.data().shapes.size(); ++edge)
     middle = {middle.lon + network.end(edge).lon / count, middle.lat + network.end(edge).lat / count};
   const LocalPlane plane(middle);
   const auto heading = [](float bearing) { return Vector{std::sin(bearing), std::cos(bearing)}; };
+  parallel_for(count, kEdgeGrain, [&](Part part) {
+    for (Index edge = part.begin; edge < part.end; ++edge) {
+      Road& road = roads_[edge];
+      road.length = network.length(edge) / traffic.mean_length();
+      road.log_length = std::log(0.1f + road.length);
+      road.rank = 1 - static_cast<float>(network.road_class(edge)) / 3;
+      if (!network.has_geometry()) continue;
+      const Offset end = plane(network.end(edge));
+      road.end = {static_cast<float>(end.x / traffic.mean_length()),
+                  static_cast<float>(end.y / traffic.mean_length())};
+      road.enters = heading(network.start_bearing(edge));
+      road.leaves = heading(network.end_bearing(edge));
+    }
+  });
   double squares = 0;
-  for (Index edge = 0; edge < count; ++edge) {
-    Road& road = roads_[edge];
-    const Offset end = plane(network.end(edge));
-    road.end = {static_cast<float>(end.x / traffic.mean_length()),
-                static_cast<float>(end.y / traffic.mean_length())};
-    road.enters = heading(network.start_bearing(edge));
-    road.leaves = heading(network.end_bearing(edge));
-    squares += road.end.x * road.end.x + road.end.y * road.end.y;
-  }
+  for (const Road& road : roads_) squares += road.end.x * road.end.x + road.end.y * road.end.y;
   if (squares > 0) spread_ = std::sqrt(squares / count);
 }
 
@@ -101,6 +116,7 @@ void Features::add_turns(const Traffic& traffic, const Step& step, std::vector<f
   const float departures = log_of_count(traffic.departures(step.edge) - (step.counted_next != kNoEdge));
   const Aim ahead = aim(step.edge, step.destination);
   const float log_distance = std::log(1 + ahead.distance);
+  const LeastRegrets least(step.hints, turns.size());
   float* rows = extend(out, turns.size() * kTurnWidth);
 
   for (std::size_t i = 0; i < turns.size(); ++i) {
@@ -121,11 +137,9 @@ void Features::add_turns(const Traffic& traffic, const Step& step, std::vector<f
               then.direction.x * next.leaves.x + then.direction.y * next.leaves.y);
     for (const Metric metric : {kLength, kHabit}) {
       // How good the best of the other turns is, which the softmax alone cannot weigh by context.
-      std::uint8_t rival = 255;
-      for (std::size_t other = 0; other < turns.size(); ++other) {
-        if (other != i) rival = std::min(rival, step.hints[kHintsBeforeTurns + other][metric]);
-      }
-      const float regret = step.hints[kHintsBeforeTurns + i][metric] * kPerByte;
+      const std::uint8_t own = step.hints[kHintsBeforeTurns + i][metric],
+                         rival = (own == least.first[metric] ? least.second : least.first)[metric];
+      const float regret = own * kPerByte;
       const float to_go = step.hints[0][metric] * kPerByte;
       row = put(row, regret, regret * regret * regret / 2, regret == 0, rival * kPerByte, to_go,
                 regret * to_go, step.hints[1][metric] * kPerByte);

@@ -3,22 +3,21 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "onward/routes/workers.h"
+#include "onward/network/workers.h"
 
 namespace onward::routes {
 namespace {
 
-constexpr std::size_t kTripsAtOnce = 64;
-
 // Calls `visit(turn, logits, chosen)` on several threads. Turns count through all the trips.
 void for_each_turn(const Model& model, const Jagged<Index>& trips, const Jagged<Hint>& hints,
                    const std::function<void(std::size_t, std::span<const float>, std::size_t)>& visit) {
-  share_out((trips.size() + kTripsAtOnce - 1) / kTripsAtOnce, [&](Jobs& jobs) {
+  const std::vector<Part> parts = query_batches(trips);
+  share_out(parts.size(), [&](Jobs& jobs) {
     BatchBuilder builder = model.batch_builder();
     while (const auto job = jobs.next()) {
-      const std::size_t first = *job * kTripsAtOnce;
+      const std::size_t first = parts[*job].begin;
       builder.start();
-      for (std::size_t row = first; row < std::min(first + kTripsAtOnce, trips.size()); ++row)
+      for (std::size_t row = first; row < parts[*job].end; ++row)
         builder.add({steps_of(trips[row]), trips[row].back(), hints.empty() ? Hints() : hints[row],
                      trips[row].back()});
 

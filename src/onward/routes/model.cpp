@@ -7,19 +7,11 @@ namespace onward::routes {
 namespace {
 
 constexpr const char* kKind = "routes";
+constexpr int kVersionWithKnownEdges = 2;
 
 NetworkData read_network(ModelReader& file) {
   NetworkData data;
-  for_each_array(data, [&]<class T>(const std::string& name, std::vector<T>& array) {
-    if constexpr (std::is_class_v<T>) {
-      std::vector<std::uint8_t> bytes;
-      file.read("network." + name, bytes);
-      array.resize(bytes.size() / sizeof(T));
-      std::copy_n(bytes.data(), array.size() * sizeof(T), reinterpret_cast<std::uint8_t*>(array.data()));
-    } else {
-      file.read("network." + name, array);
-    }
-  });
+  for_each_array(data, [&](const std::string& name, auto& array) { file.read("network." + name, array); });
   return data;
 }
 
@@ -29,6 +21,8 @@ Model read_model(ModelReader& file, const Device& device) {
   std::vector<std::uint32_t> turn_counts;
   Zones zones;
   Jagged<Index> demand;
+  std::vector<Index> known_edges;
+  if (file.version() >= kVersionWithKnownEdges) file.read("known_edges", known_edges);
   file.read("turn_counts", turn_counts);
   file.read("zones.edges", zones.edges);
   file.read("zones.trips", zones.trips);
@@ -36,12 +30,14 @@ Model read_model(ModelReader& file, const Device& device) {
   const auto is_edge = [&](Index edge) { return edge < network->edge_count(); };
   if (turn_counts.size() != network->turn_count() || zones.edges.size() != zones.trips.size() ||
       !std::ranges::all_of(zones.edges, is_edge) || !std::ranges::all_of(demand.values, is_edge) ||
+      !std::ranges::all_of(known_edges, is_edge) || known_edges.size() > network->edge_count() ||
       demand.values.size() != 2 * demand.size()) {
     file.refuse_as_damaged("its counts do not fit its network");
   }
 
   Model model(make_settings(file.description("recipe"), file.description("settings")), std::move(network),
-              std::move(turn_counts), std::move(zones), backend_for(device, Work::kQueries));
+              std::move(turn_counts), std::move(zones), std::move(known_edges),
+              backend_for(device, Work::kQueries));
   file.read(model.rnn.parameters());
   for (const Json& band : file.description("detour_thresholds"))
     model.thresholds.push_back({band.at("from_metres"), band.at("score")});
@@ -62,18 +58,15 @@ bool holds_trips(const table::Source& source, const TripOptions& options) {
 }  // namespace
 
 Model::Model(const Settings& settings, std::shared_ptr<const Network> roads,
-             std::vector<std::uint32_t> turn_counts, Zones destination_zones, const Backend& backend)
+             std::vector<std::uint32_t> turn_counts, Zones destination_zones, std::vector<Index> known_edges,
+             const Backend& backend)
     : network(std::move(roads)),
       traffic(*network, std::move(turn_counts)),
       features(traffic),
       zones(std::move(destination_zones)),
       zone_facts(zones.facts(features)),
-      rnn(settings, *network, zones.edges.size(), backend) {
-  for_each_array(network->data(), [&]<class T>(const std::string& name, const std::vector<T>& array) {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(array.data());
-    if (std::is_class_v<T>) record_bytes[name].assign(bytes, bytes + array.size() * sizeof(T));
-  });
-}
+      rows(*network, std::move(known_edges)),
+      rnn(settings, rows, zones.edges.size(), backend) {}
 
 Model load_model(const std::string& path, const Device& device) {
   ModelReader file(path);
@@ -81,7 +74,7 @@ Model load_model(const std::string& path, const Device& device) {
 }
 
 ModelWriter to_file(const Model& model) {
-  ModelWriter file(kKind);
+  ModelWriter file(kKind, model.rows.shares_first_row() ? kVersionWithKnownEdges : 1);
   file.describe("model", model.settings().lpirnn ? "LPIRNN" : "CSSRNN");
   file.describe("recipe", model.settings().recipe);
   file.describe("edges", model.network->edge_count());
@@ -93,13 +86,9 @@ ModelWriter to_file(const Model& model) {
   for (const Threshold band : model.thresholds)
     bands.push_back({{"from_metres", band.from_metres}, {"score", band.score}});
   file.describe("detour_thresholds", bands);
-  for_each_array(model.network->data(), [&]<class T>(const std::string& name, const std::vector<T>& array) {
-    if constexpr (std::is_class_v<T>) {
-      file.add("network." + name, model.record_bytes.at(name));
-    } else {
-      file.add("network." + name, array);
-    }
-  });
+  for_each_array(model.network->data(),
+                 [&](const std::string& name, const auto& array) { file.add("network." + name, array); });
+  if (model.rows.shares_first_row()) file.add("known_edges", model.rows.known());
   file.add("turn_counts", model.traffic.counts());
   file.add("zones.edges", model.zones.edges);
   file.add("zones.trips", model.zones.trips);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,24 +19,23 @@ struct Threshold {
 // What a model file holds. Queries only read it, so any number of threads may share one.
 struct Model {
   Model(const Settings& settings, std::shared_ptr<const Network> roads,
-        std::vector<std::uint32_t> turn_counts, Zones destination_zones, const Backend& backend);
+        std::vector<std::uint32_t> turn_counts, Zones destination_zones, std::vector<Index> known_edges,
+        const Backend& backend);
 
   const Settings& settings() const { return rnn.settings(); }
-  BatchBuilder batch_builder() const { return {settings(), traffic, features}; }
+  BatchBuilder batch_builder() const { return {settings(), traffic, features, rows}; }
 
   std::shared_ptr<const Network> network;
   Traffic traffic;
   Features features;
   Zones zones;
   ZoneFacts zone_facts;
+  TableRows rows;
   RouteRnn rnn;
   std::optional<Grid> grid;           // If the network is made of cells.
   Jagged<Index> demand;               // The first and last edge of some training trips, for sampling.
   std::vector<Threshold> thresholds;  // By rising length.
   std::string training = "{}";        // As JSON: the size of the data and the record of each epoch.
-
-  // The network's arrays of records as plain bytes, by name, since a model file holds only numbers.
-  std::map<std::string, std::vector<std::uint8_t>> record_bytes;
 };
 
 Model load_model(const std::string& path, const Device& device = {});

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "onward/base/parallel.h"
+#include "onward/network/edge_index.h"
 #include "onward/routes/destination.h"
 #include "onward/table/number.h"
 
@@ -63,11 +64,11 @@ std::vector<Index> Navigator::edges_at(const std::string& place) const {
   if (!network_.has_geometry())
     throw InputError("the model's network has no coordinates, so give an edge id for '{}'", place);
 
-  std::call_once(indexed_, [&] { index_.emplace(network_); });
+  const auto& index = network_.derived<EdgeIndex>();
   std::vector<Index> edges;
-  for (const NearbyEdge nearby : index_->nearest({*lon, *lat}, kFurthestRoad)) edges.push_back(nearby.edge);
+  for (const NearbyEdge nearby : index.nearest({*lon, *lat}, kFurthestRoad)) edges.push_back(nearby.edge);
   if (!edges.empty()) return edges;
-  if (in_degrees({*lat, *lon}) && !index_->nearest({*lat, *lon}, kFurthestRoad).empty())
+  if (in_degrees({*lat, *lon}) && !index.nearest({*lat, *lon}, kFurthestRoad).empty())
     throw InputError("{} has latitude and longitude swapped; write {},{}", place, *lat, *lon);
   throw InputError("no road is within {} m of {}; the model's network is around {:.3f},{:.3f}", kFurthestRoad,
                    place, network_.end(0).lon, network_.end(0).lat);
@@ -135,14 +136,15 @@ Json Navigator::destinations(const std::vector<std::string>& edges, std::size_t 
   const ThreadLimit alone(1);
   if (model_.zones.edges.empty())
     throw InputError("this model has not learned to predict destinations; train one with the default recipe");
-  const std::vector<float> shares = zone_probabilities(model_, {trip_of(edges)}).values;
+  const std::vector<Index> trip = trip_of(edges);
+  const std::vector<float> shares = zone_probabilities(model_, {trip}).values;
   Json answer{{"destinations", Json::array()}};
   for (const Index zone : ranking(shares)) {
-    if (answer["destinations"].size() < k)
+    if (shares[zone] > 0 && answer["destinations"].size() < k)
       answer["destinations"].push_back(describe_edge(model_.zones.edges[zone], shares[zone]));
   }
   if (network_.has_geometry())
-    answer["central"] = describe_edge(central_destination(model_, shares), std::nullopt);
+    answer["central"] = describe_edge(central_destination(model_, shares, trip.back()), std::nullopt);
   return answer;
 }
 
@@ -157,6 +159,7 @@ Json Navigator::describe(const RouteTable& plans) const {
   Json routes = plans.rows(network_);
   for (Json& route : routes) {
     route.erase("trip_id");
+    route.erase("reason");
     if (route["edges"].empty()) continue;
     route["rank"] = route["rank"].get<int>();
     route["fallback"] = route["fallback"] == 1;
@@ -170,14 +173,24 @@ std::vector<Ends> Navigator::demand_between(const std::string& from, const std::
   if (demand.empty()) throw InputError("every training trip ended where it began, so give both ends");
   if (from.empty() && to.empty()) return demand;
 
-  // Trips that really had this end, or else all trips with that end moved here.
+  // Trips that really had this end, or else all that can still be driven with that end moved here.
   Index Ends::*const end = from.empty() ? &Ends::destination : &Ends::origin;
   const std::vector<Index> edges = edges_at(from.empty() ? to : from);
   std::ranges::copy_if(demand, std::back_inserter(matching),
                        [&](Ends pair) { return std::ranges::count(edges, pair.*end) > 0; });
   if (!matching.empty()) return matching;
-  for (Ends& pair : demand) pair.*end = edges.front();
-  return demand;
+  const auto& reach = network_.derived<Reach>();
+  for (Ends pair : demand) {
+    for (const Index edge : edges) {
+      pair.*end = edge;
+      if (reach.leads(pair.origin, pair.destination)) matching.push_back(pair);
+    }
+  }
+  if (matching.empty()) {
+    throw InputError("no legal path joins {} to the other end of any training trip; give both ends",
+                     from.empty() ? to : from);
+  }
+  return matching;
 }
 
 RouteTable Navigator::sample(std::size_t count, std::uint64_t seed, const std::string& from,

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <mutex>
-
-#include "onward/network/edge_index.h"
 #include "onward/routes/tables.h"
 
 namespace onward::routes {
@@ -18,7 +15,8 @@ class Navigator {
   // {"edges": [{"id", "probability"}, ...]}, best first, after a trip so far. `to` is a place, or empty.
   Json next(const std::vector<std::string>& edges, const std::string& to = {}) const;
 
-  // {"destinations": [{"id", "probability", "lon", "lat"}, ...], "central": {...}}. Each stands for its zone.
+  // {"destinations": [{"id", "probability", "lon", "lat"}, ...], "central": {...}}. Each stands for its zone,
+  // and can be reached.
   Json destinations(const std::vector<std::string>& edges, std::size_t k) const;
 
   RouteTable plan(const std::string& from, const std::string& to, std::size_t k) const;
@@ -41,9 +39,6 @@ class Navigator {
 
   const Model& model_;
   const Network& network_;
-  // Built by the first query that gives coordinates.
-  mutable std::once_flag indexed_;
-  mutable std::optional<EdgeIndex> index_;
 };
 
 }  // namespace onward::routes

@@ -9,6 +9,10 @@
 namespace onward::routes {
 namespace {
 
+// How many routes a beam keeps at each step. A model that is not steered seldom rules any out, so it pays for
+// its whole width at every step.
+constexpr std::size_t kFullWidth = kMostPlans, kUnsteeredWidth = 32;
+// Of the quick first pass.
 constexpr std::size_t kWidthPerPlan = 4, kLeastWidth = 12;
 constexpr float kMargin = 3;  // In nats.
 
@@ -21,14 +25,19 @@ float log_of(float probability) { return std::log(std::max(probability, 1e-30f))
 
 // The search for one pair's routes. An LSTM's cost of a turn depends on the whole route before it, so
 // Dijkstra's algorithm does not apply.
+//
+// The answer is the k best of a beam whose width does not depend on k, so neither does the first route. A
+// quick, narrow pass usually gives that answer: a route only grows less likely, so nothing is lost if all
+// that the pass dropped was already below its k-th route. Otherwise that route is a floor for the full beam.
 class Beam {
  public:
-  Beam(const Model& model, Ends ends, std::size_t k, Compass& compass)
-      : network_(*model.network), compass_(compass), k_(k), steered_(model.settings().steered()) {
-    compass.aim(ends.destination);
-    if (compass.by_habit().from(ends.origin) == kUnreached) return;
-    steps_left_ = step_limit(ends.origin, compass);
-    keep({ends.origin, kNoEdge, 0, 0, Stepper::kStart});
+  Beam(const Model& model, Index origin, std::size_t k, Compass& compass)
+      : network_(*model.network),
+        compass_(compass),
+        origin_(origin),
+        k_(k),
+        steered_(model.settings().steered()) {
+    if (compass.by_habit().arrives_from(origin)) begin(steered_ ? Pass::kQuick : Pass::kFull);
   }
 
   void ask(Stepper& stepper) {
@@ -44,6 +53,7 @@ class Beam {
       const Route turns = network_.successors()[node.edge];
       for (std::size_t i = 0; i < turns.size(); ++i) {
         const float log_probability = node.log_probability + log_of(stepper.probabilities(node.row)[i]);
+        if (steered_ && log_probability <= floor_) continue;
         // A model that knows the way needs no pull towards the destination. Any other would wander off.
         const float pull = steered_ ? 0 : compass_.by_habit().from(turns[i]);
         candidates_.push_back({turns[i], parent, log_probability, log_probability - pull, node.row});
@@ -52,11 +62,15 @@ class Beam {
     std::ranges::stable_sort(candidates_, std::greater(), &Node::promise);
     alive_.clear();
     for (const Node& candidate : candidates_) {
-      if (!has_room_for(candidate)) break;
-      if (!passes(candidate.parent, candidate.edge) && compass_.by_habit().from(candidate.edge) != kUnreached)
+      if (!has_room_for(candidate)) {
+        best_dropped_ = std::max(best_dropped_, candidate.log_probability);
+        break;
+      }
+      if (!passes(candidate.parent, candidate.edge) && compass_.by_habit().arrives_from(candidate.edge))
         keep(candidate);
     }
-    if (--steps_left_ == 0) alive_.clear();
+    const auto has_hope = [&](Index node) { return nodes_[node].log_probability > floor_; };
+    if (--steps_left_ == 0 || std::ranges::none_of(alive_, has_hope)) end_pass();
   }
 
   std::vector<Plan> plans() {
@@ -67,17 +81,39 @@ class Beam {
   }
 
  private:
+  enum class Pass { kQuick, kAboveFloor, kFull };
+
   struct Node {
     Index edge, parent;
     float log_probability, promise;
     Index row;  // In the stepper: its own once it has been asked, and until then its parent's.
   };
 
+  void begin(Pass pass, float floor = -kUnreached) {
+    pass_ = pass;
+    floor_ = floor;
+    steps_left_ = step_limit(origin_, compass_);
+    nodes_.clear();
+    arrived_.clear();
+    met_.clear();
+    first_nodes_.clear();
+    first_node(origin_);
+    keep({origin_, kNoEdge, 0, 0, Stepper::kStart});
+  }
+
+  void end_pass() {
+    constexpr float kRounding = 1e-3f;
+    alive_.clear();
+    if (pass_ == Pass::kFull || (pass_ == Pass::kQuick && best_dropped_ <= floor_)) return;
+    if (arrived_.size() < k_) return begin(Pass::kFull);
+    if (pass_ == Pass::kQuick) begin(Pass::kAboveFloor, floor_ - kRounding);
+  }
+
   bool has_room_for(const Node& candidate) const {
-    if (arrived_.size() == k_ && candidate.promise <= nodes_[arrived_.back()].log_probability) return false;
+    if (pass_ != Pass::kQuick) return alive_.size() < (steered_ ? kFullWidth : kUnsteeredWidth);
     if (alive_.size() < k_) return true;
     // Beyond k, routes are only kept in case the best ones go wrong.
-    return alive_.size() < std::max(kWidthPerPlan * k_, kLeastWidth) &&
+    return alive_.size() < std::clamp(kWidthPerPlan * k_, kLeastWidth, kFullWidth) &&
            candidate.promise > nodes_[alive_[k_ - 1]].promise - kMargin;
   }
 
@@ -89,11 +125,21 @@ class Beam {
     arrived_.insert(std::ranges::upper_bound(arrived_, node.log_probability, std::greater(), likelihood),
                     number);
     if (arrived_.size() > k_) arrived_.pop_back();
+    if (arrived_.size() == k_) floor_ = std::max(floor_, likelihood(arrived_.back()));
   }
 
-  bool passes(Index node, Index edge) const {
-    while (node != kNoEdge && nodes_[node].edge != edge) node = nodes_[node].parent;
-    return node != kNoEdge;
+  Index first_node(Index edge) {
+    const Index slot = met_.slot_of(edge);
+    if (slot == first_nodes_.size()) first_nodes_.push_back(nodes_.size());
+    return first_nodes_[slot];
+  }
+
+  // It looks back only as far as the edge was first met, so a step costs the same however long the route.
+  bool passes(Index node, Index edge) {
+    for (const Index first = first_node(edge); node != kNoEdge && node >= first; node = nodes_[node].parent) {
+      if (nodes_[node].edge == edge) return true;
+    }
+    return false;
   }
 
   std::vector<Index> route_to(Index node) const {
@@ -116,8 +162,14 @@ class Beam {
 
   const Network& network_;
   Compass& compass_;
+  Index origin_;
   std::size_t k_, steps_left_ = 0;
   bool steered_;
+  Pass pass_ = Pass::kFull;
+  float floor_ = -kUnreached;  // No route at or below it can be among the k best.
+  float best_dropped_ = -kUnreached;
+  Slots met_;
+  std::vector<Index> first_nodes_;  // For each edge met, no earlier node has it.
   std::vector<Node> nodes_, candidates_;
   std::vector<Index> alive_, arrived_;  // Best first.
 };
@@ -125,12 +177,11 @@ class Beam {
 // One route being drawn.
 class Draw {
  public:
-  Draw(const Model& model, Ends ends, Random random, Compass& compass)
+  Draw(const Model& model, Index origin, Random random, Compass& compass)
       : network_(*model.network), compass_(compass), random_(random) {
-    compass.aim(ends.destination);
-    if (compass.by_habit().from(ends.origin) == kUnreached) return;
-    limit_ = step_limit(ends.origin, compass);
-    plan.edges = {ends.origin};
+    if (!compass.by_habit().arrives_from(origin)) return;
+    limit_ = step_limit(origin, compass);
+    plan.edges = {origin};
   }
 
   void ask(Stepper& stepper) {
@@ -146,7 +197,7 @@ class Draw {
     for (std::size_t i = 0; i < turns.size(); ++i) {
       const double key =
           log_of(stepper.probabilities(row_)[i]) - std::log(-std::log(random_.uniform(1e-300, 1)));
-      if (key <= highest || compass_.by_habit().from(turns[i]) == kUnreached) continue;
+      if (key <= highest || !compass_.by_habit().arrives_from(turns[i])) continue;
       highest = key;
       best = i;
     }
@@ -187,8 +238,12 @@ void walk_together(std::vector<Walker>& walkers, Stepper& stepper) {
   }
 }
 
-void rescore_fallback(const Model& model, Plan& plan) {
-  if (plan.fallback) plan.log_probability = -total_surprise(follow(model, {plan.edges}).values);
+// The walkers know the probability only of the turns that the model chose.
+void rescore_fallbacks(const Model& model, const std::vector<Plan*>& plans) {
+  Jagged<Index> routes;
+  for (const Plan* plan : plans) routes.add_row(plan->edges);
+  const Jagged<Verdict> verdicts = follow(model, routes);
+  for (std::size_t i = 0; i < plans.size(); ++i) plans[i]->log_probability = -total_surprise(verdicts[i]);
 }
 
 }  // namespace
@@ -196,28 +251,34 @@ void rescore_fallback(const Model& model, Plan& plan) {
 std::vector<std::vector<Plan>> plan_routes(const Model& model, std::span<const Ends> pairs, std::size_t k) {
   if (k < 1 || k > kMostPlans) throw InputError("k must be from 1 to {}, not {}", kMostPlans, k);
   std::vector<std::vector<Plan>> plans(pairs.size());
-  walk_in_groups(model, pairs.size(), [&](std::size_t first, std::span<Compass> compasses, Stepper& stepper) {
+  walk_in_groups(model, pairs, [&](std::span<const Errand> errands, Stepper& stepper) {
     std::vector<Beam> beams;
-    for (Compass& compass : compasses) beams.emplace_back(model, pairs[first + beams.size()], k, compass);
+    for (const auto [row, compass] : errands) beams.emplace_back(model, pairs[row].origin, k, *compass);
     walk_together(beams, stepper);
-    for (std::size_t i = 0; i < beams.size(); ++i) {
-      plans[first + i] = beams[i].plans();
-      for (Plan& plan : plans[first + i]) rescore_fallback(model, plan);
-    }
+    for (std::size_t i = 0; i < beams.size(); ++i) plans[errands[i].row] = beams[i].plans();
   });
+  std::vector<Plan*> fallbacks;
+  for (std::vector<Plan>& found : plans) {
+    if (!found.empty() && found[0].fallback) fallbacks.push_back(found.data());
+  }
+  rescore_fallbacks(model, fallbacks);
   return plans;
 }
 
 std::vector<Plan> sample_routes(const Model& model, std::span<const Ends> pairs, std::uint64_t seed) {
   std::vector<Plan> plans(pairs.size());
-  walk_in_groups(model, pairs.size(), [&](std::size_t first, std::span<Compass> compasses, Stepper& stepper) {
+  walk_in_groups(model, pairs, [&](std::span<const Errand> errands, Stepper& stepper) {
     std::vector<Draw> draws;
-    for (Compass& compass : compasses)
-      draws.emplace_back(model, pairs[first + draws.size()], Random{seed, first + draws.size()}, compass);
+    for (const auto [row, compass] : errands)
+      draws.emplace_back(model, pairs[row].origin, Random{seed, row}, *compass);
     walk_together(draws, stepper);
-    for (std::size_t i = 0; i < draws.size(); ++i)
-      rescore_fallback(model, plans[first + i] = std::move(draws[i].plan));
+    for (std::size_t i = 0; i < draws.size(); ++i) plans[errands[i].row] = std::move(draws[i].plan);
   });
+  std::vector<Plan*> fallbacks;
+  for (Plan& plan : plans) {
+    if (plan.fallback) fallbacks.push_back(&plan);
+  }
+  rescore_fallbacks(model, fallbacks);
   return plans;
 }
 

@@ -4,10 +4,9 @@
 
 namespace onward::routes {
 
-RouteRnn::RouteRnn(const Settings& settings, const Network& network, std::size_t zones,
-                   const Backend& backend)
-    : settings_(settings), parameters_(backend) {
-  const std::size_t d = settings.dim, edges = network.edge_count();
+RouteRnn::RouteRnn(const Settings& settings, const TableRows& rows, std::size_t zones, const Backend& backend)
+    : settings_(settings), shares_first_row_(rows.shares_first_row()), parameters_(backend) {
+  const std::size_t d = settings.dim, edges = rows.edge_rows();
   edges_ = parameters_.add("edges", edges, d);
   for (std::size_t i = 0; i < settings.layers; ++i)
     layers_.push_back(parameters_.add_linear("lstm." + std::to_string(i), 2 * d, 4 * d));
@@ -18,7 +17,7 @@ RouteRnn::RouteRnn(const Settings& settings, const Network& network, std::size_t
   if (settings.destination && settings.destination_place)
     by_place_ = {parameters_.add("destination_place.weight", Features::kPlaceWidth, 4 * d)};
 
-  const std::size_t outputs = settings.lpirnn ? network.turn_count() : edges;
+  const std::size_t outputs = settings.lpirnn ? rows.turn_rows() : edges;
   if (settings.lpirnn) projection_ = parameters_.add_linear("projection", d, d / 2);
   outputs_ = parameters_.add("outputs", outputs, settings.lpirnn ? d / 2 : d);
   output_biases_ = parameters_.add("output_biases", outputs, 1);
@@ -42,6 +41,9 @@ void RouteRnn::initialise() const {
     const bool by_inputs = settings_.guided() && parameter.name.ends_with(".weight");
     fill_uniform(parameter, by_inputs ? 1 / std::sqrt(static_cast<float>(parameter.value.rows)) : kPaperBound,
                  settings_.seed);
+  }
+  for (const Parameter* table : {edges_, destinations_, outputs_, output_biases_}) {
+    if (shares_first_row_ && table != nullptr) std::ranges::fill(table->value.slice(0, 1).values(), 0.0f);
   }
 }
 

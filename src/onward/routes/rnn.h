@@ -14,7 +14,7 @@ struct ZoneFacts {
 // queries all run this one forward pass.
 class RouteRnn {
  public:
-  RouteRnn(const Settings& settings, const Network& network, std::size_t zones, const Backend& backend);
+  RouteRnn(const Settings& settings, const TableRows& rows, std::size_t zones, const Backend& backend);
 
   void initialise() const;
   // Changes the weights so that each logit of a turn is this many times as large.
@@ -43,6 +43,7 @@ class RouteRnn {
   Var zone_keys(Tape& tape, const ZoneFacts& zones) const;
 
   Settings settings_;
+  bool shares_first_row_;
   Parameters parameters_;
   const Parameter *edges_, *destinations_ = nullptr, *outputs_, *output_biases_, *zones_ = nullptr;
   std::vector<Linear> layers_;

@@ -1,8 +1,30 @@
 #include "onward/routes/stepper.h"
 
-#include "onward/routes/workers.h"
+#include <deque>
+
+#include "onward/network/workers.h"
 
 namespace onward::routes {
+namespace {
+
+Jagged<Index> walking_groups(const Network& network, std::span<const Ends> pairs) {
+  constexpr std::size_t kMostPairs = 16;
+  // A compass is as large as the network, so a country gets fewer of them than a town.
+  const std::size_t most_compasses = std::max<std::size_t>(4'000'000 / network.edge_count(), 1);
+  Jagged<Index> groups;
+  groups.values = by_destination(pairs.size(), [&](Index row) { return pairs[row].destination; });
+  for (std::size_t end = 1, compasses = 1; end <= pairs.size(); ++end) {
+    if (end < pairs.size())
+      compasses += pairs[groups.values[end]].destination != pairs[groups.values[end - 1]].destination;
+    if (end < pairs.size() && end - groups.offsets.back() < kMostPairs && compasses <= most_compasses)
+      continue;
+    groups.offsets.push_back(end);
+    compasses = 1;
+  }
+  return groups;
+}
+
+}  // namespace
 
 Index Stepper::add(Index from, Index edge, Compass& compass) {
   if (!has_steps()) builder_.start();
@@ -41,16 +63,26 @@ void Stepper::run() {
   sources_.clear();
 }
 
-void walk_in_groups(const Model& model, std::size_t count, const Walk& walk) {
-  // A compass is as large as the network, so a country gets fewer of them than a town.
-  const std::size_t size = std::clamp<std::size_t>(4'000'000 / model.network->edge_count(), 1, 16);
-  share_out((count + size - 1) / size, [&](Jobs& jobs) {
+void walk_in_groups(const Model& model, std::span<const Ends> pairs, const Walk& walk) {
+  const Jagged<Index> groups = walking_groups(*model.network, pairs);
+  share_out(groups.size(), [&](Jobs& jobs) {
     // One query must not wake other threads for each of its small steps.
     const ThreadLimit alone(1);
-    std::vector<Compass> compasses(std::min(size, count), Compass(model.traffic));
+    std::deque<Compass> compasses;
     Stepper stepper(model);
-    while (const auto job = jobs.next())
-      walk(*job * size, std::span(compasses).first(std::min(size, count - *job * size)), stepper);
+    while (const auto job = jobs.next()) {
+      std::vector<Errand> errands;
+      std::size_t used = 0;
+      for (const Index row : groups[*job]) {
+        const Index destination = pairs[row].destination;
+        if (used == 0 || compasses[used - 1].destination() != destination) ++used;
+        if (used > compasses.size()) compasses.emplace_back(model.traffic);
+        Compass& compass = compasses[used - 1];
+        if (compass.destination() != destination) compass.aim(destination);
+        errands.push_back({row, &compass});
+      }
+      walk(errands, stepper);
+    }
   });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "onward/routes/model.h"
+#include "onward/routes/plan.h"
 
 namespace onward::routes {
 
@@ -31,9 +31,15 @@ class Stepper {
   Jagged<float> probabilities_;
 };
 
-// Calls `walk(first, compasses, stepper)` on several threads, for runs of `count` jobs that each get a
-// compass. The runs do not depend on the number of threads.
-using Walk = std::function<void(std::size_t first, std::span<Compass> compasses, Stepper& stepper)>;
-void walk_in_groups(const Model& model, std::size_t count, const Walk& walk);
+// A pair of ends to join, and a compass that is aimed at its destination.
+struct Errand {
+  Index row;
+  Compass* compass;
+};
+
+// Calls `walk(errands, stepper)` on several threads, for groups of these pairs. Pairs with one destination
+// share a compass. The groups do not depend on the number of threads.
+using Walk = std::function<void(std::span<const Errand>, Stepper&)>;
+void walk_in_groups(const Model& model, std::span<const Ends> pairs, const Walk& walk);
 
 }  // namespace onward::routes

@@ -15,12 +15,12 @@ struct RouteTable {
   double total(std::string_view column) const;
 };
 
-// Up to k rows for each trip, from its first edge to its last. With no path there is one row with no edges.
-// Columns: rank, probability, log_probability, length_m, fallback.
+// Up to k rows for each trip, from its first edge to its last. A trip with no route gets one row with no
+// edges. Columns: rank, probability, log_probability, length_m, fallback, and the reason for having no route.
 RouteTable plan_trips(const Model& model, const Trips& trips, std::size_t k);
-// The same columns, for routes drawn at random. Their ids count from 1.
+// The same but for the reason, for routes drawn at random. Their ids count from 1.
 RouteTable sample_trips(const Model& model, std::span<const Ends> pairs, std::uint64_t seed);
-// Of either: routes, unreachable, fallbacks.
+// Of either: routes, unreachable, unknown_ends, fallbacks.
 Json summarise_plans(const RouteTable& plans);
 
 struct Scores {

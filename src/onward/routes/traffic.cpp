@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "onward/base/parallel.h"
+
 namespace onward::routes {
 namespace {
 
@@ -29,8 +31,10 @@ Traffic::Traffic(const Network& network, std::vector<std::uint32_t> counts)
   const std::vector<float>& lengths = network.data().lengths;
   const double total = std::accumulate(lengths.begin(), lengths.end(), 0.0);
   mean_length_ = total > 0 ? total / lengths.size() : 1;
-  costs_.fill(std::vector<float>(network.turn_count()));
-  for (Index edge = 0; edge < network.edge_count(); ++edge) price_turns_from(edge);
+  for (std::vector<float>& costs : costs_) costs.resize(network.turn_count());
+  parallel_for(network.edge_count(), kEdgeGrain, [&](Part part) {
+    for (Index edge = part.begin; edge < part.end; ++edge) price_turns_from(edge);
+  });
 }
 
 void Traffic::add(Route trip, int times) {

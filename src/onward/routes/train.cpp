@@ -196,7 +196,10 @@ Trained train(std::shared_ptr<const Network> network, const Trips& trips, const 
   const Split split = hold_out(trips, settings);
   Zoning zoning = make_zones(*network, split.training, settings.zones, {settings.seed});
   std::vector counts = count_turns(*network, split.training);
-  Model model(settings, std::move(network), std::move(counts), std::move(zoning.zones),
+  // A file of embeddings may give any edge a vector.
+  std::vector known =
+      options.embeddings.empty() ? edges_worth_a_row(*network, split.training) : std::vector<Index>();
+  Model model(settings, std::move(network), std::move(counts), std::move(zoning.zones), std::move(known),
               backend_for(options.device, Work::kTraining));
   model.grid = options.grid;
   model.demand = sample_demand(trips.edges, {settings.seed});

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "onward/network/search.h"
+
 namespace onward::routes {
 
 ZoneFacts Zones::facts(const Features& features) const {
@@ -34,14 +36,17 @@ Zoning make_zones(const Network& network, const Jagged<Index>& trips, std::size_
     search.offer(edge, 0);
   }
   zones.trips.resize(zones.edges.size());
-  const auto join_zone = [&zoning, &search, &arrivals](Index edge) {
-    Index& zone = zoning.zone_of_edge[edge];
-    if (zone == kNoEdge) zone = zoning.zone_of_edge[search.parent(edge)];
-    zoning.zones.trips[zone] += arrivals[edge];
-    if (arrivals[edge] > arrivals[zoning.zones.edges[zone]]) zoning.zones.edges[zone] = edge;
-    return false;
-  };
-  search.forward([&](Turn turn, Index) { return network.length(turn.to); }, join_zone);
+  std::size_t trips_left = trips.size();
+  for (Index edge = 0; (edge = search.settle_next()) != kNoEdge;) {
+    Index& zone = zone_of[edge];
+    if (zone == kNoEdge) zone = zone_of[search.parent(edge)];
+    zones.trips[zone] += arrivals[edge];
+    if (arrivals[edge] > arrivals[zones.edges[zone]]) zones.edges[zone] = edge;
+    // The rest of the map needs no zone.
+    if ((trips_left -= arrivals[edge]) == 0) break;
+    for (const Index next : network.successors()[edge])
+      search.offer(next, search.cost(edge) + network.length(next), edge);
+  }
   return zoning;
 }
 

@@ -17,7 +17,7 @@ struct Zones {
 
 struct Zoning {
   Zones zones;
-  std::vector<Index> zone_of_edge;
+  std::vector<Index> zone_of_edge;  // For those where a trip ends.
 };
 
 // At most `count` zones, grown along the roads from the destinations of random trips.

@@ -73,8 +73,7 @@ class RouteService final : public Service {
   }
 
   Json match(const std::vector<Fix>& fixes) const {
-    std::call_once(graph_built_, [&] { graph_.emplace(network_); });
-    const TraceMatch found = Matcher(*graph_).match(fixes);
+    const TraceMatch found = Matcher(network_).match(fixes);
     if (found.pieces.empty() && found.off_road > found.stray) {
       throw InputError(
           "the trace is off the map: it starts at {:.4f},{:.4f} and the map is around {:.4f},{:.4f} "
@@ -115,8 +114,6 @@ class RouteService final : public Service {
   routes::Model model_;
   const Network& network_;
   routes::Navigator navigator_;
-  mutable std::once_flag graph_built_;
-  mutable std::optional<MatchGraph> graph_;
 };
 
 }  // namespace

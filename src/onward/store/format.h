@@ -12,7 +12,12 @@
 namespace onward::store {
 
 inline constexpr const char* kFormat = "onward";
-inline constexpr int kVersion = 1;
+// The newest version that is read. A file has the oldest that can hold its model.
+inline constexpr int kVersion = 2;
+
+// What a tensor of T holds: records are stored as their bytes.
+template <class T>
+using Stored = std::conditional_t<std::is_class_v<T>, std::uint8_t, T>;
 
 // The safetensors name of an element type.
 template <class T>

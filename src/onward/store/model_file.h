@@ -16,7 +16,7 @@ namespace onward {
 class ModelWriter {
  public:
   // `kind` says which task the model is for.
-  explicit ModelWriter(const std::string& kind);
+  explicit ModelWriter(const std::string& kind, int version = 1);
 
   void describe(const std::string& name, const Json& value);
   void add(const std::string& name, Matrix matrix) {
@@ -25,7 +25,10 @@ class ModelWriter {
   void add(const Parameters& parameters);
   template <class T>
   void add(const std::string& name, const std::vector<T>& values) {
-    add_array(name, std::span(values), {values.size()});
+    using Number = store::Stored<T>;
+    const std::span numbers(reinterpret_cast<const Number*>(values.data()),
+                            std::span(values).size_bytes() / sizeof(Number));
+    add_array(name, numbers, {numbers.size()});
   }
   template <class T>
   void add(const std::string& name, const Jagged<T>& lists) {
@@ -61,6 +64,7 @@ class ModelReader {
   explicit ModelReader(std::string path);
   ~ModelReader();
 
+  int version() const { return version_; }
   std::string kind() const;
   void expect_kind(const std::string& kind) const;
   bool has_description(const std::string& name) const;
@@ -73,7 +77,7 @@ class ModelReader {
   template <class T>
   void read(const std::string& name, std::vector<T>& values) {
     values.resize(byte_count(name) / sizeof(T));
-    read_bytes(name, store::dtype_of<T>(), std::as_writable_bytes(std::span(values)));
+    read_bytes(name, store::dtype_of<store::Stored<T>>(), std::as_writable_bytes(std::span(values)));
   }
   template <class T>
   void read(const std::string& name, Jagged<T>& lists) {
@@ -109,6 +113,7 @@ class ModelReader {
   std::ifstream file_;
   std::unique_ptr<Json> header_;
   std::size_t data_start_ = 0;
+  int version_ = 1;
 };
 
 }  // namespace onward

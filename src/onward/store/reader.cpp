@@ -62,8 +62,9 @@ void ModelReader::read_header() {
   if (!header_->contains("__metadata__") || metadata().value("format", "") != store::kFormat) {
     throw InputError("{} is not an Onward model: it is a safetensors file from another program", path_);
   }
-  if (const std::string version = metadata().at("version"); version != std::to_string(store::kVersion)) {
-    throw InputError("{} has model format {}, and this Onward reads format {}; upgrade Onward", path_,
+  for (const std::string version = metadata().at("version"); version != std::to_string(version_);) {
+    if (++version_ <= store::kVersion) continue;
+    throw InputError("{} has model format {}, and this Onward reads up to format {}; upgrade Onward", path_,
                      version, store::kVersion);
   }
   if (metadata().at("checksum") != store::checksum_of_header(*header_))
@@ -124,7 +125,7 @@ Json ModelReader::summary() {
     bytes.resize(byte_count(entry.key()));
     read_bytes(entry.key(), entry.value().value("dtype", ""), bytes);
   }
-  Json summary{{"kind", kind()}, {"format_version", store::kVersion}};
+  Json summary{{"kind", kind()}, {"format_version", version_}};
   for (const auto& entry : metadata().items()) {
     if (entry.key().starts_with("json.")) summary[entry.key().substr(5)] = description(entry.key().substr(5));
   }

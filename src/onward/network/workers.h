@@ -5,7 +5,7 @@
 
 #include "onward/base/parallel.h"
 
-namespace onward::routes {
+namespace onward {
 
 // Hands out the numbers below a count, each to one thread.
 class Jobs {
@@ -22,12 +22,12 @@ class Jobs {
   std::atomic<std::size_t> next_ = 0;
 };
 
-// Calls `worker(Jobs&)` once on each thread. It is for work whose tools, such as a search as large as the
-// network, cost too much to set up for each job.
+// Calls `worker(Jobs&)` once on each thread. It is for work whose tools cost too much to set up for each
+// job.
 template <class Worker>
 void share_out(std::size_t count, const Worker& worker) {
   Jobs jobs(count);
   parallel_tasks(std::min(count, thread_count()), [&](std::size_t) { worker(jobs); });
 }
 
-}  // namespace onward::routes
+}  // namespace onward
