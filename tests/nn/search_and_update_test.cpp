@@ -35,7 +35,9 @@ TEST_P(OpTest, TopKIsExact) {
   };
   const ThreadLimit limit(2);
   for (const Case& c : {Case{1, 1, 1, 5, false}, Case{700, 21, 70, 1000, true},
-                        Case{17'000, 10, 3, 20, false}, Case{2'000, 100, 9, 20, true}}) {
+                        Case{17'000, 10, 3, 20, false}, Case{2'000, 100, 9, 20, true},
+                        // Too large for the cache, which has a layout of its own and a path for one query.
+                        Case{263'000, 3, 1, 20, false}, Case{263'000, 3, 2, 20, false}}) {
     // Rows that are nearly alike, of very different lengths, defeat a first pass that has no true bound.
     Plain table = random_plain(c.rows, c.cols, 0.05);
     for (std::size_t i = 0; i < table.values.size(); ++i) {

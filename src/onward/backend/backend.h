@@ -38,6 +38,13 @@ struct SparseKernels : Kernels {
   virtual void dots(Destination y, Pattern pattern, Matrix a, Matrix b) const = 0;
 };
 
+// Drops a share `rate` of the numbers. The same key drops the same places in rows of the same name.
+struct DropoutMask {
+  float rate;
+  std::uint32_t key;
+  std::span<const Index> row_names;  // Empty for the rows' numbers.
+};
+
 struct ElementKernels : Kernels {
   // y = a + b, where b is as large as a, one row, or none.
   virtual void add(Destination y, Matrix a, Matrix b) const = 0;
@@ -45,8 +52,8 @@ struct ElementKernels : Kernels {
   virtual void sigmoid_backward(Destination d_x, Matrix d_y, Matrix y) const = 0;
   virtual void relu(Matrix y, Matrix x) const = 0;
   virtual void relu_backward(Destination d_x, Matrix d_y, Matrix y) const = 0;
-  // Zeroes a share `rate` of x and scales up the rest. The same key drops the same places.
-  virtual void dropout(Destination y, Matrix x, float rate, std::uint32_t key) const = 0;
+  // Zeroes what the mask drops, and scales up the rest.
+  virtual void dropout(Destination y, Matrix x, DropoutMask mask) const = 0;
   // Scales each row to the given length.
   virtual void normalise(Matrix y, Matrix x, float length) const = 0;
   virtual void normalise_backward(Destination d_x, Matrix d_y, Matrix x, float length) const = 0;
@@ -133,10 +140,10 @@ struct CatalogueKernels : Kernels {
 
 // A parameter's gradient: the sum of whichever parts are present.
 struct Gradient {
-  Matrix dense;
-  FactoredGradient factored;
-  std::span<const Index> rows;  // Distinct.
-  Matrix row_values;
+  Matrix dense{};
+  FactoredGradient factored{};
+  std::span<const Index> rows{};  // Distinct.
+  Matrix row_values{};
 
   bool only_rows() const { return !dense && factored.weights == nullptr; }
 };
@@ -194,8 +201,8 @@ enum class Precision { kFp32, kBf16 };
 
 struct Backend {
   std::string name;  // For people, such as "cpu AVX2 fp32".
-  Precision precision;
-  Allocator allocate;
+  Precision precision = Precision::kFp32;
+  Allocator allocate = nullptr;
   std::unique_ptr<DenseKernels> dense;
   std::unique_ptr<SparseKernels> sparse;
   std::unique_ptr<ElementKernels> elements;

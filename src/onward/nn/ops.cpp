@@ -75,13 +75,12 @@ Var relu(Var x) {
   return y;
 }
 
-Var dropout(Var x, float rate) {
+Var dropout(Var x, float rate, std::span<const Index> row_names) {
   if (rate == 0 || !x.tape().training()) return x;
-  const auto key = static_cast<std::uint32_t>(x.tape().random_bits());
+  const DropoutMask mask{rate, static_cast<std::uint32_t>(x.tape().random_bits()), row_names};
   const Var y = result_like(x);
-  backend(y).elements->dropout(y.value(), x.value(), rate, key);
-  y.tape().on_backward(y,
-                       [=](Matrix d_y) { backend(y).elements->dropout(x.gradient_term(), d_y, rate, key); });
+  backend(y).elements->dropout(y.value(), x.value(), mask);
+  y.tape().on_backward(y, [=](Matrix d_y) { backend(y).elements->dropout(x.gradient_term(), d_y, mask); });
   return y;
 }
 

@@ -15,8 +15,8 @@ inline Var linear(Var x, Linear layer) { return linear({x}, layer); }
 Var add(Var a, Var b);
 Var sigmoid(Var x);
 Var relu(Var x);
-// Does nothing outside training.
-Var dropout(Var x, float rate);
+// Does nothing outside training. What a row loses follows from its name, or with no names from its number.
+Var dropout(Var x, float rate, std::span<const Index> row_names = {});
 // Scales each row to the given length.
 Var normalise(Var x, float length = 1);
 

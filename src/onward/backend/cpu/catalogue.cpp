@@ -172,19 +172,12 @@ class TiledSoftmax final : public CatalogueKernels {
   Precision precision_;
 };
 
-std::unique_ptr<CatalogueKernels> make(Precision precision) {
-  return std::make_unique<TiledSoftmax>(precision);
-}
+void add_to(Backend& backend) { backend.catalogue = std::make_unique<TiledSoftmax>(backend.precision); }
 
 }  // namespace
 }  // namespace onward::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace onward::cpu {
-HWY_EXPORT(make);
-std::unique_ptr<CatalogueKernels> catalogue_kernels(Precision precision) {
-  return HWY_DYNAMIC_DISPATCH(make)(precision);
-}
-}  // namespace onward::cpu
+ONWARD_DISPATCH(add_catalogue)
 #endif

@@ -51,15 +51,12 @@ class Cells final : public CellKernels {
   }
 };
 
-std::unique_ptr<CellKernels> make() { return std::make_unique<Cells>(); }
+void add_to(Backend& backend) { backend.cells = std::make_unique<Cells>(); }
 
 }  // namespace
 }  // namespace onward::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace onward::cpu {
-HWY_EXPORT(make);
-std::unique_ptr<CellKernels> cell_kernels() { return HWY_DYNAMIC_DISPATCH(make)(); }
-}  // namespace onward::cpu
+ONWARD_DISPATCH(add_cells)
 #endif

@@ -71,6 +71,6 @@ class ShortSoftmax final : public ChoiceKernels {
 
 }  // namespace
 
-std::unique_ptr<ChoiceKernels> choice_kernels() { return std::make_unique<ShortSoftmax>(); }
+void add_choices(Backend& backend) { backend.choices = std::make_unique<ShortSoftmax>(); }
 
 }  // namespace onward::cpu

@@ -14,21 +14,15 @@ Backend make_backend(Precision precision) {
   if (!features().avx512) hwy::DisableTargets(HWY_AVX2 - 1);
   const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
   const std::string target = hwy::TargetName(targets & -targets);
-  return {
-      .name = fmt::format("cpu {} {}", target.starts_with("AVX3") ? "AVX-512" : target,
-                          precision == Precision::kBf16 ? "bf16" : "fp32"),
-      .precision = precision,
-      .allocate = allocate,
-      .dense = dense_kernels(precision),
-      .sparse = sparse_kernels(),
-      .elements = element_kernels(),
-      .cells = cell_kernels(),
-      .recurrent = recurrent_kernels(precision),
-      .choices = choice_kernels(),
-      .catalogue = catalogue_kernels(precision),
-      .updates = update_kernels(precision),
-      .search = search_kernels(),
-  };
+  Backend backend;
+  backend.name = fmt::format("cpu {} {}", target.starts_with("AVX3") ? "AVX-512" : target,
+                             precision == Precision::kBf16 ? "bf16" : "fp32");
+  backend.precision = precision;
+  backend.allocate = allocate;
+  for (const auto add : {add_dense, add_sparse, add_elements, add_cells, add_recurrent, add_choices,
+                         add_catalogue, add_updates, add_search})
+    add(backend);
+  return backend;
 }
 
 }  // namespace onward::cpu

@@ -76,17 +76,12 @@ class Dense final : public DenseKernels {
   Precision precision_;
 };
 
-std::unique_ptr<DenseKernels> make(Precision precision) { return std::make_unique<Dense>(precision); }
+void add_to(Backend& backend) { backend.dense = std::make_unique<Dense>(backend.precision); }
 
 }  // namespace
 }  // namespace onward::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace onward::cpu {
-HWY_EXPORT(make);
-std::unique_ptr<DenseKernels> dense_kernels(Precision precision) {
-  return HWY_DYNAMIC_DISPATCH(make)(precision);
-}
-}  // namespace onward::cpu
+ONWARD_DISPATCH(add_dense)
 #endif

@@ -4,12 +4,35 @@
 #include <hwy/foreach_target.h>
 
 #include "onward/backend/cpu/cpu.h"
-#include "onward/backend/cpu/dropout-inl.h"
 #include "onward/backend/cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace onward::cpu::HWY_NAMESPACE {
 namespace {
+
+// A mask that is a hash of the key and each number's position, so the backward pass need not store it.
+class Dropout {
+ public:
+  Dropout(float rate, std::uint32_t key)
+      : key_(key), threshold_(static_cast<std::int32_t>((rate - 0.5) * 0x1p32)), scale_(1 / (1 - rate)) {}
+
+  template <class D>
+  HWY_INLINE Lanes<D> apply(Lanes<D> x, std::size_t position) const {
+    const hn::RebindToUnsigned<D> words;
+    const hn::RebindToSigned<D> ints;
+    auto hash = hn::Add(hn::Iota(words, 0), hn::Set(words, static_cast<std::uint32_t>(position)));
+    hash = hn::Xor(hn::Mul(hash, hn::Set(words, 0x9e3779b1U)), hn::Set(words, key_));
+    hash = hn::Mul(hn::Xor(hash, hn::ShiftRight<16>(hash)), hn::Set(words, 0x85ebca6bU));
+    hash = hn::Mul(hn::Xor(hash, hn::ShiftRight<13>(hash)), hn::Set(words, 0xc2b2ae35U));
+    const auto dropped = hn::Lt(hn::BitCast(ints, hash), hn::Set(ints, threshold_));
+    return {hn::IfThenZeroElse(hn::RebindMask(D(), dropped), (x * scale_).raw)};
+  }
+
+ private:
+  std::uint32_t key_;
+  std::int32_t threshold_;
+  float scale_;
+};
 
 template <class D>
 HWY_INLINE Lanes<D> where_positive(Lanes<D> test, Lanes<D> x) {
@@ -49,10 +72,14 @@ class Elements final : public ElementKernels {
     });
   }
 
-  void dropout(Destination y, Matrix x, float rate, std::uint32_t key) const override {
-    const Dropout mask(rate, key);
-    for_elements(y,
-                 [=](auto at) ONWARD_SIMD { at.put(y.data, y.add, mask.apply(at.load(x.data), at.offset)); });
+  void dropout(Destination y, Matrix x, DropoutMask mask) const override {
+    const Dropout dropout(mask.rate, mask.key);
+    for_rows(y, [=](std::size_t row) ONWARD_SIMD {
+      const std::size_t first = (mask.row_names.empty() ? row : mask.row_names[row]) * y.cols;
+      for_lanes(y.cols, [&](auto at) ONWARD_SIMD {
+        at.put(y.row(row), y.add, dropout.apply(at.load(x.row(row)), first + at.offset));
+      });
+    });
   }
 
   void normalise(Matrix y, Matrix x, float length) const override {
@@ -82,15 +109,12 @@ class Elements final : public ElementKernels {
   }
 };
 
-std::unique_ptr<ElementKernels> make() { return std::make_unique<Elements>(); }
+void add_to(Backend& backend) { backend.elements = std::make_unique<Elements>(); }
 
 }  // namespace
 }  // namespace onward::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace onward::cpu {
-HWY_EXPORT(make);
-std::unique_ptr<ElementKernels> element_kernels() { return HWY_DYNAMIC_DISPATCH(make)(); }
-}  // namespace onward::cpu
+ONWARD_DISPATCH(add_elements)
 #endif

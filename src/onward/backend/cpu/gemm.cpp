@@ -61,6 +61,10 @@ memory::desc describe_packed(Operand b) {
       .weights_desc();
 }
 
+memory::desc describe(Operand x) {
+  return x.layout == Layout::kPacked ? describe_packed(x) : describe_plain(x);
+}
+
 // A compiled product with the handles of its arguments.
 class Product {
  public:
@@ -117,20 +121,22 @@ void gemm(void* c, Operand a, Operand b, bool add, const float* bias) {
   const Shape shape{a.rows, a.cols, b.cols, a.element, a.layout, b.layout, add, bias != nullptr};
   auto found = products.find(shape);
   if (found == products.end()) {
-    const memory::desc b_layout = b.layout == Layout::kPacked ? describe_packed(b) : describe_plain(b);
-    found = products.emplace(shape, plan(a, b, b_layout, add, bias != nullptr)).first;
+    found = products.emplace(shape, plan(a, b, describe(b), add, bias != nullptr)).first;
   }
   found->second.run(c, a.data, b.data, bias);
 }
 
-std::size_t packed_bytes(Operand b) { return describe_packed(b).get_size(); }
+std::size_t packed_bytes(Operand b, Layout layout) {
+  b.layout = layout;
+  return describe(b).get_size();
+}
 
-Operand pack(Operand b, void* packed) {
+Operand pack(Operand b, void* room, Layout layout) {
   const ThreadLimit alone(1);
-  memory from(describe_plain(b), engine(), const_cast<void*>(b.data)),
-      to(describe_packed(b), engine(), packed);
+  const Operand packed{room, b.rows, b.cols, b.element, layout};
+  memory from(describe(b), engine(), const_cast<void*>(b.data)), to(describe(packed), engine(), room);
   dnnl::reorder(from, to).execute(stream(), from, to);
-  return {packed, b.rows, b.cols, b.element, Layout::kPacked};
+  return packed;
 }
 
 }  // namespace onward::cpu

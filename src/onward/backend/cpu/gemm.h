@@ -47,8 +47,8 @@ struct Operand {
 void gemm(void* c, Operand a, Operand b, bool add = false, const float* bias = nullptr);
 
 // A right-hand factor that is used many times is faster in oneDNN's own layout.
-std::size_t packed_bytes(Operand b);
-Operand pack(Operand b, void* packed);
+std::size_t packed_bytes(Operand b, Layout layout = Layout::kPacked);
+Operand pack(Operand b, void* room, Layout layout = Layout::kPacked);
 
 // Calls `body(first, count)` on blocks that cover the range, in few distinct sizes of at most `most`.
 template <class Body>

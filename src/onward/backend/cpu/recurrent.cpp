@@ -216,9 +216,12 @@ class Recurrent final : public RecurrentKernels {
   }
 };
 
-std::unique_ptr<RecurrentKernels> make(Precision precision) {
-  if (precision == Precision::kFp32) return std::make_unique<Recurrent<float>>();
-  return std::make_unique<Recurrent<hwy::bfloat16_t>>();
+void add_to(Backend& backend) {
+  if (backend.precision == Precision::kFp32) {
+    backend.recurrent = std::make_unique<Recurrent<float>>();
+  } else {
+    backend.recurrent = std::make_unique<Recurrent<hwy::bfloat16_t>>();
+  }
 }
 
 }  // namespace
@@ -226,10 +229,5 @@ std::unique_ptr<RecurrentKernels> make(Precision precision) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace onward::cpu {
-HWY_EXPORT(make);
-std::unique_ptr<RecurrentKernels> recurrent_kernels(Precision precision) {
-  return HWY_DYNAMIC_DISPATCH(make)(precision);
-}
-}  // namespace onward::cpu
+ONWARD_DISPATCH(add_recurrent)
 #endif

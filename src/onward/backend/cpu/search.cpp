@@ -48,6 +48,25 @@ Rounding quantise(Byte* out, const float* x, std::size_t count, float levels, in
   return {scale, std::sqrt(squares.result()), std::sqrt(errors.result()), sum.result()};
 }
 
+// One query times a tile, read once from start to end. A library product reads in strides, which from main
+// memory takes twice as long.
+HWY_INLINE void stream_product(std::int32_t* products, Operand query, Operand tile) {
+  constexpr std::size_t kAhead = 4096;
+  const hn::RebindToSigned<Wide> ints;
+  const hn::Rebind<std::int8_t, Wide> bytes;
+  std::fill_n(products, kTile, 0);
+  for (std::size_t k = 0; k < tile.rows; ++k) {
+    const auto factor = hn::Set(ints, static_cast<const std::uint8_t*>(query.data)[k]);
+    const auto* row = static_cast<const std::int8_t*>(tile.data) + k * kTile;
+    prefetch(row + kAhead, kTile);
+#pragma GCC unroll 32
+    for (std::size_t i = 0; i < kTile; i += hn::Lanes(ints)) {
+      const auto term = hn::Mul(factor, hn::PromoteTo(ints, hn::Load(bytes, row + i)));
+      hn::Store(hn::Add(hn::Load(ints, products + i), term), ints, products + i);
+    }
+  }
+}
+
 // score = product × scale + offset
 HWY_INLINE void find_leaders(Leaders& leaders, const std::int32_t* products, const float* scales,
                              const float* offsets) {
@@ -87,8 +106,9 @@ class Int8Index final : public RowIndex {
       : table_(table),
         unit_rows_(unit_rows),
         tiles_((table.rows + kTile - 1) / kTile),
-        tile_bytes_(packed_bytes(packed_tile(nullptr))),
-        packed_(allocate(tiles_ * tile_bytes_)),
+        layout_(tiles_ <= kCachedTiles ? Layout::kPacked : Layout::kRows),
+        tile_bytes_(packed_bytes(tile_at(nullptr), layout_)),
+        bytes_(allocate(tiles_ * tile_bytes_)),
         factors_(allocate(2 * tiles_ * kTile * sizeof(float))),
         scales_(reinterpret_cast<float*>(factors_.get())),
         offsets_(scales_ + tiles_ * kTile),
@@ -151,9 +171,7 @@ class Int8Index final : public RowIndex {
     float length = 0, error = 0;
   };
 
-  Operand packed_tile(const std::byte* data) const {
-    return {data, table_.cols, kTile, Element::kInt8, Layout::kPacked};
-  }
+  Operand tile_at(const std::byte* data) const { return {data, table_.cols, kTile, Element::kInt8, layout_}; }
 
   HWY_INLINE float row_factor(std::size_t row) const {
     return unit_rows_ ? 1 / std::sqrt(square_length(table_.row(row), table_.cols)) : 1;
@@ -173,7 +191,8 @@ class Int8Index final : public RowIndex {
                 std::max(limits.error, scale * rounding.error)};
     }
     limits_[tile] = limits;
-    pack(Operand{bytes, kTile, table_.cols, Element::kInt8}.transposed(), packed_.get() + tile * tile_bytes_);
+    pack(Operand{bytes, kTile, table_.cols, Element::kInt8}.transposed(), bytes_.get() + tile * tile_bytes_,
+         layout_);
   }
 
   Block round_queries(Matrix queries, Scratch& scratch) const {
@@ -203,9 +222,12 @@ class Int8Index final : public RowIndex {
         }
         offsets = filtered;
       }
-      // A table this large comes from main memory, in strides that the hardware's prefetcher follows poorly.
-      if (tiles_ > kCachedTiles) prefetch(packed_.get() + (first_tile + t) * tile_bytes_, tile_bytes_);
-      gemm(products, block.bytes, packed_tile(packed_.get() + (first_tile + t) * tile_bytes_));
+      const Operand tile = tile_at(bytes_.get() + (first_tile + t) * tile_bytes_);
+      if (queries == 1 && layout_ == Layout::kRows) {
+        stream_product(products, block.bytes, tile);
+      } else {
+        gemm(products, block.bytes, tile);
+      }
       for (std::size_t query = 0; query < queries; ++query) {
         find_leaders(leaders[query * tiles + t], products + query * kTile, &scales_[first_row], offsets);
       }
@@ -275,8 +297,10 @@ class Int8Index final : public RowIndex {
   const int query_zero_ = features().exact_int8 ? 128 : 64;
   Matrix table_;
   bool unit_rows_;
-  std::size_t tiles_, tile_bytes_;
-  Buffer packed_, factors_;
+  std::size_t tiles_;
+  Layout layout_;  // The library's own is the faster only while the table fits in the cache.
+  std::size_t tile_bytes_;
+  Buffer bytes_, factors_;
   // A row's offset undoes the queries' zero.
   float *scales_, *offsets_;
   std::vector<Limits> limits_;
@@ -289,15 +313,12 @@ class Search final : public SearchKernels {
   }
 };
 
-std::unique_ptr<SearchKernels> make() { return std::make_unique<Search>(); }
+void add_to(Backend& backend) { backend.search = std::make_unique<Search>(); }
 
 }  // namespace
 }  // namespace onward::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace onward::cpu {
-HWY_EXPORT(make);
-std::unique_ptr<SearchKernels> search_kernels() { return HWY_DYNAMIC_DISPATCH(make)(); }
-}  // namespace onward::cpu
+ONWARD_DISPATCH(add_search)
 #endif

@@ -57,15 +57,12 @@ class Sparse final : public SparseKernels {
   }
 };
 
-std::unique_ptr<SparseKernels> make() { return std::make_unique<Sparse>(); }
+void add_to(Backend& backend) { backend.sparse = std::make_unique<Sparse>(); }
 
 }  // namespace
 }  // namespace onward::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace onward::cpu {
-HWY_EXPORT(make);
-std::unique_ptr<SparseKernels> sparse_kernels() { return HWY_DYNAMIC_DISPATCH(make)(); }
-}  // namespace onward::cpu
+ONWARD_DISPATCH(add_sparse)
 #endif

@@ -121,17 +121,12 @@ class Updates final : public UpdateKernels {
   Precision precision_;
 };
 
-std::unique_ptr<UpdateKernels> make(Precision precision) { return std::make_unique<Updates>(precision); }
+void add_to(Backend& backend) { backend.updates = std::make_unique<Updates>(backend.precision); }
 
 }  // namespace
 }  // namespace onward::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace onward::cpu {
-HWY_EXPORT(make);
-std::unique_ptr<UpdateKernels> update_kernels(Precision precision) {
-  return HWY_DYNAMIC_DISPATCH(make)(precision);
-}
-}  // namespace onward::cpu
+ONWARD_DISPATCH(add_updates)
 #endif
