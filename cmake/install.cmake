@@ -39,6 +39,12 @@ endwhile()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/onward)
 install(TARGETS onward)
+if(TARGET onward_mpi)
+  # The program finds the module by its run path.
+  add_dependencies(onward onward_mpi)
+  set_target_properties(onward PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}/onward)
+  install(TARGETS onward_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/onward)
+endif()
 install(TARGETS onward_library EXPORT onward-targets)
 install(EXPORT onward-targets NAMESPACE onward:: DESTINATION ${package_folder})
 configure_file(cmake/onward-config.cmake.in package/onward-config.cmake @ONLY)

@@ -22,3 +22,8 @@ nanobind_add_stub(_core_stub MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PAT
 
 install(TARGETS _core DESTINATION onward COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES ${package}/_core.pyi DESTINATION onward COMPONENT python EXCLUDE_FROM_ALL)
+if(TARGET onward_mpi)
+  add_dependencies(_core onward_mpi)
+  set_target_properties(_core PROPERTIES BUILD_RPATH $ORIGIN/../.. INSTALL_RPATH $ORIGIN)
+  install(TARGETS onward_mpi DESTINATION onward COMPONENT python EXCLUDE_FROM_ALL)
+endif()

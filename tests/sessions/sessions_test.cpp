@@ -49,11 +49,11 @@ TEST(Examples, TheNewestWholeSessionsAreHeldOutButNoBot) {
   Jagged<Index> sessions;
   for (Index i = 0; i < 1000; ++i) sessions.add_row(std::vector<Index>(4, i));
   sessions.add_row(std::vector<Index>(3001, 0));
-  const Split split = hold_out_newest(sessions);
+  const Split split(sessions);
   EXPECT_EQ(split.newest_sessions.size(), 100);
-  EXPECT_EQ(split.newest.front().session, 900);
-  EXPECT_EQ(split.newest.size(), 300);
-  EXPECT_EQ(split.older.size(), 5700);
+  EXPECT_EQ(split.first_held_out, 900);
+  EXPECT_EQ(split.newest, 300);
+  EXPECT_EQ(split.older, 5700);
 }
 
 // Ranks items 0, 1, 2... whatever the session, with the given step between scores.

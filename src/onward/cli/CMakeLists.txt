@@ -7,6 +7,6 @@ endif()
 add_library(onward_cli STATIC ${sources})
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS ONWARD_SERVER=$<BOOL:${ONWARD_SERVER}>)
 target_compile_definitions(onward_cli PUBLIC ONWARD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(onward_cli PRIVATE CLI11::CLI11)
+target_link_libraries(onward_cli PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
 # Front ends only parse, call and print, so they are compiled for a quick build.
 target_compile_options(onward_cli PRIVATE -O1)

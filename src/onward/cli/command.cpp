@@ -5,9 +5,11 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <thread>
 
 #include "onward/base/error.h"
 #include "onward/base/parallel.h"
+#include "onward/cli/job.h"
 #include "onward/cli/terminal.h"
 
 namespace onward::cli {
@@ -17,6 +19,12 @@ constexpr int kFailure = 1, kBadInput = 2;
 
 int report(int status, const std::string& message) {
   note("error: " + message);
+  if (!job().leads()) {
+    // Most errors meet every rank. Then the leader tells of it once, and ends the job during this wait.
+    std::this_thread::sleep_for(std::chrono::seconds(3));
+    std::fprintf(stderr, "error on rank %zu: %s\n", job().mine(), printable(message).c_str());
+  }
+  job().leave(status);
   return status;
 }
 
@@ -33,6 +41,13 @@ void parse_and_run(CLI::App& app, int argc, char** argv) {
     app.exit(request);
   }
   flush_output();
+}
+
+// Ranks on one machine share its cores, which mpirun's own binding does not always see to.
+std::size_t default_threads() {
+  if (job().on_this_machine() == 1) return thread_count();
+  return std::clamp<std::size_t>(std::thread::hardware_concurrency() / job().on_this_machine(), 1,
+                                 thread_count());
 }
 
 std::string for_people(const Json& value) {
@@ -136,12 +151,14 @@ void Command::threads_option() {
       .range(1, 1024);
 }
 
-void Command::action(std::function<Json()> run, Printer printer) {
+void Command::action(std::function<Json()> run, Printer printer, Processes processes) {
   const CLI::Option* json = app_->add_flag("--json")->description("Print the result as one JSON object");
-  app_->callback([app = app_, json, run = std::move(run), printer = std::move(printer)] {
+  app_->callback([app = app_, json, processes, run = std::move(run), printer = std::move(printer)] {
     const CLI::Option* threads = app->get_option_no_throw("--threads");
-    const ThreadLimit limit(threads != nullptr && *threads ? threads->as<std::size_t>() : 0);
+    if (processes == Processes::kMany) join_job();
+    const ThreadLimit limit(threads != nullptr && *threads ? threads->as<std::size_t>() : default_threads());
     const Json result = run();
+    if (!job().leads()) return;
     if (*json) {
       fmt::print("{}\n", result.dump(-1, ' ', false, Json::error_handler_t::replace));
     } else {
@@ -159,6 +176,7 @@ int run_program(int argc, char** argv, const std::function<void(Command)>& add_c
     app.require_subcommand(1)->set_version_flag("--version", ONWARD_VERSION);
     add_commands(Command(&app));
     parse_and_run(app, argc, argv);
+    job().leave(0);
     return 0;
   } catch (const CLI::ParseError& error) {
     return report(kBadInput, fmt::format("{} (see --help)", error.what()));

@@ -34,6 +34,9 @@ using Printer = std::function<void(const Json&)>;
 // One "key  value" line for each field. The default Printer.
 void print_fields(const Json& result);
 
+// Whether the processes that mpirun starts do a command together, or each on its own.
+enum class Processes { kOne, kMany };
+
 class Command {
  public:
   explicit Command(CLI::App* app) : app_(app) {}
@@ -52,7 +55,8 @@ class Command {
   void threads_option();
 
   // Sets what the command does, and adds --json, which prints the result in place of `printer`.
-  void action(std::function<Json()> run, Printer printer = print_fields);
+  void action(std::function<Json()> run, Printer printer = print_fields,
+              Processes processes = Processes::kOne);
 
  private:
   CLI::App* app_;

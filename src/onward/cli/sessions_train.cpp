@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include "onward/base/parallel.h"
 #include "onward/cli/commands.h"
 #include "onward/cli/compute_options.h"
 #include "onward/cli/item_options.h"
+#include "onward/cli/job.h"
 #include "onward/cli/log_options.h"
 #include "onward/cli/report_option.h"
 #include "onward/cli/training.h"
@@ -29,6 +31,13 @@ sessions::Model starting_model(const Arguments& arguments, const Json& changes, 
   return starting_model(previous ? &*previous : nullptr, log, arguments.recipe, changes, arguments.device);
 }
 
+// Any rank but the leader only does its share of the work.
+Json follow(const Arguments& arguments) {
+  const clicks::Log log = clicks::read_log(arguments.logs, arguments.log_options);
+  Monitor silent;
+  return train(starting_model(arguments, arguments.settings.changes(), log), log, "", silent).summary();
+}
+
 Json run(const Arguments& arguments) {
   std::vector<std::string> inputs = arguments.logs;
   inputs.push_back(arguments.item_options.path);
@@ -41,8 +50,10 @@ Json run(const Arguments& arguments) {
 
   Json findings;
   const auto on_held_out = [&](const sessions::Model& so_far) {
-    if (arguments.report.wanted()) findings = report::held_out_findings(so_far, log);
+    // The baselines would need the whole log.
+    if (arguments.report.wanted() && log.share.is_whole()) findings = report::held_out_findings(so_far, log);
   };
+  if (job().count() > 1) note(fmt::format("Ranks: {}, threads of each: {}", job().count(), thread_count()));
   TerminalMonitor monitor;
   const sessions::Trained trained = train(std::move(model), log, output.checkpoint(), monitor, on_held_out);
   output.finish(to_file(trained.model));
@@ -73,7 +84,11 @@ void add_sessions_train(Command& sessions) {
   add_item_options(command, arguments->item_options);
   add_log_options(command, arguments->log_options);
   add_compute_options(command, arguments->device);
-  command.action([arguments] { return run(*arguments); }, print_training);
+  const auto action = [arguments] {
+    arguments->log_options.ranks = &job();
+    return job().leads() ? run(*arguments) : follow(*arguments);
+  };
+  command.action(action, print_training, Processes::kMany);
 }
 
 }  // namespace onward::cli

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "onward/cli/job.h"
+
 namespace onward::cli {
 
 std::string printable(std::string_view text) {
@@ -16,7 +18,9 @@ std::string printable(std::string_view text) {
 }
 
 // A log that cannot be written must not stop the work, so this does not throw as fmt::print would.
-void note(std::string_view message) { std::fprintf(stderr, "%s\n", printable(message).c_str()); }
+void note(std::string_view message) {
+  if (job().leads()) std::fprintf(stderr, "%s\n", printable(message).c_str());
+}
 
 void print_table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths;

@@ -9,7 +9,7 @@ namespace onward::cli {
 // Users' text with its control characters spelled out, so that it cannot steer the terminal.
 std::string printable(std::string_view text);
 
-// A line on standard error.
+// A line on standard error. Of several ranks, only the leader speaks.
 void note(std::string_view message);
 
 // Aligned columns on standard output. The first row is the header.

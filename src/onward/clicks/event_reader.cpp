@@ -46,10 +46,15 @@ class TypeChoice {
 };
 
 // What one thread has read of a file.
-class alignas(64) Share {
+class alignas(64) Portion {
  public:
-  Share(const EventColumns& columns, const TypeChoice& choice, std::size_t earlier_lines)
-      : columns_(columns), choice_(choice), earlier_lines_(earlier_lines) {}
+  Portion(const EventColumns& columns, const TypeChoice& choice, const Ranks& ranks,
+          std::size_t earlier_lines)
+      : columns_(columns),
+        choice_(choice),
+        ranks_(ranks.count()),
+        rank_(ranks.mine()),
+        earlier_lines_(earlier_lines) {}
 
   void read(const Row& row) {
     if (columns_.type && !count_type(row.text(*columns_.type))) return;
@@ -58,12 +63,17 @@ class alignas(64) Share {
       return;
     }
     const Numbering::Id owner(owner_of(row));
-    const table::Time time = columns_.time ? (*columns_.time)(row) : 0;
+    last_line = earlier_lines_ + row.line();
+    const table::Time time = columns_.time    ? (*columns_.time)(row)
+                             : columns_.order ? 0
+                                              : static_cast<table::Time>(last_line);
     const double order = columns_.order ? row.number(*columns_.order) : 0;
+    const bool mine = ranks_ == 1 || hash_of(owner.text) % ranks_ == rank_;
     const auto add = [&](std::string_view item) {
-      item_ids.emplace_back(item);
+      item_ids.emplace_back(item);  // Of every row, so that all ranks number the items alike.
+      if (!mine) return;
+      clicks.push_back({time, static_cast<Index>(owner_ids.size()), static_cast<Index>(item_ids.size() - 1)});
       owner_ids.push_back(owner);
-      clicks.push_back({time, 0, 0});
       if (columns_.order) orders.push_back(order);
     };
     if (!columns_.item_is_list) return add(row.id(columns_.item));
@@ -88,7 +98,7 @@ class alignas(64) Share {
     }
   }
 
-  // The current batch.
+  // The current batch. Until they are numbered, a click's owner and item are places in the lists of ids.
   std::vector<Numbering::Id> item_ids, owner_ids;
   std::vector<Click> clicks;
   std::vector<double> orders;
@@ -111,8 +121,7 @@ class alignas(64) Share {
   }
 
   std::string_view owner_of(const Row& row) {
-    if (!columns_.owner)
-      return line_names_.emplace_back(std::to_string(last_line = earlier_lines_ + row.line()));
+    if (!columns_.owner) return line_names_.emplace_back(std::to_string(earlier_lines_ + row.line()));
     // As an id, NULL would join strangers' clicks into one session.
     const std::string_view id = row.id(*columns_.owner);
     if (table::means_missing(id)) row.reject(*columns_.owner, "stands for a missing id");
@@ -121,7 +130,7 @@ class alignas(64) Share {
 
   const EventColumns& columns_;
   const TypeChoice& choice_;
-  std::size_t earlier_lines_;
+  std::size_t ranks_, rank_, earlier_lines_;
   std::vector<std::string_view> list_;
   std::deque<std::string> line_names_;
   Vocabulary types_;
@@ -159,26 +168,26 @@ class EventReader : public Reader {
     const EventColumns columns(table, options_);
     Ordering& ordering = adopt(columns, table.name());
 
-    std::vector<Share> shares(thread_count(), Share(columns, choice_, last_line_));
+    std::vector<Portion> portions(thread_count(), Portion(columns, choice_, *options_.ranks, last_line_));
     const auto number = [&](Numbering& numbering, auto ids, auto field) {
       return [&, into = &numbering, ids, field](std::size_t worker) {
-        Share& share = shares[worker];
-        into->add(share.*ids, share.numbers);
-        for (std::size_t i = 0; i < share.clicks.size(); ++i) share.clicks[i].*field = share.numbers[i];
+        Portion& portion = portions[worker];
+        into->add(portion.*ids, portion.numbers);
+        for (Click& click : portion.clicks) click.*field = portion.numbers[click.*field];
       };
     };
     const auto store = [&](std::size_t worker) {
-      ordering.add(shares[worker].clicks, shares[worker].orders);
-      shares[worker].clear_batch();
+      ordering.add(portions[worker].clicks, portions[worker].orders);
+      portions[worker].clear_batch();
     };
-    table.scan([&](std::size_t worker, const Row& row) { shares[worker].read(row); },
-               {number(owners_, &Share::owner_ids, &Click::owner),
-                number(items_, &Share::item_ids, &Click::item), store});
+    table.scan([&](std::size_t worker, const Row& row) { portions[worker].read(row); },
+               {number(owners_, &Portion::owner_ids, &Click::owner),
+                number(items_, &Portion::item_ids, &Click::item), store});
 
     reading_.bad_rows += table.bad_rows();
-    for (const Share& share : shares) {
-      share.add_counts_to(reading_);
-      last_line_ = std::max(last_line_, share.last_line);
+    for (const Portion& portion : portions) {
+      portion.add_counts_to(reading_);
+      last_line_ = std::max(last_line_, portion.last_line);
     }
   }
 
@@ -197,7 +206,8 @@ class EventReader : public Reader {
     return ordering_.emplace(Ordering::Rules{.by_time = columns.time.has_value(),
                                              .by_order = columns.order.has_value(),
                                              .gap = columns.owner_is_user ? std::optional(gap) : std::nullopt,
-                                             .keep_times = options_.keep_times && columns.time});
+                                             .keep_times = options_.keep_times && columns.time,
+                                             .keep_ends = options_.ranks->count() > 1});
   }
 
   const LogOptions& options_;

@@ -28,7 +28,7 @@ std::size_t end_of_id(std::string_view line, std::size_t at, char separator) {
 }
 
 // The sessions of one batch.
-struct alignas(64) Share {
+struct alignas(64) Portion {
   Jagged<Numbering::Id> sessions;
   std::vector<std::size_t> lines;
   std::vector<Index> items;
@@ -52,7 +52,7 @@ struct alignas(64) Share {
 
 class LineReader : public Reader {
  public:
-  explicit LineReader(const LogOptions& options) : tolerance_(tolerance_of(options)) {
+  explicit LineReader(const LogOptions& options) : tolerance_(tolerance_of(options)), ranks_(*options.ranks) {
     if (!options.types.empty()) throw InputError("sessions as lines have no event types; leave out --types");
   }
 
@@ -64,11 +64,11 @@ class LineReader : public Reader {
     table.set_tolerance(tolerance_);
     const table::Column column{0, "the session"};
     const std::size_t earlier_lines = last_line_;
-    std::vector<Share> shares(thread_count());
+    std::vector<Portion> portions(thread_count());
     table.scan(
-        [&](std::size_t worker, const table::Row& row) { shares[worker].read(row, column, separator); },
-        {[&](std::size_t worker) { number_items(shares[worker]); },
-         [&](std::size_t worker) { store(shares[worker], earlier_lines); }});
+        [&](std::size_t worker, const table::Row& row) { portions[worker].read(row, column, separator); },
+        {[&](std::size_t worker) { number_items(portions[worker]); },
+         [&](std::size_t worker) { store(portions[worker], earlier_lines); }});
     log_.reading.bad_rows += table.bad_rows();
   }
 
@@ -93,27 +93,32 @@ class LineReader : public Reader {
     log_.names.offsets.reserve(bytes / 12);
   }
 
-  void number_items(Share& share) {
-    items_.add(std::span(share.sessions.values).first(share.sessions.offsets.back()), share.items);
+  void number_items(Portion& portion) {
+    items_.add(std::span(portion.sessions.values).first(portion.sessions.offsets.back()), portion.items);
   }
 
-  void store(Share& share, std::size_t earlier_lines) {
-    Jagged<Index>& sessions = log_.sessions;
-    const std::size_t start = sessions.values.size();
-    sessions.values.insert(sessions.values.end(), share.items.begin(), share.items.end());
-    for (std::size_t i = 0; i < share.lines.size(); ++i) {
-      sessions.offsets.push_back(start + share.sessions.offsets[i + 1]);
-      last_line_ = earlier_lines + share.lines[i];
+  void store(Portion& portion, std::size_t earlier_lines) {
+    const std::size_t ranks = ranks_.count(), mine = ranks_.mine();
+    for (std::size_t i = 0; i < portion.lines.size(); ++i) {
+      last_line_ = earlier_lines + portion.lines[i];
+      if (ranks > 1) {
+        if (sessions_seen_++ % ranks != mine) continue;
+        log_.ends.push_back(static_cast<table::Time>(last_line_));
+      }
+      log_.sessions.add_row(
+          std::span(portion.items).subspan(portion.sessions.offsets[i], portion.sessions[i].size()));
       const fmt::format_int name(last_line_);
       log_.names.add_row({name.data(), name.size()});
     }
-    share.sessions.clear();
-    share.lines.clear();
+    portion.sessions.clear();
+    portion.lines.clear();
   }
 
   table::Tolerance tolerance_;
+  const Ranks& ranks_;
   Numbering items_;
   Log log_;
+  std::size_t sessions_seen_ = 0;
   std::size_t last_line_ = 0;  // Line numbers run on through the files, so that no two sessions share a name.
 };
 

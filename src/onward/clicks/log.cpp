@@ -5,6 +5,7 @@
 
 #include "onward/base/error.h"
 #include "onward/clicks/readers.h"
+#include "onward/clicks/sharing.h"
 #include "onward/table/text.h"
 
 namespace onward::clicks {
@@ -23,9 +24,9 @@ void refuse_repeated_files(const std::vector<std::string>& paths) {
 }
 
 void drop_rare_items(Log& log, std::size_t item_count, std::size_t min_count) {
-  std::vector<std::size_t> counts(item_count);
-  for (const Index item : log.sessions.values) ++counts[item];
+  const std::vector<std::size_t> counts = count_clicks(log, item_count);
   Log kept;
+  kept.share = log.share;
   for (std::size_t session = 0; session < log.sessions.size(); ++session) {
     for (std::size_t at = log.sessions.offsets[session]; at < log.sessions.offsets[session + 1]; ++at) {
       if (counts[log.sessions.values[at]] < min_count) continue;
@@ -35,8 +36,10 @@ void drop_rare_items(Log& log, std::size_t item_count, std::size_t min_count) {
     if (kept.sessions.values.size() == kept.sessions.offsets.back()) continue;
     kept.sessions.end_row();
     kept.names.add_row(log.names[session]);
+    if (!log.ends.empty()) kept.ends.push_back(log.ends[session]);
   }
-  if (kept.sessions.empty()) throw InputError("no item has {} clicks; lower --min-count", min_count);
+  if (log.share.ranks->total(kept.sessions.size()) == 0)
+    throw InputError("no item has {} clicks; lower --min-count", min_count);
   kept.reading = std::move(log.reading);
   kept.reading.min_count = min_count;
   kept.reading.rare_items =
@@ -46,16 +49,18 @@ void drop_rare_items(Log& log, std::size_t item_count, std::size_t min_count) {
   log = std::move(kept);
 }
 
-Vocabulary number_by_first_appearance(std::span<Index> clicks, const Texts& ids) {
+Vocabulary number_by_first_appearance(std::initializer_list<std::span<Index>> lists, const Texts& ids) {
   constexpr Index kUnseen = ~Index{0};
   std::vector<Index> numbers(ids.size(), kUnseen);
   Texts ordered;
-  for (Index& item : clicks) {
-    if (numbers[item] == kUnseen) {
-      numbers[item] = ordered.size();
-      ordered.add_row(ids[item]);
+  for (const std::span<Index> items : lists) {
+    for (Index& item : items) {
+      if (numbers[item] == kUnseen) {
+        numbers[item] = ordered.size();
+        ordered.add_row(ids[item]);
+      }
+      item = numbers[item];
     }
-    item = numbers[item];
   }
   return Vocabulary(std::move(ordered));
 }
@@ -68,6 +73,13 @@ bool Reading::has(std::string_view meaning) const {
 }
 
 std::string Log::name(std::size_t session) const { return std::string(text_at(names, session)); }
+
+std::vector<std::size_t> count_clicks(const Log& log, std::size_t item_count) {
+  std::vector<std::size_t> counts(item_count);
+  for (const Index item : log.sessions.values) ++counts[item];
+  log.share.ranks->sum(counts);
+  return counts;
+}
 
 Log read_log(const table::Sources& sources, const LogOptions& options) {
   refuse_repeated_files(sources.paths());
@@ -91,13 +103,20 @@ Log read_log(const table::Sources& sources, const LogOptions& options) {
   Log log;
   const Texts ids = reader->finish(log);
   reader.reset();
-  if (log.sessions.empty()) {
+  log.share.ranks = options.ranks;
+  if (!log.share.is_whole()) check_same_files(log, ids);
+  if (options.ranks->total(log.sessions.size()) == 0) {
     throw InputError(
         "{}{} has no clicks: {}", sources[0].name(), sources.size() > 1 ? " with the other files" : "",
         log.reading.rows_without_item > 0 ? "no row has an item; see --item" : "there are no rows to use");
   }
   if (options.min_count > 1) drop_rare_items(log, ids.size(), options.min_count);
-  log.items = number_by_first_appearance(log.sessions.values, ids);
+  std::vector<Index> items_of_all_ranks;
+  if (!log.share.is_whole()) {
+    place_sessions(log);
+    items_of_all_ranks = items_by_first_click(log, ids.size());
+  }
+  log.items = number_by_first_appearance({items_of_all_ranks, log.sessions.values}, ids);
   return log;
 }
 

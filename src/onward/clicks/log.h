@@ -8,6 +8,7 @@
 
 #include "onward/base/jagged.h"
 #include "onward/base/json.h"
+#include "onward/base/ranks.h"
 #include "onward/base/vocabulary.h"
 #include "onward/table/bad_rows.h"
 #include "onward/table/source.h"
@@ -28,6 +29,7 @@ struct LogOptions {
   std::size_t min_count = 1;       // Items with fewer clicks are left out.
   std::optional<std::size_t> max_bad_rows;  // In each file. table::Tolerance has the default.
   bool keep_times = false;                  // Whether to fill Log::times.
+  const Ranks* ranks = &Ranks::alone();  // Each of them reads all rows, and keeps its share of the sessions.
 };
 
 // How a log was read.
@@ -42,14 +44,19 @@ struct Reading {
   std::size_t users = 0;  // Not 0 if sessions were cut from user ids.
   double gap_minutes = 0;
   std::size_t min_count = 1, rare_items = 0, rare_clicks = 0, emptied_sessions = 0;
+  std::size_t sessions_elsewhere = 0, clicks_elsewhere = 0;  // On other ranks.
 
   // Whether a column has this meaning, such as "time".
   bool has(std::string_view meaning) const;
 };
 
 struct Log {
-  Vocabulary items;        // Numbered by first appearance in `sessions`.
+  Vocabulary items;        // Numbered by first appearance in the whole log.
   Jagged<Index> sessions;  // Oldest first, by their last click. Clicks are in order. None is empty.
+
+  // Of the whole log, of which `sessions` may be one rank's share.
+  std::size_t session_count() const { return sessions.size() + reading.sessions_elsewhere; }
+  std::size_t click_count() const { return sessions.values.size() + reading.clicks_elsewhere; }
 
   // The user's id of the session, or its line number, or USER#N for a user's Nth session.
   std::string name(std::size_t session) const;
@@ -62,7 +69,12 @@ struct Log {
   std::vector<table::Time> times;  // One for each of sessions.values, if asked for and if the log has them.
   Texts names;
   Reading reading;
+  Share share;
+  std::vector<table::Time> ends;  // What ordered each session. Only while ranks are reading together.
 };
+
+// How often the whole log has each item.
+std::vector<std::size_t> count_clicks(const Log& log, std::size_t item_count);
 
 // Reads one log from several files or tables. docs/tables.md has the forms.
 // If the log has times, the order of rows and files matters only to clicks that tie.

@@ -25,9 +25,9 @@ struct Entry {
   }
 };
 
-// Sorts as the id's length and then its text do, as far as seven bytes tell. So 9 comes before 10.
+// Sorts as owner_order() does, as far as seven bytes tell.
 std::uint64_t sort_key(std::string_view id) {
-  std::uint64_t key = std::min<std::size_t>(id.size(), 255);
+  std::uint64_t key = owner_order(id).first;
   for (std::size_t i = 0; i < 7; ++i)
     key = key << 8 | (i < id.size() ? static_cast<unsigned char>(id[i]) : 0);
   return key;
@@ -68,12 +68,15 @@ void Ordering::add(std::span<const Click> clicks, std::span<const double> orders
 void Ordering::finish(const Texts& owners, Log& log) && {
   std::vector<Session> sessions = sort_buckets(owners);
 
-  // Sessions that end together go by name, so that the order of rows has no say.
   parallel_sort(sessions, [&](const Session& a, const Session& b) {
     if (a.end != b.end) return a.end < b.end;
     if (a.name_key != b.name_key) return a.name_key < b.name_key;
     return text_at(owners, a.owner) < text_at(owners, b.owner);
   });
+  if (rules_.keep_ends) {
+    log.ends.resize(sessions.size());
+    std::ranges::transform(sessions, log.ends.begin(), &Session::end);
+  }
   parallel_tasks(2, [&](std::size_t task) {
     task == 0 ? gather_clicks(sessions, log) : gather_names(sessions, owners, log.names);
   });
@@ -119,15 +122,16 @@ void Ordering::sort_bucket(std::size_t number, std::size_t start, const Texts& o
     const std::span<Entry> entries = by_owner[row];
     if (!std::is_sorted(entries.begin(), entries.end())) std::sort(entries.begin(), entries.end());
     const Index owner = first_owner + row;
-    const std::uint64_t key = rules_.by_time || rules_.by_order ? sort_key(text_at(owners, owner)) : owner;
+    const std::uint64_t key = sort_key(text_at(owners, owner));
     Index piece = 0;
     for (const Entry& entry : entries) {
       // Unsigned, since two times can be further apart than a Time holds.
       const auto silence = [&] { return static_cast<std::uint64_t>(entry.time) - sessions.back().end; };
       if (piece == 0 || (rules_.gap && silence() > static_cast<std::uint64_t>(*rules_.gap))) {
-        sessions.push_back({0, key, owner, ++piece, at, 0});
+        sessions.push_back({entry.time, key, owner, ++piece, at, 0});
       }
-      sessions.back().end = entry.time;
+      // Without times, sessions go by their first rows.
+      if (rules_.by_time) sessions.back().end = entry.time;
       ++sessions.back().size;
       if (rules_.keep_times) times_[at] = entry.time;
       items_[at++] = entry.item;

@@ -11,10 +11,16 @@
 namespace onward::clicks {
 
 struct Click {
-  table::Time time;
-  Index owner;  // The session or the user.
+  table::Time time;  // In a log with no time or order column, its line.
+  Index owner;       // The session or the user.
   Index item;
 };
+
+// Sessions that end together go by this of their owners' ids, so that the order of rows has no say.
+// 9 comes before 10.
+inline std::pair<std::size_t, std::string_view> owner_order(std::string_view id) {
+  return {std::min<std::size_t>(id.size(), 255), id};
+}
 
 // Collects clicks in any order, and makes ordered sessions of them.
 class Ordering {
@@ -22,7 +28,7 @@ class Ordering {
   struct Rules {
     bool by_time = false, by_order = false;  // With neither, the order of arrival holds.
     std::optional<table::Time> gap;          // A longer silence cuts an owner's clicks into sessions.
-    bool keep_times = false;
+    bool keep_times = false, keep_ends = false;
   };
 
   explicit Ordering(Rules rules) : rules_(rules) {}
@@ -30,7 +36,7 @@ class Ordering {
   // `orders` has one number for each click if Rules::by_order.
   void add(std::span<const Click> clicks, std::span<const double> orders);
 
-  // Fills the log's sessions, names and times. Items keep their numbers.
+  // Fills the log's sessions, names, times and ends. Items keep their numbers.
   void finish(const Texts& owners, Log& log) &&;
 
  private:

@@ -47,8 +47,8 @@ Json Log::summary() const {
     for (const auto& [meaning, column] : reading.columns[0]) result["columns"][meaning] = column;
   }
   result["rows"] = reading.bad_rows.rows;
-  result["clicks"] = sessions.values.size();
-  result["sessions"] = sessions.size();
+  result["clicks"] = click_count();
+  result["sessions"] = session_count();
   result["items"] = items.size();
   for (const auto& [type, rows] : commonest_types(reading)) result["types"][type] = rows;
   if (reading.users > 0)
@@ -102,8 +102,8 @@ std::vector<std::string> Log::notes() const {
                       table::excerpt(*id)));
     }
   }
-  lines.push_back(fmt::format("Read {} on {} in {}", counted(sessions.values.size(), "click"),
-                              counted(items.size(), "item"), counted(sessions.size(), "session")));
+  lines.push_back(fmt::format("Read {} on {} in {}", counted(click_count(), "click"),
+                              counted(items.size(), "item"), counted(session_count(), "session")));
   return lines;
 }
 

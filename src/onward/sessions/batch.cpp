@@ -4,28 +4,33 @@
 
 namespace onward::sessions {
 
-void BatchBuilder::start(std::span<const Index> negatives) {
+void BatchBuilder::start(std::span<const Index> negatives, std::size_t whole_size) {
   Batch& b = batch_;
+  b.whole_size = whole_size;
   const auto clear = [](auto&... lists) { (lists.clear(), ...); };
-  clear(b.items, b.negative_slots, b.node_slots, b.predecessors, b.successors, b.clicks, b.click_sessions,
-        b.click_ages, b.click_visits, b.last_nodes, b.candidates, b.candidate_clicks, b.targets, b.excluded,
-        slots_);
+  clear(b.items, b.negative_slots, b.node_slots, b.node_names, b.predecessors, b.successors, b.clicks,
+        b.click_sessions, b.click_ages, b.click_visits, b.last_nodes, b.candidates, b.candidate_clicks,
+        b.targets, b.excluded, slots_);
   for (const Index item : negatives) b.negative_slots.push_back(slot_of(item));
 }
 
-void BatchBuilder::add(const Settings& settings, Prefix prefix, std::optional<Index> target) {
+void BatchBuilder::add(const Settings& settings, Prefix prefix, std::optional<Index> target,
+                       std::optional<Index> place) {
   prefix = prefix.last(std::min(prefix.size(), settings.window));
   add_clicks(prefix);
   add_edges(batch_.clicks[batch_.size() - 1]);
+  batch_.whole_size = std::max(batch_.whole_size, batch_.size());
+  for (Index node = 0; node < nodes_.size(); ++node)
+    batch_.node_names.push_back(place.value_or(batch_.size() - 1) * settings.window + node);
 
   const std::span<const Node> own(nodes_.data(), settings.repeat_bonus ? nodes_.size() : 0);
   const std::size_t first_node = batch_.node_slots.size() - nodes_.size();
   for (std::size_t i = 0; i < own.size(); ++i)
     add_candidate(batch_.node_slots[first_node + i], {&own[i].latest_click, 1});
   if (target) {
-    const std::size_t place = std::ranges::find(own, *target, &Node::item) - own.begin();
-    if (place == own.size()) add_candidate(slot_of(*target), {});
-    batch_.targets.push_back(place);
+    const std::size_t candidate = std::ranges::find(own, *target, &Node::item) - own.begin();
+    if (candidate == own.size()) add_candidate(slot_of(*target), {});
+    batch_.targets.push_back(candidate);
   }
   batch_.candidates.end_row();
   batch_.excluded.end_row();

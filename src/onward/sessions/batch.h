@@ -24,6 +24,7 @@ struct Batch {
   std::vector<Index> negative_slots;
 
   std::vector<Index> node_slots;
+  std::vector<Index> node_names;  // For dropout, which must treat a node alike on whichever rank it is.
   Jagged<Index> predecessors, successors;  // Of each node.
 
   Jagged<Index> clicks;  // For each session, the node of each click.
@@ -40,16 +41,20 @@ struct Batch {
   std::vector<Index> targets;      // Places among each session's candidates.
   Jagged<Index> excluded;          // The candidates again, as keys of the softmax over all others.
 
+  std::size_t whole_size = 0;  // With the sessions that other ranks hold of the same batch.
+
   std::size_t size() const { return last_nodes.size(); }
 };
 
 // Fills a Batch, reusing its memory from one to the next.
 class BatchBuilder {
  public:
-  // With no negatives, the softmax is over the whole catalogue.
-  void start(std::span<const Index> negatives = {});
+  // With no negatives, the softmax is over the whole catalogue. A rank that will add only its share of a
+  // batch gives the size of the whole here, and each session's place in it to add().
+  void start(std::span<const Index> negatives = {}, std::size_t whole_size = 0);
   // The prefix must not be empty.
-  void add(const Settings& settings, Prefix prefix, std::optional<Index> target = std::nullopt);
+  void add(const Settings& settings, Prefix prefix, std::optional<Index> target = std::nullopt,
+           std::optional<Index> place = std::nullopt);
 
   const Batch& batch() const { return batch_; }
 

@@ -14,13 +14,11 @@ double quality(const Accuracy& accuracy) { return accuracy.recall + accuracy.mrr
 
 }  // namespace
 
-double choose_repeat_shift(Model& model, const Recommender& recommender, const Jagged<Index>& unseen,
-                           const Accuracy& accuracy) {
+double choose_repeat_shift(float& bias, const Accuracy& accuracy, const std::function<Accuracy()>& measure) {
   if (accuracy.examples < kLeastExamples) return 0;
-  float& bias = model.network.repeat_bias();
   const auto quality_at = [&](double shift) {
     const float learned = std::exchange(bias, static_cast<float>(bias + shift));
-    const Accuracy shifted = evaluate(recommender, unseen).all;
+    const Accuracy shifted = measure();
     bias = learned;
     return quality(shifted);
   };

@@ -1,6 +1,9 @@
 #include "onward/sessions/curriculum.h"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "onward/base/error.h"
@@ -24,39 +27,81 @@ constexpr double kLastEpochRate = 0.5, kClosingRate = 0.3, kContinuingRate = 0.5
 // How many epochs the rate takes to rise at the start, and to fall at the end.
 constexpr double kRamp = 0.1;
 
-}  // namespace
+// Stands for an example of another rank.
+constexpr Example kElsewhere{0, 0, 0};
 
-Split hold_out_newest(const Jagged<Index>& sessions) {
-  const auto examples_in = [&](std::size_t session) {
-    return std::max<std::size_t>(sessions[session].size(), 1) - 1;
-  };
-  std::size_t total = 0;
-  for (std::size_t session = 0; session < sessions.size(); ++session) total += examples_in(session);
-
-  const auto can_hold_out = [&](std::size_t session) { return examples_in(session) <= kLongestHeldOut; };
-  std::size_t room = std::min(static_cast<std::size_t>(kHeldOutShare * total), kMostHeldOut),
-              first = sessions.size();
-  for (; first > 0; --first) {
-    const std::size_t cost = can_hold_out(first - 1) ? examples_in(first - 1) : 0;
-    if (cost > room) break;
-    room -= cost;
-  }
-
-  Split split;
-  split.older.reserve(total);
-  for (Index session = 0; session < sessions.size(); ++session) {
-    const bool held_out = session >= first && can_hold_out(session);
-    if (held_out && examples_in(session) > 0) split.newest_sessions.add_row(sessions[session]);
-    for (Index length = 1; length <= examples_in(session); ++length) {
-      (held_out ? split.newest : split.older).push_back({session, length});
-    }
-  }
-  return split;
+std::size_t examples_in(std::span<const Index> session) {
+  return std::max<std::size_t>(session.size(), 1) - 1;
 }
 
-Curriculum::Curriculum(const Settings& settings, const Jagged<Index>& sessions, bool continuing)
-    : settings_(settings), split_(hold_out_newest(sessions)), continuing_(continuing) {
-  if (split_.older.empty())
+// Takes a stage's examples in their order, and keeps this rank's by step.
+class Batcher {
+ public:
+  // `room` may hold examples that are still to be given, if those are read before they are overwritten.
+  Batcher(std::size_t size, std::vector<Example>& room) : size_(size), room_(room) {}
+
+  void add(std::span<const Example> examples) {
+    for (const Example& example : examples) {
+      if (example.length != kElsewhere.length) room_[kept_++] = {example.session, example.length, place_};
+      if (++place_ == size_) end_batch();
+    }
+  }
+
+  Jagged<Example> finish() {
+    if (place_ > 0) end_batch();
+    room_.resize(kept_);
+    batches_.values = std::move(room_);
+    return std::move(batches_);
+  }
+
+ private:
+  void end_batch() {
+    batches_.offsets.push_back(kept_);
+    place_ = 0;
+  }
+
+  std::size_t size_, kept_ = 0;
+  Index place_ = 0;
+  std::vector<Example>& room_;
+  Jagged<Example> batches_;
+};
+
+}  // namespace
+
+Split::Split(const Jagged<Index>& sessions, const Share& share)
+    : first_examples(sessions.size()), first_held_out(sessions.size()) {
+  const auto cost = [&](std::size_t session) {
+    return examples_in(sessions[session]) <= kLongestHeldOut ? examples_in(sessions[session]) : 0;
+  };
+  std::vector<std::size_t> costs_before(sessions.size());
+  std::size_t examples = 0;
+  for (std::size_t session = 0; session < sessions.size(); ++session) {
+    costs_before[session] = cost(session);
+    examples += examples_in(sessions[session]);
+  }
+  examples = share.ranks->total(examples);
+  const std::size_t costs = share.sum_before(costs_before),
+                    room = std::min(static_cast<std::size_t>(kHeldOutShare * examples), kMostHeldOut);
+  const auto held_out = [&](std::size_t session) {
+    return cost(session) > 0 && costs - costs_before[session] <= room;
+  };
+
+  for (std::size_t session = 0; session < sessions.size(); ++session)
+    first_examples[session] = held_out(session) ? 0 : examples_in(sessions[session]);
+  older = share.sum_before(first_examples);
+  newest = examples - older;
+  for (std::size_t session = 0; session < sessions.size(); ++session) {
+    if (!held_out(session)) continue;
+    first_examples[session] = examples - (costs - costs_before[session]);
+    first_held_out = std::min(first_held_out, session);
+    newest_sessions.add_row(sessions[session]);
+  }
+}
+
+Curriculum::Curriculum(const Settings& settings, const Jagged<Index>& sessions, const Share& share,
+                       bool continuing)
+    : settings_(settings), sessions_(sessions), split_(sessions, share), continuing_(continuing) {
+  if (split_.older == 0)
     throw InputError("no session has two clicks or more, so there is nothing to learn from");
 }
 
@@ -65,17 +110,23 @@ std::vector<Stage> Curriculum::stages() const {
   for (std::size_t epoch = 0; epoch < settings_.epochs; ++epoch) {
     stages.push_back({fmt::format("epoch {}/{}", epoch + 1, settings_.epochs), steps(epoch)});
   }
-  if (!split_.newest.empty()) stages.push_back({"newest sessions", steps(settings_.epochs), true});
+  if (split_.newest > 0) stages.push_back({"newest sessions", steps(settings_.epochs), true});
   return stages;
 }
 
-std::size_t Curriculum::steps(std::size_t stage) const {
-  const std::size_t count =
-      is_closing(stage) ? kClosingRounds * 2 * split_.newest.size() : split_.older.size();
-  return (count + settings_.batch - 1) / settings_.batch;
+std::size_t Curriculum::example_count(std::size_t stage) const {
+  return is_closing(stage) ? kClosingRounds * 2 * split_.newest : split_.older;
 }
 
-std::vector<Example> Curriculum::examples(std::size_t stage) const {
+std::size_t Curriculum::steps(std::size_t stage) const {
+  return (example_count(stage) + settings_.batch - 1) / settings_.batch;
+}
+
+std::size_t Curriculum::batch_size(std::size_t stage, std::size_t step) const {
+  return std::min(settings_.batch, example_count(stage) - step * settings_.batch);
+}
+
+Jagged<Example> Curriculum::examples(std::size_t stage) const {
   const Random random{settings_.seed, stage};
   return is_closing(stage) ? closing_pass(random) : epoch(random);
 }
@@ -91,36 +142,74 @@ double Curriculum::rate(std::size_t stage, std::size_t step) const {
   return peak * level * std::min({done / kRamp, (epochs - done) / kRamp, 1.0});
 }
 
-// Each example gets a time between its own and a random one. Sorting by that coarsely takes linear time.
-std::vector<Example> Curriculum::epoch(Random random) const {
+// Calls `visit(number, example)` for this rank's examples with numbers below `end`. The older come in order.
+template <class Visit>
+void Curriculum::for_each_example(std::size_t end, const Visit& visit) const {
+  for (Index session = 0; session < sessions_.size(); ++session) {
+    const std::size_t first = split_.first_examples[session];
+    if (first >= end) continue;
+    for (Index length = 1; length < sessions_[session].size(); ++length)
+      visit(first + length - 1, Example{session, length, 0});
+  }
+}
+
+// Each example gets a time between its own and a random one. Sorting by that coarsely takes linear time, and
+// lets a rank shuffle the whole log's examples while it holds only one period of them.
+Jagged<Example> Curriculum::epoch(Random random) const {
   constexpr std::size_t kPeriods = 256;
-  const std::vector<Example>& older = split_.older;
+  std::array<Index, kPeriods> sizes{};
   Jagged<Example> periods;
   group_into(periods, kPeriods, [&](const auto& put) {
     Random noise = random;
-    for (std::size_t i = 0; i < older.size(); ++i) {
+    std::size_t next = 0;
+    const auto next_period = [&] {
       const double time =
-          settings_.time_order * i / older.size() + (1 - settings_.time_order) * noise.uniform();
-      put(std::min(static_cast<std::size_t>(time * kPeriods), kPeriods - 1), older[i]);
-    }
+          settings_.time_order * next++ / split_.older + (1 - settings_.time_order) * noise.uniform();
+      return std::min(static_cast<std::size_t>(time * kPeriods), kPeriods - 1);
+    };
+    sizes = {};
+    for_each_example(split_.older, [&](std::size_t number, Example example) {
+      while (next < number) ++sizes[next_period()];
+      const std::size_t period = next_period();
+      example.place = sizes[period]++;  // For now, in its period.
+      put(period, example);
+    });
+    while (next < split_.older) ++sizes[next_period()];
   });
+
   Random shuffler{random.bits()};
-  for (std::size_t period = 0; period < kPeriods; ++period) shuffler.shuffle(periods[period]);
-  return std::move(periods.values);
+  Batcher batcher(settings_.batch, periods.values);
+  std::vector<Example> whole;
+  for (std::size_t period = 0; period < kPeriods; ++period) {
+    whole.assign(sizes[period], kElsewhere);
+    for (const Example& example : periods[period]) whole[example.place] = example;
+    shuffler.shuffle(std::span(whole));
+    batcher.add(whole);
+  }
+  return batcher.finish();
 }
 
-std::vector<Example> Curriculum::closing_pass(Random random) const {
-  const auto recent = std::span(split_.older).last(std::ceil(kRecentShare * split_.older.size()));
-  std::vector<Example> mixed;
+Jagged<Example> Curriculum::closing_pass(Random random) const {
+  const std::size_t recent = std::ceil(kRecentShare * split_.older), all = split_.older + split_.newest;
+  std::vector<std::size_t> numbers;
   for (std::size_t round = 0; round < kClosingRounds; ++round) {
-    const std::size_t first = mixed.size();
-    for (const Example& example : split_.newest) {
-      mixed.push_back(example);
-      mixed.push_back(recent[random.below(recent.size())]);
+    for (std::size_t number = split_.older; number < all; ++number) {
+      numbers.push_back(number);
+      numbers.push_back(split_.older - recent + random.below(recent));
     }
-    random.shuffle(std::span(mixed).subspan(first));
+    random.shuffle(std::span(numbers).last(2 * split_.newest));
   }
-  return mixed;
+
+  tsl::robin_map<std::size_t, Example> own;
+  for (const std::size_t number : numbers) own.emplace(number, kElsewhere);
+  for_each_example(all, [&](std::size_t number, Example example) {
+    if (number >= split_.older - recent && own.contains(number)) own[number] = example;
+  });
+  std::vector<Example> mixed(numbers.size());
+  std::ranges::transform(numbers, mixed.begin(), [&](std::size_t number) { return own[number]; });
+  Batcher batcher(settings_.batch, mixed);
+  batcher.add(mixed);
+  return batcher.finish();
 }
 
 }  // namespace onward::sessions

@@ -75,18 +75,20 @@ Jagged<Scored> rank_sessions(const Recommender& recommender, const clicks::Log& 
 }
 
 Json summarise_unknown(const Items& items, const clicks::Log& log) {
-  const Jagged<Index> sessions = known_sessions(items, log);
+  const std::vector<Index> numbers = numbers_in(items.ids, log.items);
+  const auto is_unknown = [&](Index item) { return numbers[item] >= items.size(); };
   constexpr std::size_t kNamed = 10;
   std::vector<std::string> unknown, fallbacks;
   std::size_t fallback_count = 0;
   for (Index item = 0; item < log.items.size() && unknown.size() < kNamed; ++item) {
-    if (!items.ids.find(log.items[item])) unknown.emplace_back(log.items[item]);
+    if (is_unknown(item)) unknown.emplace_back(log.items[item]);
   }
-  for (std::size_t session = 0; session < sessions.size(); ++session) {
-    if (sessions[session].empty() && ++fallback_count <= kNamed) fallbacks.push_back(log.name(session));
+  for (std::size_t session = 0; session < log.sessions.size(); ++session) {
+    if (std::ranges::all_of(log.sessions[session], is_unknown) && ++fallback_count <= kNamed)
+      fallbacks.push_back(log.name(session));
   }
-  return {{"sessions", sessions.size()},
-          {"unknown_clicks", log.sessions.values.size() - sessions.values.size()},
+  return {{"sessions", log.sessions.size()},
+          {"unknown_clicks", std::ranges::count_if(log.sessions.values, is_unknown)},
           {"first_unknown_items", unknown},
           {"fallbacks", fallback_count},
           {"first_fallback_sessions", fallbacks}};

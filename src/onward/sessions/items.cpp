@@ -37,9 +37,14 @@ std::vector<Index> by_popularity(const std::vector<std::size_t>& clicks) {
   return order;
 }
 
-Jagged<Index> renumber(const Jagged<Index>& sessions, const Vocabulary& their_ids, const Vocabulary& items) {
+std::vector<Index> numbers_in(const Vocabulary& items, const Vocabulary& their_ids) {
   std::vector<Index> numbers(their_ids.size());
   for (Index i = 0; i < numbers.size(); ++i) numbers[i] = items.find(their_ids[i]).value_or(items.size() + i);
+  return numbers;
+}
+
+Jagged<Index> renumber(const Jagged<Index>& sessions, const Vocabulary& their_ids, const Vocabulary& items) {
+  const std::vector<Index> numbers = numbers_in(items, their_ids);
   Jagged<Index> renumbered = sessions;
   for (Index& item : renumbered.values) item = numbers[item];
   return renumbered;

@@ -28,7 +28,9 @@ struct Items {
 // The positions of the counts, largest first; equal ones keep their order.
 std::vector<Index> by_popularity(const std::vector<std::size_t>& clicks);
 
-// Sessions in the numbering of `items`. An id that it lacks gets a number from items.size() up.
+// For each of their ids, its number among `items`. One that is not there gets a number from items.size() up.
+std::vector<Index> numbers_in(const Vocabulary& items, const Vocabulary& their_ids);
+// Sessions in those numbers.
 Jagged<Index> renumber(const Jagged<Index>& sessions, const Vocabulary& their_ids, const Vocabulary& items);
 
 // Without the numbers from `item_count` up.

@@ -7,7 +7,7 @@
 
 namespace onward::sessions {
 
-// A recipe is a value of these. The defaults are the paper's; docs/models.md explains each.
+// A recipe is a value of these. The defaults are the paper's; docs/session-model.md explains each.
 struct Settings {
   std::string recipe = "paper";
 

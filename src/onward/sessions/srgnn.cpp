@@ -53,7 +53,7 @@ Var SrGnn::propagate(Var nodes, const Batch& batch) const {
 
 SrGnn::Output SrGnn::forward(Tape& tape, const Batch& batch) const {
   const Var items = item_vectors(tape, batch.items);
-  const Var inputs = dropout(gather(items, batch.node_slots), settings_.dropout);
+  const Var inputs = dropout(gather(items, batch.node_slots), settings_.dropout, batch.node_names);
 
   Var nodes = inputs;
   for (std::size_t step = 0; step < settings_.steps; ++step) nodes = propagate(nodes, batch);
@@ -88,7 +88,8 @@ Var SrGnn::loss(Tape& tape, const Batch& batch, std::span<const float> correctio
     others = log_sum_exp(output.sessions, gather(output.items, batch.negative_slots),
                          tape.constant(corrections), batch.excluded);
   }
-  return cross_entropy(output.candidate_scores, batch.candidates, batch.targets, 1.0f / batch.size(), others);
+  return cross_entropy(output.candidate_scores, batch.candidates, batch.targets, 1.0f / batch.whole_size,
+                       others);
 }
 
 }  // namespace onward::sessions

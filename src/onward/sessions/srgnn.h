@@ -23,7 +23,8 @@ class SrGnn {
   };
   Output forward(Tape& tape, const Batch& batch) const;
 
-  // The mean cross-entropy. `corrections` has, for each sampled negative, −log of its chance of being drawn.
+  // The mean cross-entropy, or this share's part of it. `corrections` has, for each sampled negative, −log of
+  // its chance of being drawn.
   Var loss(Tape& tape, const Batch& batch, std::span<const float> corrections) const;
 
   const Settings& settings() const { return settings_; }

@@ -14,23 +14,29 @@ namespace {
 
 class SessionTask final : public Task {
  public:
-  OnHeldOut on_held_out;
-
-  SessionTask(Model& model, Jagged<Index> sessions)
+  SessionTask(Model& model, const clicks::Log& log, OnHeldOut on_held_out)
       : model_(model),
         settings_(model.network.settings()),
-        sessions_(std::move(sessions)),
-        curriculum_(settings_, sessions_, model.is_trained()),
-        negatives_(model.items.clicks, settings_.negatives) {}
+        log_(log),
+        numbers_(numbers_in(model.items.ids, log.items)),
+        curriculum_(settings_, log.sessions, log.share, model.is_trained()),
+        held_out_(renumber(curriculum_.split().newest_sessions, log.items, model.items.ids)),
+        negatives_(model.items.clicks, settings_.negatives),
+        on_held_out_(std::move(on_held_out)) {}
 
+  const Ranks& ranks() const override { return *log_.share.ranks; }
   const Parameters& parameters() const override { return model_.network.parameters(); }
   std::vector<Stage> stages() const override { return curriculum_.stages(); }
 
   std::uint64_t fingerprint() const override {
+    // A sum, which is the same however the sessions are shared out.
+    std::size_t sessions = 0;
+    for (std::size_t i = 0; i < log_.sessions.size(); ++i)
+      sessions += hash_of(log_.sessions[i], log_.share.place(i));
     const Texts& ids = model_.items.ids.ids();
     const std::array parts{hash_of(to_json(settings_).dump()),
-                           hash_of(sessions_.values),
-                           hash_of(sessions_.offsets),
+                           ranks().total(sessions),
+                           hash_of(numbers_),
                            hash_of(ids.values),
                            hash_of(ids.offsets),
                            hash_of(model_.network.embeddings().values())};
@@ -38,50 +44,49 @@ class SessionTask final : public Task {
   }
 
   void start_stage(std::size_t stage, std::size_t slots) override {
-    if (on_held_out && stage == settings_.epochs) on_held_out(model_);
+    if (on_held_out_ && curriculum_.is_closing(stage)) on_held_out_(model_);
     stage_ = stage;
     builders_.resize(slots);
-    order_ = std::vector<Example>();  // Frees it before the next is built.
-    order_ = curriculum_.examples(stage);
+    batches_ = {};  // Frees them before the next are built.
+    batches_ = curriculum_.examples(stage);
   }
 
   void prepare(std::size_t step, std::size_t slot) override {
     Random random{settings_.seed, stage_, step, 1};
     BatchBuilder& builder = builders_[slot];
-    builder.start(negatives_.draw(random));
-    const std::size_t first = step * settings_.batch, end = std::min(first + settings_.batch, order_.size());
+    builder.start(negatives_.draw(random), curriculum_.batch_size(stage_, step));
     // The last epoch and the closing pass put the true order right again.
     const double reversed_share = stage_ + 1 < settings_.epochs ? settings_.reversed : 0;
-    std::vector<Index> backwards;
-    for (std::size_t i = first; i < end; ++i) {
-      const Prefix session = sessions_[order_[i].session];
-      const std::size_t length = order_[i].length;
-      if (random.uniform() < reversed_share) {
-        const auto target = session.rbegin() + length;
-        backwards.assign(target - std::min(length, settings_.window), target);
-        builder.add(settings_, backwards, *target);
-      } else {
-        builder.add(settings_, session.first(length), session[length]);
-      }
+    std::vector<bool> reversed(builder.batch().whole_size);
+    std::generate(reversed.begin(), reversed.end(), [&] { return random.uniform() < reversed_share; });
+
+    std::vector<Index> clicks;
+    for (const auto [session, length, place] : batches_[step]) {
+      const Prefix all = log_.sessions[session];
+      clicks.clear();
+      for (std::size_t i = length - std::min<std::size_t>(length, settings_.window); i <= length; ++i)
+        clicks.push_back(numbers_[all[reversed[place] ? all.size() - 1 - i : i]]);
+      builder.add(settings_, Prefix(clicks).first(clicks.size() - 1), clicks.back(), place);
     }
   }
 
   StepLoss forward(Tape& tape, std::size_t slot) override {
     const Batch& batch = builders_[slot].batch();
+    if (batch.size() == 0) return {0, 0};
     const Var loss = model_.network.loss(tape, batch, negatives_.corrections());
-    return {static_cast<double>(*loss.value().data) * batch.size(), batch.size()};
+    return {static_cast<double>(*loss.value().data) * batch.whole_size, batch.size()};
   }
 
   float rate(std::size_t step) const override { return curriculum_.rate(stage_, step); }
 
   Json validate() override {
-    const Split& split = curriculum_.split();
-    if (curriculum_.is_closing(stage_) || split.newest.empty()) return nullptr;
+    if (curriculum_.is_closing(stage_) || curriculum_.split().newest == 0) return nullptr;
     const Recommender recommender(model_);
-    const Accuracy accuracy = evaluate(recommender, split.newest_sessions).all;
+    const auto measure = [&] { return held_out_accuracy(recommender); };
+    const Accuracy accuracy = measure();
     Json figures{{"recall@20", accuracy.recall}, {"mrr@20", accuracy.mrr}};
     if (settings_.repeat_bonus && settings_.calibrate && stage_ + 1 == settings_.epochs) {
-      figures["repeat_shift"] = choose_repeat_shift(model_, recommender, split.newest_sessions, accuracy);
+      figures["repeat_shift"] = choose_repeat_shift(model_.network.repeat_bias(), accuracy, measure);
     }
     return figures;
   }
@@ -99,22 +104,35 @@ class SessionTask final : public Task {
   }
 
  private:
+  // Each rank scores its own sessions.
+  Accuracy held_out_accuracy(const Recommender& recommender) const {
+    const Accuracy own = held_out_.empty() ? Accuracy() : evaluate(recommender, held_out_).all;
+    const std::size_t examples = curriculum_.split().newest;
+    const double weight = static_cast<double>(own.examples) / examples;
+    std::array means{weight * own.recall, weight * own.mrr};
+    ranks().sum(means);
+    return {examples, means[0], means[1]};
+  }
+
   void record(const Json& history) {
     const Split& split = curriculum_.split();
-    const Json training{{"sessions", sessions_.size()},
-                        {"examples", split.older.size() + split.newest.size()},
-                        {"validation_examples", split.newest.size()},
+    const Json training{{"sessions", log_.session_count()},
+                        {"examples", split.older + split.newest},
+                        {"validation_examples", split.newest},
                         {"history", history}};
     model_.training = training.dump();
   }
 
   Model& model_;
   const Settings& settings_;
-  const Jagged<Index> sessions_;
+  const clicks::Log& log_;
+  const std::vector<Index> numbers_;  // The model's, for each item of the log.
   const Curriculum curriculum_;
+  const Jagged<Index> held_out_;
   const NegativeSampler negatives_;
+  const OnHeldOut on_held_out_;
   std::size_t stage_ = 0;
-  std::vector<Example> order_;
+  Jagged<Example> batches_;
   std::vector<BatchBuilder> builders_;
 };
 
@@ -128,10 +146,12 @@ AdamSettings adam_settings(const Model& model) {
 }
 
 Model untrained(Items items, const clicks::Log& log, const Settings& settings, const Device& device) {
-  std::vector<Index> numbers(log.items.size());
-  for (Index item = 0; item < numbers.size(); ++item) numbers[item] = items.ids.add(log.items[item]);
-  items.clicks.resize(items.size());
-  for (const Index item : log.sessions.values) ++items.clicks[numbers[item]];
+  const std::vector<std::size_t> clicks = clicks::count_clicks(log, log.items.size());
+  for (Index item = 0; item < clicks.size(); ++item) {
+    const Index number = items.ids.add(log.items[item]);
+    items.clicks.resize(items.size());
+    items.clicks[number] += clicks[item];
+  }
   SrGnn network(settings, items.size(), backend_for(device, Work::kTraining));
   network.initialise();
   return {std::move(items), std::move(network)};
@@ -141,7 +161,7 @@ Model untrained(Items items, const clicks::Log& log, const Settings& settings, c
 
 Model new_model(const clicks::Log& log, const std::string& recipe, const Json& changes,
                 const Device& device) {
-  const std::size_t examples = log.sessions.values.size() - log.sessions.size();
+  const std::size_t examples = log.click_count() - log.session_count();
   return untrained(Items(), log, make_settings(recipe, examples, changes), device);
 }
 
@@ -164,10 +184,9 @@ Model continued_model(const Model& previous, const clicks::Log& log, const Json&
 Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor,
               const OnHeldOut& on_held_out) {
   const Settings& settings = model.network.settings();
-  SessionTask task(model, renumber(log.sessions, log.items, model.items.ids));
+  SessionTask task(model, log, on_held_out);
   Adam adam(task.parameters(), adam_settings(model));
   Json history;
-  task.on_held_out = on_held_out;
   const LoopSettings loop{.seed = settings.seed,
                           .checkpoint = checkpoint,
                           .judge_by = settings.keep_best ? "mrr@20" : "",
@@ -184,6 +203,12 @@ Json Trained::summary() const {
                   {"seconds", totals.seconds},
                   {"transitions_per_second", totals.transitions_per_second()},
                   {"backend", model.network.parameters().backend().name}});
+  if (totals.ranks > 1) {
+    summary.update({{"ranks", totals.ranks},
+                    {"steps", totals.steps},
+                    {"summed_bytes_per_step", totals.exchanged.summed / totals.steps},
+                    {"gathered_bytes_per_step", totals.exchanged.gathered / totals.steps}});
+  }
   return summary;
 }
 

@@ -24,7 +24,7 @@ struct Trained {
 // Sees the model between the epochs and the closing pass, while it has not learned the newest sessions.
 using OnHeldOut = std::function<void(const Model&)>;
 
-// LoopSettings explains `checkpoint`.
+// LoopSettings explains `checkpoint`. If ranks share the log, each calls this, and all get the same model.
 Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor,
               const OnHeldOut& on_held_out = {});
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "onward/base/error.h"
 #include "onward/base/parallel.h"
@@ -27,7 +28,10 @@ class Loop {
 
   LoopTotals run() {
     history_ = Json::array();
-    resume();
+    if (!ranks_.all_have(fingerprint_))
+      throw InputError("the ranks have different data or settings; give each the same command and files");
+    if (ranks_.leads()) resume();
+    share_resumed_state();
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
       (stage < history_.size() ? steps_before_ : steps_to_run_) += stages_[stage].steps;
     }
@@ -39,11 +43,11 @@ class Loop {
       if (Json figures = task_.validate(); !figures.is_null()) record["validation"] = std::move(figures);
       history_.push_back(record);
       if (best_.size() > 0 && best_stage() == stage) copy_values(task_.parameters(), best_);
-      if (!finished()) save_checkpoint();
+      if (!finished() && ranks_.leads()) save_checkpoint();
       monitor_.on_stage(record, stage_clock.seconds());
     }
     restore_best();
-    return {transitions_, clock_.seconds(), best_stage()};
+    return {transitions_, clock_.seconds(), best_stage(), steps_run_, ranks_.count(), exchange_.exchanged()};
   }
 
  private:
@@ -82,9 +86,10 @@ class Loop {
                        [&](std::size_t slot) { task_.prepare(step + slot, slot); });
       }
       tape_.start_training({settings_.seed, stage, step});
-      const StepLoss loss = task_.forward(tape_, step % slots);
+      StepLoss loss = task_.forward(tape_, step % slots);
+      const auto gradients = exchange_.sum(tape_.backward(), loss);
       if (!std::isfinite(loss.total)) refuse_divergence("the loss", stage);
-      optimiser_.step(tape_.backward(), task_.rate(step), steps_before_ + ++steps_run_);
+      optimiser_.step(gradients, task_.rate(step), steps_before_ + ++steps_run_);
 
       sum = {sum.total + loss.total, sum.transitions + loss.transitions};
       transitions_ += loss.transitions;
@@ -140,13 +145,26 @@ class Loop {
         fmt::format("resuming from {} after {}", settings_.checkpoint, stages_[history_.size() - 1].name));
   }
 
+  // So the other ranks need not reach the checkpoint, and there may be any number of them.
+  void share_resumed_state() {
+    history_ = Json::parse(ranks_.copy_from(0, history_.dump()));
+    if (history_.empty()) return;
+    for (const Parameters* parameters : {&task_.parameters(), &optimiser_.state(), &std::as_const(best_)}) {
+      for (const Parameter& parameter : *parameters)
+        ranks_.broadcast(std::as_writable_bytes(parameter.value.values()), 0);
+    }
+  }
+
   Task& task_;
   Optimiser& optimiser_;
   const LoopSettings& settings_;
   Monitor& monitor_;
   Json& history_;
   const std::vector<Stage> stages_ = task_.stages();
-  const std::string run_name_ = fmt::format("{:016x}", task_.fingerprint());
+  const Ranks& ranks_ = task_.ranks();
+  const std::uint64_t fingerprint_ = task_.fingerprint();
+  const std::string run_name_ = fmt::format("{:016x}", fingerprint_);
+  GradientExchange exchange_{ranks_, task_.parameters()};
   Tape tape_{task_.parameters().backend()};
   Parameters best_{tape_.backend()};
   const Stopwatch clock_;

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "onward/store/model_file.h"
+#include "onward/train/exchange.h"
 #include "onward/train/monitor.h"
 #include "onward/train/optimiser.h"
 
@@ -15,17 +16,15 @@ struct Stage {
   bool from_best = false;  // Starts from the best weights so far, and not the latest.
 };
 
-struct StepLoss {
-  double total;  // In nats, over all the transitions.
-  std::size_t transitions;
-};
-
 // What the one training loop needs to know of a model and its data. Everything random must follow from the
 // seed, the stage and the step, so that a resumed run ends exactly as an unbroken one.
 class Task {
  public:
   virtual ~Task() = default;
 
+  // With several, each runs the loop on its share of every batch, and the loop sums their gradients. So
+  // forward() scales its loss by the whole batch, and every other answer is the same on all ranks.
+  virtual const Ranks& ranks() const { return Ranks::alone(); }
   virtual const Parameters& parameters() const = 0;
   virtual std::vector<Stage> stages() const = 0;
   // Differs between runs with other data or settings.
@@ -45,7 +44,8 @@ class Task {
 
 struct LoopSettings {
   std::uint64_t seed;
-  // Written after each stage but the last, and resumed from if it belongs to this run. Empty for none.
+  // Written after each stage but the last, and resumed from if it belongs to this run. Empty for none. Only
+  // the leading rank uses it.
   std::string checkpoint;
   // The name of a validation figure. The run ends with the weights of the stage where it was best.
   std::string judge_by{};
@@ -60,6 +60,8 @@ struct LoopTotals {
   std::size_t transitions = 0;
   double seconds = 0;          // With batch building, validation and checkpoints.
   std::size_t kept_stage = 0;  // Whose weights the model has.
+  std::size_t steps = 0, ranks = 1;
+  Exchanged exchanged{};
 
   double transitions_per_second() const { return static_cast<double>(transitions) / seconds; }
 };

@@ -47,9 +47,9 @@ Method session_knn(const History& history, KnnSettings settings) {
 }
 
 KnnSettings choose_knn_settings(const clicks::Log& log) {
-  const Split split = hold_out_newest(log.sessions);
-  if (split.newest.empty()) return {};
-  const History older(log.sessions, split.newest.front().session, log.items.size());
+  const Split split(log.sessions);
+  if (split.newest == 0) return {};
+  const History older(log.sessions, split.first_held_out, log.items.size());
   return tune_knn([&](const KnnSettings& settings) {
     const Accuracy accuracy = evaluate_method(older, session_knn(older, settings), split.newest_sessions).all;
     return accuracy.recall + accuracy.mrr;
@@ -73,10 +73,10 @@ Json evaluate_baselines(const clicks::Log& training, const clicks::Log& test) {
 }
 
 Json evaluate_held_out(const Model& model, const clicks::Log& log) {
-  Split split = hold_out_newest(log.sessions);
+  Split split(log.sessions);
   clicks::Log older, newest;
   older.items = newest.items = log.items;
-  for (Index session = 0; session < split.newest.at(0).session; ++session)
+  for (Index session = 0; session < split.first_held_out; ++session)
     older.sessions.add_row(log.sessions[session]);
   newest.sessions = std::move(split.newest_sessions);
 
