@@ -170,3 +170,11 @@ def test_baselines_stand_in_the_model_s_table(onward, shop, shop_model):
     assert baselines["popularity"]["mrr@20"] < 0.1
     assert min(baselines[name]["mrr@20"] for name in ["sequential_rules", "session_knn"]) > 0.4
     assert "session_knn" in onward.run(*command).stdout
+
+
+def test_a_file_on_standard_output_is_not_mixed_with_the_summary(onward, shop, shop_model, tmp_path):
+    command = ["sessions", "recommend", shop_model, "--input", shop / "test.csv", "-o"]
+    onward.run(*command, tmp_path / "file")
+    done = onward.run(*command, "/dev/stdout")
+    assert done.stdout == (tmp_path / "file").read_text()
+    assert "fallbacks" in done.stderr

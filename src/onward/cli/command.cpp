@@ -1,10 +1,13 @@
 #include "onward/cli/command.h"
 
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <set>
 #include <thread>
 
 #include "onward/base/error.h"
@@ -48,6 +51,12 @@ std::size_t default_threads() {
   if (job().on_this_machine() == 1) return thread_count();
   return std::clamp<std::size_t>(std::thread::hardware_concurrency() / job().on_this_machine(), 1,
                                  thread_count());
+}
+
+bool writes_to_standard_output(const CLI::App& command) {
+  const CLI::Option* output = command.get_option_no_throw("--output");
+  return output != nullptr && *output &&
+         std::set<std::string>{"/dev/stdout", "/dev/fd/1"}.contains(output->as<std::string>());
 }
 
 std::string for_people(const Json& value) {
@@ -159,6 +168,8 @@ void Command::action(std::function<Json()> run, Printer printer, Processes proce
     const ThreadLimit limit(threads != nullptr && *threads ? threads->as<std::size_t>() : default_threads());
     const Json result = run();
     if (!job().leads()) return;
+    // The summary would spoil the file, or overwrite its start.
+    if (writes_to_standard_output(*app)) ::dup2(STDERR_FILENO, STDOUT_FILENO);
     if (*json) {
       fmt::print("{}\n", result.dump(-1, ' ', false, Json::error_handler_t::replace));
     } else {
