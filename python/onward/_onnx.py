@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 try:
-    from onnx import TensorProto, helper, numpy_helper
+    from onnx import TensorProto, helper
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("exporting to ONNX needs the package onnx: pip install onnx") from error
 
@@ -33,17 +33,21 @@ class Graph:
 
     def __init__(self) -> None:
         self.nodes: list[Any] = []
-        self.constants: list[Any] = []
+        self.constants: list[np.ndarray[Any, Any]] = []
 
     def name_of(self, value: Any) -> str:
         if isinstance(value, str):
             return value
         array = np.asarray(value)
-        name = f"constant{len(self.constants)}"
-        self.constants.append(
-            numpy_helper.from_array(array.astype(np.float32 if array.dtype.kind == "f" else np.int64), name)
-        )
-        return name
+        self.constants.append(array.astype(np.float32 if array.dtype.kind == "f" else np.int64, copy=False))
+        return f"constant{len(self.constants) - 1}"
+
+    def move_constants_to(self, graph: Any) -> None:
+        """Straight into the finished graph, since each of onnx's helpers would copy the item table."""
+        while self.constants:
+            array = self.constants.pop()
+            name, kind = f"constant{len(self.constants)}", helper.np_dtype_to_tensor_dtype(array.dtype)
+            graph.initializer.add(name=name, data_type=kind, dims=array.shape, raw_data=array.tobytes())
 
     def __getattr__(self, operator: str) -> Callable[..., Any]:
         def add(*inputs: Any, results: int | list[str] = 1, **attributes: Any) -> Any:
@@ -91,11 +95,11 @@ class Clicks:
 
 
 class SrGnn:
-    def __init__(self, settings: Mapping[str, Any], weights: Mapping[str, Any], clicks: Any) -> None:
+    def __init__(self, settings: Mapping[str, Any], weights: dict[str, Any], clicks: Any) -> None:
         self.g, self.settings, self.weights = Graph(), settings, weights
-        vectors = weights["embedding"]
+        vectors = weights.pop("embedding")
         if settings["cosine_scale"] > 0:
-            vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+            vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)[:, None]
         # With popularity as one more column, the same product gives an empty session the popular items.
         self.table = self.g.name_of(np.column_stack([vectors, (clicks / clicks.sum()).astype(np.float32)]))
         self.clicks = Clicks(self.g, "items", settings["window"])
@@ -156,9 +160,7 @@ class SrGnn:
         return g.ScatterElements(scores, clicks.items, bonus, axis=1, reduction="add")
 
 
-def export(
-    settings: Mapping[str, Any], weights: Mapping[str, Any], items: pa.Table, k: int, path: str
-) -> None:
+def export(settings: Mapping[str, Any], weights: dict[str, Any], items: pa.Table, k: int, path: str) -> None:
     if sum(array.nbytes for array in weights.values()) + 4 * len(items) > 2_100_000_000:
         raise ValueError(
             "the model is larger than 2 GB, the limit of an ONNX file; train one with a smaller dim"
@@ -174,11 +176,10 @@ def export(
         tensor("top_scores", FLOAT, ["sessions", k]),
         tensor("scores", FLOAT, ["sessions", len(items)]),
     ]
-    graph = helper.make_graph(
-        g.nodes, "SR-GNN", [tensor("items", INT64, ["sessions", "clicks"])], outputs, g.constants
-    )
+    graph = helper.make_graph(g.nodes, "SR-GNN", [tensor("items", INT64, ["sessions", "clicks"])], outputs)
     model = helper.make_model(
         graph, producer_name="onward", ir_version=IR_VERSION, opset_imports=[helper.make_opsetid("", OPSET)]
     )
+    g.move_constants_to(model.graph)
     _core.write_file(Path(path).with_suffix(".ids.json"), json.dumps(items["item_id"].to_pylist()).encode())
     _core.write_file(path, model.SerializeToString())

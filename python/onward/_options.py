@@ -60,6 +60,9 @@ _RANGES = {
 
 def in_range(name: str, value: Any) -> Any:
     least, most = _RANGES[name]
+    is_whole = isinstance(least, int)
+    if not hasattr(value, "__index__" if is_whole else "__float__"):
+        raise TypeError(f"{name} must be a {'whole ' if is_whole else ''}number, not {value!r:.40}")
     if not least <= value <= most:
         raise ValueError(f"{name}: {value} is not a number from {least} to {most}")
     return value
@@ -107,7 +110,12 @@ def fill(options: Options, given: Mapping[str, Any]) -> Options:
             value = str(value)
         elif isinstance(default, list):
             value = as_ids([value] if isinstance(value, str | int) else value)
-        setattr(options, name, in_range(name, value) if name in _RANGES else value)
+        elif name in _RANGES:
+            in_range(name, value)
+        try:
+            setattr(options, name, value)
+        except TypeError:
+            raise TypeError(f"{name} cannot be the {type(value).__name__} {value!r:.40}") from None
     return options
 
 

@@ -145,6 +145,7 @@ def open_parquet(path: Path) -> pa.RecordBatchReader:
 
 def result_table(columns: Mapping[str, Any]) -> pa.Table:
     """Wraps the engine's arrays, with no copy of the large ones."""
+    import numpy as np
     import pyarrow as pa
 
     def wrap(column: Any) -> pa.Array:
@@ -160,7 +161,11 @@ def result_table(columns: Mapping[str, Any]) -> pa.Table:
 
     def typed(name: str, column: Any) -> pa.Array:
         if name in _RESULT_TYPES and column.dtype.kind == "f":
-            return pa.array(column, from_pandas=True).cast(_RESULT_TYPES[name])
+            # By hand, since pa.array() would import pandas.
+            kind, known = pa.type_for_alias(_RESULT_TYPES[name]), ~np.isnan(column)
+            values = np.nan_to_num(column).astype(_RESULT_TYPES[name])
+            bits = [np.packbits(x, bitorder="little") if x.dtype == bool else x for x in (known, values)]
+            return pa.Array.from_buffers(kind, len(column), [*map(pa.py_buffer, bits)])
         return wrap(column)
 
     return pa.Table.from_arrays([typed(name, column) for name, column in columns.items()], list(columns))
