@@ -114,13 +114,20 @@ class Loop {
   }
 
   void save_checkpoint() {
-    if (settings_.checkpoint.empty() || since_checkpoint_.seconds() < settings_.checkpoint_seconds) return;
-    since_checkpoint_ = {};
+    // A huge model that learns from a small log would spend most of its time here.
+    constexpr double kWeightsPerSecond = 30e6;
+    double seconds_to_write = 0;
+    for (const Parameter& parameter : task_.parameters())
+      seconds_to_write += parameter.value.size() / kWeightsPerSecond;
+    if (settings_.checkpoint.empty() ||
+        since_checkpoint_.seconds() < std::max(settings_.checkpoint_seconds, seconds_to_write))
+      return;
     ModelWriter file = task_.snapshot(history_);
     file.describe("checkpoint", {{"run", run_name_}, {"history", history_}});
     file.add(optimiser_.state());
     file.add(best_);
     file.write(settings_.checkpoint);
+    since_checkpoint_ = {};
   }
 
   void resume() {

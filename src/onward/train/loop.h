@@ -44,8 +44,8 @@ class Task {
 
 struct LoopSettings {
   std::uint64_t seed;
-  // Written after each stage but the last, and resumed from if it belongs to this run. Empty for none. Only
-  // the leading rank uses it.
+  // Written after each stage but the last, unless that would take longer than the work that it saves. Resumed
+  // from if it belongs to this run. Empty for none. Only the leading rank uses it.
   std::string checkpoint;
   // The name of a validation figure. The run ends with the weights of the stage where it was best.
   std::string judge_by{};
