@@ -54,7 +54,7 @@ void serve_sessions() {
       {"recommend", [&](const Json& q) { recommender->recommend(q["items"].get<Ids>(), {}); }},
       {"recommend-filtered",
        [&](const Json& q) {
-         const ItemFilter filter(model->items, {.categories = {q["category"]}});
+         const ItemFilter filter = recommender->filter({.categories = {q["category"]}});
          recommender->recommend(q["items"].get<Ids>(), {.exclude_seen = true, .filter = filter});
        }},
       {"similar", [&](const Json& q) { recommender->similar(q["item"], {}); }},

@@ -61,7 +61,7 @@ class SessionModel {
               std::optional<Ids> categories) const {
     sessions::FilterLists lists{std::move(allow), std::move(block)};
     if (categories) lists.keep_to(std::move(*categories));
-    return {k, exclude_seen, {model_.items, lists}};
+    return {k, exclude_seen, recommender_.filter(lists)};
   }
 
   std::tuple<ScoredIds, Ids, bool> recommend(const Ids& session, const Query& query) const {

@@ -56,6 +56,32 @@ TEST(Examples, TheNewestWholeSessionsAreHeldOutButNoBot) {
   EXPECT_EQ(split.older, 5700);
 }
 
+TEST(ItemText, IsFoundInAnyLetterCase) {
+  Items items;
+  for (const auto& [id, title, category, clicks] : {std::tuple{"a1", "Große Tasse", "Küche", 1},
+                                                    {"a2", "Tasse", "KÜCHE", 3},
+                                                    {"tasse", "Zelt", "\xff", 0},
+                                                    {"a3", "Teller", "\xfe", 2}}) {
+    items.ids.add(id);
+    items.titles.add_row(std::string_view(title));
+    items.categories.add_row(std::string_view(category));
+    items.clicks.push_back(clicks);
+  }
+  EXPECT_THAT(ItemFilter(items, {.block = {"a2"}, .categories = {"küche", "\xfe", "kÜche"}}).flags(),
+              ElementsAre(1, 0, 0, 1));
+
+  const auto found = [&, search = ItemSearch(items)](const std::string& text, std::size_t k) {
+    const Json answer = search.find(text, k);
+    std::vector<std::string> ids;
+    for (const Json& item : answer["items"]) ids.push_back(item["id"]);
+    return ids;
+  };
+  EXPECT_THAT(found("tasse", 9), ElementsAre("tasse", "a2", "a1"));
+  EXPECT_THAT(found("KÜCHE  groß", 9), ElementsAre("a1"));
+  EXPECT_THAT(found(" ", 2), ElementsAre("a2", "a3"));
+  EXPECT_THAT(found("tasse teller", 9), ElementsAre());
+}
+
 // Ranks items 0, 1, 2... whatever the session, with the given step between scores.
 Ranker fixed_order(float step) {
   return [=](std::span<const Prefix> sessions, std::size_t k) {

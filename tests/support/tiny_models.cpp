@@ -5,7 +5,7 @@
 
 #include "onward/routes.h"
 #include "onward/sessions.h"
-#include "onward/sessions/inspect.h"
+#include "onward/sessions/explain.h"
 #include "support/grid_network.h"
 #include "support/scratch_folder.h"
 
@@ -79,7 +79,7 @@ std::string answers_of(const sessions::Model& model) {
         recommender.similar("i2", {3, false, {model.items, {.categories = {"wear"}}}}));
   });
   answers.add([&] { return explain(model, session); });
-  answers.add([&] { return search_items(model.items, "a", 3); });
+  answers.add([&] { return sessions::ItemSearch(model.items).find("a", 3); });
   return answers.text;
 }
 

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/server/models.h"
-#include "onward/sessions/inspect.h"
+#include "onward/sessions/explain.h"
 #include "onward/sessions/questions.h"
 
 namespace onward::server {
@@ -25,9 +25,11 @@ class SessionService final : public Service {
 
   Json answer(std::string_view query, const Json& request) const override {
     if (query == "explain") return explain(model_, request["items"].get<Ids>());
-    if (query == "search") return search_items(model_.items, request["text"], request["k"]);
-    return recommender_.to_json(
-        recommender_.similar(request["item"], {request["k"], false, {model_.items, filter_of(request)}}));
+    if (query == "search")
+      return search_.get([&] { return sessions::ItemSearch(model_.items); })
+          .find(request["text"], request["k"]);
+    return recommender_.to_json(recommender_.similar(
+        request["item"], {request["k"], false, recommender_.filter(filter_of(request))}));
   }
 
   std::vector<Json> answer_all(std::string_view query, std::span<const Json* const> requests) const override {
@@ -45,6 +47,7 @@ class SessionService final : public Service {
  private:
   sessions::Model model_;
   sessions::Recommender recommender_;
+  Lazy<sessions::ItemSearch> search_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "onward/sessions/items.h"
+#include "onward/sessions/item_text.h"
 
 namespace onward::sessions {
 
@@ -29,7 +29,8 @@ struct FilterLists {
 class ItemFilter {
  public:
   ItemFilter() = default;
-  ItemFilter(const Items& items, const FilterLists& lists);
+  // Without `categories` it indexes them itself. Recommender::filter() does that only once.
+  ItemFilter(const Items& items, const FilterLists& lists, const Categories* categories = nullptr);
 
   bool allows(Index item) const { return flags_.empty() || flags_[item] != 0; }
   // One for each item, or empty if all are allowed.
@@ -39,7 +40,7 @@ class ItemFilter {
 
  private:
   void set(const Items& items, const std::vector<std::string>& ids, bool allowed);
-  void keep_categories(const Items& items, const std::vector<std::string>& categories);
+  void keep(const Categories& categories, const std::vector<std::string>& names);
 
   std::vector<std::uint8_t> flags_;
   std::vector<std::string> unknown_;

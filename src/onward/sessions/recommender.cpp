@@ -11,11 +11,14 @@ namespace onward::sessions {
 Recommender::Recommender(const Model& model) : model_(model) { index(model.network.has_unit_vectors()); }
 
 const RowIndex& Recommender::index(bool unit_rows) const {
-  std::call_once(index_built_[unit_rows], [&] {
-    indexes_[unit_rows] =
-        model_.network.parameters().backend().search->index(model_.network.embeddings(), unit_rows);
+  return *indexes_[unit_rows].get([&] {
+    return model_.network.parameters().backend().search->index(model_.network.embeddings(), unit_rows);
   });
-  return *indexes_[unit_rows];
+}
+
+ItemFilter Recommender::filter(const FilterLists& lists) const {
+  if (lists.categories.empty()) return {items(), lists};
+  return {items(), lists, &categories_.get([&] { return Categories(items()); })};
 }
 
 Recommendation Recommender::recommend(std::span<const std::string> ids, const Query& query) const {
@@ -74,14 +77,16 @@ Jagged<Scored> Recommender::rank_known(std::span<const Prefix> sessions, const Q
 }
 
 std::vector<Scored> Recommender::popular(const Query& query) const {
-  std::call_once(popular_built_, [&] {
+  const std::vector<Scored>& ranked = popular_.get([&] {
     const std::vector<std::size_t>& clicks = items().clicks;
     const double total = std::accumulate(clicks.begin(), clicks.end(), 0.0);
+    std::vector<Scored> all;
     for (const Index item : by_popularity(clicks))
-      popular_.push_back({item, static_cast<float>(clicks[item] / total)});
+      all.push_back({item, static_cast<float>(clicks[item] / total)});
+    return all;
   });
   std::vector<Scored> best;
-  for (auto item = popular_.begin(); item != popular_.end() && best.size() < query.k; ++item) {
+  for (auto item = ranked.begin(); item != ranked.end() && best.size() < query.k; ++item) {
     if (query.filter.allows(item->row)) best.push_back(*item);
   }
   return best;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "onward/base/lazy.h"
 #include "onward/sessions/filter.h"
 #include "onward/sessions/model.h"
 
@@ -37,6 +37,8 @@ class Recommender {
   // The items whose vectors point most nearly the same way, scored by the cosine.
   Recommendation similar(const std::string& id, const Query& query) const;
 
+  ItemFilter filter(const FilterLists& lists) const;
+
   const Model& model() const { return model_; }
   const Items& items() const { return model_.items; }
   Json to_json(const Recommendation& recommendation) const;
@@ -48,9 +50,9 @@ class Recommender {
 
   const Model& model_;
   // Each is built when first needed, to keep a single query from the command line quick.
-  mutable std::once_flag index_built_[2], popular_built_;
-  mutable std::unique_ptr<RowIndex> indexes_[2];
-  mutable std::vector<Scored> popular_;
+  Lazy<std::unique_ptr<RowIndex>> indexes_[2];
+  Lazy<std::vector<Scored>> popular_;
+  Lazy<Categories> categories_;
 };
 
 }  // namespace onward::sessions

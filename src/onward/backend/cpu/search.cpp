@@ -67,6 +67,19 @@ HWY_INLINE void stream_product(std::int32_t* products, Operand query, Operand ti
   }
 }
 
+// A tile's offsets, with those of rows that are not allowed ruled out.
+HWY_INLINE void rule_out(float* filtered, const float* offsets, std::span<const std::uint8_t> allowed) {
+  std::fill(filtered + allowed.size(), filtered + kTile, kRuledOut);
+  for_lanes(allowed.size(), [=](auto at) ONWARD_SIMD {
+    const typename decltype(at)::Tag floats;
+    const hn::RebindToSigned<decltype(floats)> ints;
+    const auto flags = hn::PromoteTo(
+        ints, hn::LoadU(hn::Rebind<std::uint8_t, decltype(floats)>(), allowed.data() + at.offset));
+    const auto refused = hn::RebindMask(floats, hn::Eq(flags, hn::Zero(ints)));
+    at.store(filtered, {hn::IfThenElse(refused, at.all(kRuledOut).raw, at.load(offsets).raw)});
+  });
+}
+
 // score = product × scale + offset
 HWY_INLINE void find_leaders(Leaders& leaders, const std::int32_t* products, const float* scales,
                              const float* offsets) {
@@ -216,10 +229,7 @@ class Int8Index final : public RowIndex {
       const std::size_t first_row = (first_tile + t) * kTile;
       const float* offsets = &offsets_[first_row];
       if (!allowed.empty()) {
-        for (std::size_t i = 0; i < kTile; ++i) {
-          filtered[i] =
-              first_row + i < allowed.size() && allowed[first_row + i] != 0 ? offsets[i] : kRuledOut;
-        }
+        rule_out(filtered, offsets, allowed.subspan(first_row, std::min(kTile, allowed.size() - first_row)));
         offsets = filtered;
       }
       const Operand tile = tile_at(bytes_.get() + (first_tile + t) * tile_bytes_);
