@@ -7,7 +7,6 @@ The log is written to FOLDER once and reused. Needs numpy, pandas and pyarrow.
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import time
@@ -18,8 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-
-ONWARD = Path(__file__).parents[1] / "build" / "onward"
+from harness import onward, print_header, print_row, run
 
 
 def generate(path: Path, events: int, log: str) -> None:
@@ -67,19 +65,6 @@ def read_with_pandas(path: Path, engine: str) -> dict[str, float]:
     return {"clicks": len(clicks), "sessions": len(names), "items": len(items), "seconds": seconds}
 
 
-def measure(command: list[str]) -> dict[str, float]:
-    """The JSON that a command prints, with its peak memory, and its wall time unless it tells its own."""
-    started = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    output = child.stdout.read() if child.stdout else b""
-    _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {' '.join(command)}")
-    return {"seconds": time.perf_counter() - started, "megabytes": usage.ru_maxrss * 1024 / 1e6} | json.loads(
-        output or "{}"
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -101,16 +86,19 @@ def main() -> None:
     child = [sys.executable, *sys.argv, "--child"]
     if not path.exists():
         args.folder.mkdir(parents=True, exist_ok=True)
-        measure([*child, "generate"])
+        subprocess.run([*child, "generate"], check=True)
 
-    ours = measure([str(ONWARD), "sessions", "check", str(path), "--json"])
-    print(f"{path.stat().st_size / 1e6:.0f} MB, {ours['sessions']} sessions, {ours['items']} items")
-    print(f"onward: {ours['seconds']:.2f} s, {ours['megabytes']:.0f} MB")
+    ours = onward("sessions", "check", path)
+    counts = {key: ours.result[key] for key in ("clicks", "sessions", "items")}
+    print(f"{path.stat().st_size / 1e6:.0f} MB, {counts}")
+    print_header("Reader", "Seconds", "Peak memory, MB", "Onward is faster by")
+    print_row(["Onward", f"{ours.seconds:.2f}", f"{ours.peak_megabytes:.0f}", ""])
     for engine in args.engines:
-        peer = measure([*child, engine])
-        assert all(peer[key] == ours[key] for key in ("clicks", "sessions", "items")), (peer, ours)
-        ratio = peer["seconds"] / ours["seconds"]
-        print(f"pandas, {engine} engine: {peer['seconds']:.2f} s, {peer['megabytes']:.0f} MB ({ratio:.1f}x)")
+        peer = run(*child, engine)
+        seconds = peer.result.pop("seconds")
+        assert peer.result == counts, (peer.result, counts)
+        ratio = f"{seconds / ours.seconds:.1f}x"
+        print_row([f"pandas, {engine} engine", f"{seconds:.2f}", f"{peer.peak_megabytes:.0f}", ratio])
 
 
 if __name__ == "__main__":

@@ -1,8 +1,5 @@
 find_package(GTest REQUIRED)
 
-# Test bodies gain nothing from the optimiser, and compile twice as fast without it.
-add_compile_options(-O0)
-
 add_library(onward_test_support STATIC support/tiny_models.cpp)
 target_include_directories(onward_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(onward_test_support PUBLIC ${libraries})
@@ -10,6 +7,8 @@ target_link_libraries(onward_test_support PUBLIC ${libraries})
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/(fuzz/|support/tiny_models)")
 add_executable(onward_tests ${sources})
+# Test bodies gain nothing from the optimiser, and compile twice as fast without it.
+target_compile_options(onward_tests PRIVATE -O0)
 target_link_libraries(onward_tests PRIVATE onward_test_support GTest::gmock GTest::gtest_main)
 
 if(ONWARD_SERVER)

@@ -1,3 +1,7 @@
+#include <nanobind/stl/map.h>
+
+#include <list>
+
 #include "bindings.h"
 #include "gil.h"
 #include "onward/base/error.h"
@@ -70,10 +74,14 @@ int run_command(const std::vector<nb::bytes>& arguments) {
   return compute(0, [&] { return cli::main(static_cast<int>(pointers.size()), pointers.data()); });
 }
 
-void write_file(const Path& path, const nb::bytes& content) {
-  OutputFile file(path);
-  file.write({content.c_str(), content.size()});
-  file.commit();
+// If the disk is full, none is replaced.
+void write_files(const std::map<Path, nb::bytes>& contents) {
+  std::list<OutputFile> files;
+  for (const auto& [path, content] : contents) {
+    files.emplace_back(path).write({content.c_str(), content.size()});
+    files.back().finish();
+  }
+  for (OutputFile& file : files) file.commit();
 }
 
 }  // namespace
@@ -90,7 +98,7 @@ NB_MODULE(_core, module) {
 
   module.attr("version") = ONWARD_VERSION;
   module.def("run_command", run_command);
-  module.def("write_file", write_file);
+  module.def("write_files", write_files);
   module.def("kind", [](const Path& path) { return ModelReader(path).kind(); });
   module.def("info",
              [](const Path& path) { return compute(0, [&] { return ModelReader(path).summary(); }); });

@@ -37,5 +37,5 @@ class Model(ABC):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with scratch_file() as path:
-            _core.write_file(path, state["file"])
+            _core.write_files({path: state["file"]})
             vars(self).update(vars(self.load(path, **state["compute"])), summary=state["summary"])

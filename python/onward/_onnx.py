@@ -181,5 +181,5 @@ def export(settings: Mapping[str, Any], weights: dict[str, Any], items: pa.Table
         graph, producer_name="onward", ir_version=IR_VERSION, opset_imports=[helper.make_opsetid("", OPSET)]
     )
     g.move_constants_to(model.graph)
-    _core.write_file(Path(path).with_suffix(".ids.json"), json.dumps(items["item_id"].to_pylist()).encode())
-    _core.write_file(path, model.SerializeToString())
+    ids = json.dumps(items["item_id"].to_pylist()).encode()
+    _core.write_files({Path(path).with_suffix(".ids.json"): ids, path: model.SerializeToString()})

@@ -9,4 +9,6 @@ if(ONWARD_FUZZ)
   foreach(layer IN ITEMS table clicks store network maps match sessions routes server)
     target_compile_options(onward_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
+  # With UBSan's checks, the inlined SIMD kernels take ten times as long to compile.
+  target_compile_options(onward_backend PRIVATE -fno-sanitize=undefined)
 endif()

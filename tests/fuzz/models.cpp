@@ -19,12 +19,24 @@ void list_values(Json& value, std::vector<Json*>& values) {
   for (Json& part : value) list_values(part, values);
 }
 
+// A single byte stands for one of these, which chance would seldom find.
+const std::vector<std::string> kNotableJson{
+    "0",    "1",     "-1",   "2",    "4096", "1e-30", "1e300", "18446744073709551615",
+    "true", "false", "null", "\"\"", "[]",   "{}",    "[[]]"};
+const std::vector<std::string> kNotableBytes{
+    std::string(4, 0),    std::string(400, 0),    "\1\0\0\0"s,   "\x17\0\0\0"s,     std::string(4, -1),
+    std::string(4, 0x5d), std::string(400, 0x5c), "\0\0\0\x80"s, "\xff\xff\x7f\x7f"};
+
+std::string_view or_notable(std::string_view bytes, const std::vector<std::string>& notable) {
+  return bytes.size() == 1 ? notable[static_cast<unsigned char>(bytes[0]) % notable.size()] : bytes;
+}
+
 // Replaces one of the values in a document, or removes the first member of one if `text` is no JSON.
 void edit_json(Json& document, std::size_t place, std::string_view text) {
   std::vector<Json*> values;
   list_values(document, values);
   Json& value = *values[place % values.size()];
-  if (Json given = Json::parse(text, nullptr, false); !given.is_discarded()) {
+  if (Json given = Json::parse(or_notable(text, kNotableJson), nullptr, false); !given.is_discarded()) {
     value = std::move(given);
   } else if (value.is_structured() && !value.empty()) {
     value.erase(value.begin());
@@ -35,7 +47,9 @@ void edit_json(Json& document, std::size_t place, std::string_view text) {
 // as its kind, a part, a place in that, and some bytes. The result is sealed as if it had been written so.
 void model(std::string_view input) {
   enum Edit { kOverwrite, kResize, kRemove, kDescribe, kHeader, kEditCount };
-  ModelParts parts(tiny_model(static_cast<TinyModel>(take_number(input) % kTinyModelCount)));
+  static std::optional<ModelParts> originals[kTinyModelCount];
+  const auto which = static_cast<TinyModel>(take_number(input) % kTinyModelCount);
+  ModelParts parts = originals[which] ? *originals[which] : originals[which].emplace(tiny_model(which));
   std::optional<Json> header;
   while (!input.empty() && !header && parts.tensors.size() > 1) {
     const std::size_t edit = take_number(input) % kEditCount, part = take_number(input),
@@ -44,8 +58,8 @@ void model(std::string_view input) {
     const auto tensor = parts.tensors.begin() + part % parts.tensors.size();
     std::string &content = tensor->content, &text = parts.metadata[part % parts.metadata.size()].content;
     if (edit == kOverwrite && !content.empty()) {
-      const std::size_t at = place % content.size();
-      bytes.copy(content.data() + at, content.size() - at);
+      const std::size_t at = 4 * place % content.size();
+      or_notable(bytes, kNotableBytes).copy(content.data() + at, content.size() - at);
     } else if (edit == kResize) {
       content.resize(place % (content.size() + 17));
     } else if (edit == kRemove) {
@@ -58,8 +72,8 @@ void model(std::string_view input) {
     }
   }
   const std::string path = write("input", header ? parts.sealed(*header) : parts.sealed());
+  if (header) ModelReader(path).summary();
   answers_of(path);
-  ModelReader(path).summary();
 }
 
 std::vector<std::string> model_seeds() {

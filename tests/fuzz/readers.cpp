@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fuzz/target.h"
+#include "onward/network/edge_index.h"
 #include "onward/routes.h"
 #include "onward/sessions.h"
 #include "onward/table/csv_writer.h"

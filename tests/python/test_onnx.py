@@ -1,5 +1,6 @@
 import json
 import random
+import resource
 
 import numpy as np
 import onnx
@@ -43,3 +44,17 @@ def test_onnx_runtime_gives_the_engines_scores(shop, tmp_path, recipe, settings)
             np.testing.assert_allclose(scores[row], expected, atol=1e-4, rtol=0)
             for best in (top_scores[row], expected[top_items[row]]):
                 np.testing.assert_allclose(best, [score for _, score in ranking[:5]], atol=1e-4, rtol=0)
+
+
+def test_a_full_disk_keeps_the_earlier_export_and_its_ids(shop_model, tmp_path):
+    model, files = ow.load(shop_model), [tmp_path / "shop.onnx", tmp_path / "shop.ids.json"]
+    for file in files:
+        file.write_text("earlier")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))  # Room for the ids alone.
+    try:
+        with pytest.raises(OSError, match="cannot write .*shop.onnx"):
+            model.export_onnx(files[0])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"] * 2

@@ -83,6 +83,12 @@ TEST_F(ModelFileTest, RefusesOtherPadding) {
   }
 }
 
+TEST_F(ModelFileTest, RefusesAGridThatWouldCutATraceIntoMillionsOfCells) {
+  ModelParts parts(tiny_model(kTownOfCells));
+  parts.text("json.grid") = R"({"metres": 1e-5, "latitude": 0})";
+  EXPECT_THAT([&] { answers_of(folder.write("sealed", parts.sealed())); }, Refuses("grid is out of range"));
+}
+
 class TrainedFileTest : public ModelFileTest, public testing::WithParamInterface<TinyModel> {
  protected:
   auto asking(const std::string& content) const {
@@ -98,6 +104,7 @@ INSTANTIATE_TEST_SUITE_P(Each, TrainedFileTest,
 // Queries read only what they need, so this shows that they need every part.
 TEST_P(TrainedFileTest, RefusesAChangeOrACutAnywhere) {
   EXPECT_NO_THROW(asking(whole)());
+  EXPECT_EQ(ModelReader(folder.path("changed")).version(), GetParam() == kPaperTown ? 2 : 1);
   Random random{GetParam()};
   std::vector<std::size_t> places{0, 7, 8};
   std::size_t end = whole.size();
@@ -115,7 +122,11 @@ TEST_P(TrainedFileTest, RefusesAChangeOrACutAnywhere) {
 
 TEST_P(TrainedFileTest, RefusesPartsThatDoNotFitThoughTheirChecksumsMatch) {
   const ModelParts parts(whole);
-  EXPECT_EQ(answers_of(folder.write("sealed", parts.sealed())), answers_of(folder.write("whole", whole)));
+  const std::string answers = answers_of(folder.write("whole", whole));
+  for (const char* field : GetParam() <= kPaperShop ? std::array{"score\"", "attention\"", "clicks\""}
+                                                    : std::array{"probability\"", "routes\"", "nll\""})
+    EXPECT_THAT(answers, testing::HasSubstr(field));
+  EXPECT_EQ(answers_of(folder.write("sealed", parts.sealed())), answers);
   for (std::size_t i = 0; i < parts.tensors.size(); ++i) {
     ModelParts changed = parts;
     if (changed.tensors[i].name.ends_with(".offsets")) {

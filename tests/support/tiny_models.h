@@ -8,7 +8,7 @@
 namespace onward {
 
 // The bytes of a small trained model of each kind and recipe. The session models know the items "i0" to
-// "i11", and the route models grid_network(3), or cells over it.
+// "i11", and the route models a grid_network(), or cells over it.
 enum TinyModel { kTunedShop, kPaperShop, kTunedTown, kPaperTown, kTownOfCells, kTinyModelCount };
 const std::string& tiny_model(TinyModel which);
 

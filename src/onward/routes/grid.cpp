@@ -53,7 +53,7 @@ std::vector<Cell> cells_of(const Grid& grid, std::span<const Fix> trace) {
 }  // namespace
 
 Grid grid_for(const Traces& traces, double metres) {
-  if (!(metres >= 5 && metres <= 100'000))
+  if (!Grid{metres, 0}.is_valid())
     throw InputError("a grid cell must be from 5 to 100000 metres, not {}", metres);
   if (traces.fixes.values.empty()) throw InputError("a grid is made from raw GPS, and there is no fix");
   double sum = 0;

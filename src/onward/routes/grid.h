@@ -9,6 +9,8 @@ namespace onward::routes {
 struct Grid {
   double metres;
   double latitude;  // Where the cells are exactly square.
+
+  bool is_valid() const { return metres >= 5 && metres <= 100'000 && std::abs(latitude) <= 85; }
 };
 
 Grid grid_for(const Traces& traces, double metres);

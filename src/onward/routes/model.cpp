@@ -45,6 +45,7 @@ Model read_model(ModelReader& file, const Device& device) {
   if (file.has_description("grid")) {
     const Json grid = file.description("grid");
     model.grid = Grid{grid.at("metres"), grid.at("latitude")};
+    if (!model.grid->is_valid()) file.refuse_as_damaged("its grid is out of range");
   }
   model.training = file.description("training").dump();
   return model;
