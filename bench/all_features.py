@@ -3,7 +3,7 @@
     python bench/all_features.py FOLDER [--kinds routes] [--cases usual 10x] [--features plan score]
 
 FOLDER keeps the inputs and models for the next run. It needs a build with tests and the Python package, as
-scripts/test leaves it, and build/venv/bin/python.
+scripts/test leaves it, build/venv/bin/python, and GNU time.
 """
 
 import argparse
@@ -14,10 +14,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
+from features import inputs
 from features.cases import CASES, HUGE, Case
 from features.catalogue import FEATURES, START, Feature, Question
 from features.interfaces import INTERFACES, CommandLine, Interface
-from harness import in_own_process, print_header, print_row
+from harness import print_header, print_row
 
 # A query is repeated with other questions for about so many seconds.
 PATIENCE = 0.2
@@ -52,16 +53,10 @@ def measure(interface: Interface, feature: Feature, questions: list[Question]) -
     return Cost(mean(times), peak)
 
 
-def write_inputs(case: Case, folder: Path) -> None:
-    from features import inputs  # Here, so that NumPy's memory stays out of the measuring process.
-
-    inputs.write(case, folder)
-
-
 def prepare(case: Case, folder: Path) -> list[Question]:
     stamp = folder / "case.txt"
     if not stamp.exists() or stamp.read_text() != repr(case):
-        in_own_process(write_inputs, case, folder)
+        inputs.write(case, folder)
         (folder / "model").unlink(missing_ok=True)
         stamp.write_text(repr(case))
     return [question | {"dim": case.dim} for question in json.loads((folder / "questions.json").read_text())]

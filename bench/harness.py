@@ -5,8 +5,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,12 +44,6 @@ def run(*command: object, env: dict[str, str] | None = None, quiet: bool = False
 
 def onward(*arguments: object, env: dict[str, str] | None = None, quiet: bool = False) -> Run:
     return run(BUILD / "onward", *arguments, "--json", env=env, quiet=quiet)
-
-
-def in_own_process(work: Callable[..., None], *arguments: object) -> None:
-    """For work that takes much memory: Linux counts a parent's peak into that of each command it runs."""
-    with ProcessPoolExecutor(1) as pool:
-        pool.submit(work, *arguments).result()
 
 
 def print_row(cells: Sequence[object]) -> None:

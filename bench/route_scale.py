@@ -6,10 +6,11 @@ Size 138 gives 62,198 edges. FOLDER keeps the city for the next run.
 """
 
 import argparse
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import generated
-from harness import in_own_process, onward, print_header, print_row
+from harness import onward, print_header, print_row
 
 
 def generate(path: Path, size: int, count: int) -> None:
@@ -27,7 +28,9 @@ def main() -> None:
     args = parser.parse_args()
     trips, model = args.folder / f"{args.size}" / f"{args.trips}.csv", args.folder / "model"
     if not trips.exists():
-        in_own_process(generate, trips, args.size, args.trips)
+        # Linux would count this process's memory into that of the command.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(generate, trips, args.size, args.trips).result()
 
     done = onward("routes", "train", "--network", trips.parent, trips, "-o", model, "--epochs", args.epochs)
     result = done.result

@@ -9,7 +9,7 @@ import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from harness import BUILD, onward
+from harness import BUILD, run
 
 from features.catalogue import LOAD, START, Feature, Question, filled
 
@@ -31,8 +31,10 @@ class CommandLine(Interface):
     def seconds(self, feature: Feature, question: Question) -> float | None:
         if feature.command is None:
             return None
-        done = onward(*feature.arguments(question), quiet=True)
-        self.peak_megabytes = done.peak_megabytes
+        # Linux would count this process's memory into that of a direct child.
+        meter = "/usr/bin/time", "--format=%M", "--output=out/peak"
+        done = run(*meter, BUILD / "onward", *feature.arguments(question), "--json", quiet=True)
+        self.peak_megabytes = int(Path("out/peak").read_text()) * 1024 / 1e6
         return done.seconds
 
 
