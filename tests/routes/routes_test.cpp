@@ -181,6 +181,29 @@ TEST(Routes, OnlyTheEdgesThatTripsMeetGetRowsIfTheyAreFew) {
   }
 }
 
+TEST(Routes, EachTurnOfAVeryLongTripIsLearnedOnceWithItsOwnHints) {
+  // It goes round one block, and at last round another, so a stretch with the first one's hints would show.
+  std::vector<int> nodes;
+  for (int lap = 0; lap < 300; ++lap)
+    nodes.insert(nodes.end(), {22, 23, lap < 200 ? 33 : 13, lap < 200 ? 32 : 12});
+  Trips trips;
+  trips.add("long", route(nodes));
+  // A model that learns nothing and has hardly any memory scores the stretches as it does the whole trip.
+  const Json changes{{"epochs", 1},     {"learning_rate", 0}, {"dropout", 0},
+                     {"id_dropout", 0}, {"blind_share", 0},   {"zones", 0}};
+  Monitor silent;
+  const Trained trained =
+      train(town(), trips, {make_settings("tuned", changes), {.precision = "fp32"}}, silent);
+  EXPECT_EQ(trained.totals.transitions, trips.edges[0].size() - 1);
+  const Model& model = trained.model;
+  const Jagged<Hint> hints = hints_for(model.traffic, trips.edges, Counted::kYes);
+  BatchBuilder whole = model.batch_builder();
+  const Route trip = trips.edges[0];
+  whole.add({steps_of(trip), trip.back(), hints[0], trip.back(), true});
+  const float loss = *model.rnn.loss(model.rnn.query_tape(), whole.batch(), {}).value().data;
+  EXPECT_NEAR(trained.summary()["history"][0]["loss"], loss / trained.totals.transitions, 1e-3);
+}
+
 TEST(Routes, PlansAndSamplesArriveHoweverPoorTheModel) {
   const std::vector<Ends> pairs = random_pairs(60);
   std::size_t fallbacks = 0;

@@ -80,8 +80,11 @@ Network::Network(NetworkData data) : data_(std::move(data)) {
 void Network::describe_edges() {
   bearings_.resize(edge_count());
   road_classes_.resize(edge_count());
+  u_turns_.resize(turn_count());
   parallel_for(edge_count(), kEdgeGrain, [&](Part part) {
     for (Index edge = part.begin; edge < part.end; ++edge) {
+      for (std::size_t turn = successors_.offsets[edge]; turn < successors_.offsets[edge + 1]; ++turn)
+        u_turns_[turn] = is_u_turn(edge, successors_.values[turn]);
       const bool as_before = edge > part.begin && highway(edge) == highway(edge - 1);
       road_classes_[edge] = as_before ? road_classes_[edge - 1] : classify(highway(edge));
       if (!has_geometry()) continue;

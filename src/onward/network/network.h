@@ -105,6 +105,8 @@ class Network {
   const Jagged<Index>& leaving() const { return leaving_; }
   // Whether `to` is the same stretch of road as `from`, driven the other way.
   bool is_u_turn(Index from, Index to) const;
+  // The same for each legal turn, by its number.
+  std::span<const std::uint8_t> u_turns() const { return u_turns_; }
 
   bool has_geometry() const { return !data_.shapes.empty(); }
 
@@ -130,6 +132,7 @@ class Network {
   Vocabulary edge_ids_;
   Jagged<Index> leaving_, successors_, predecessors_;
   std::vector<Index> predecessor_turns_;
+  std::vector<std::uint8_t> u_turns_;
   std::vector<RoadClass> road_classes_;
   std::vector<Bearings> bearings_;
   mutable Derived derived_;

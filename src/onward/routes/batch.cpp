@@ -42,6 +42,7 @@ void BatchBuilder::add(Example example) {
   batch_.trip_destinations.end_row();
   if (settings_->destination_place) features_->add_place(destination, batch_.destination_places);
 
+  if (example.steps.size() > 1) features_->prefetch(*traffic_, example.steps);
   for (std::size_t i = 0; i < example.steps.size(); ++i) {
     const Index edge = example.steps[i],
                 next = i + 1 < example.steps.size() ? example.steps[i + 1] : example.next;

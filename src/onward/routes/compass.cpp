@@ -31,17 +31,19 @@ Jagged<Index> group_by_destination(const Jagged<Index>& trips) {
 
 Jagged<Hint> room_for_hints(const Network& network, const Jagged<Index>& trips) {
   Jagged<Hint> hints;
-  for (std::size_t row = 0; row < trips.size(); ++row) {
-    std::size_t end = hints.offsets.back();
-    for (const Index edge : steps_of(trips[row]))
-      end += kHintsBeforeTurns + network.successors()[edge].size();
-    hints.offsets.push_back(end);
-  }
+  for (std::size_t row = 0; row < trips.size(); ++row)
+    hints.offsets.push_back(hints.offsets.back() + hint_count(network, steps_of(trips[row])));
   hints.values.resize(hints.offsets.back());
   return hints;
 }
 
 }  // namespace
+
+std::size_t hint_count(const Network& network, Route steps) {
+  std::size_t count = 0;
+  for (const Index edge : steps) count += kHintsBeforeTurns + network.successors()[edge].size();
+  return count;
+}
 
 Compass::Compass(const Traffic& traffic)
     : network_(&traffic.network()),

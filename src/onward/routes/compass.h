@@ -15,6 +15,9 @@ using Hint = std::array<std::uint8_t, kMetricCount>;
 using Hints = std::span<const Hint>;
 constexpr std::size_t kHintsBeforeTurns = 2;
 
+// How many hints these steps have.
+std::size_t hint_count(const Network& network, Route steps);
+
 // What the graph says about the way to one destination. Each thread needs its own.
 class Compass {
  public:

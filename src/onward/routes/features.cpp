@@ -86,6 +86,23 @@ Features::Aim Features::aim(Index edge, Index destination) const {
   return {{x * scale, y * scale}, distance};
 }
 
+void Features::prefetch(const Traffic& traffic, Route steps) const {
+  const Network& network = traffic.network();
+  for (const Index edge : steps) {
+    const std::size_t first = network.successors().offsets[edge];
+    __builtin_prefetch(network.successors().values.data() + first);
+    __builtin_prefetch(network.u_turns().data() + first);
+    __builtin_prefetch(traffic.counts().data() + first);
+    __builtin_prefetch(&traffic.departures(edge));
+  }
+  for (const Index edge : steps) {
+    for (const Index next : network.successors()[edge]) {
+      __builtin_prefetch(&roads_[next].end);
+      __builtin_prefetch(&roads_[next].rank);
+    }
+  }
+}
+
 void Features::add_place(Index edge, std::vector<float>& out) const {
   float* row = extend(out, kPlaceWidth);
   if (edge == kNoEdge) return;
@@ -112,7 +129,7 @@ void Features::add_turns(const Traffic& traffic, const Step& step, std::vector<f
   const Network& network = traffic.network();
   const Road& road = roads_[step.edge];
   const Route turns = network.successors()[step.edge];
-  const std::uint32_t* counts = traffic.counts().data() + network.successors().offsets[step.edge];
+  const std::size_t first = network.successors().offsets[step.edge];
   const float departures = log_of_count(traffic.departures(step.edge) - (step.counted_next != kNoEdge));
   const Aim ahead = aim(step.edge, step.destination);
   const float log_distance = std::log(1 + ahead.distance);
@@ -121,12 +138,11 @@ void Features::add_turns(const Traffic& traffic, const Step& step, std::vector<f
 
   for (std::size_t i = 0; i < turns.size(); ++i) {
     const Road& next = roads_[turns[i]];
-    const std::uint32_t count = counts[i] - (turns[i] == step.counted_next);
+    const std::uint32_t count = traffic.counts()[first + i] - (turns[i] == step.counted_next);
     const float straight = road.leaves.x * next.enters.x + road.leaves.y * next.enters.y;
     const float left = road.leaves.x * next.enters.y - road.leaves.y * next.enters.x;
-    float* row =
-        put(rows + i * kTurnWidth, straight, left, std::abs(left), network.is_u_turn(step.edge, turns[i]),
-            next.log_length / 2, next.rank, road.rank, next.rank == road.rank, 2.0f / turns.size());
+    float* row = put(rows + i * kTurnWidth, straight, left, std::abs(left), network.u_turns()[first + i],
+                     next.log_length / 2, next.rank, road.rank, next.rank == road.rank, 2.0f / turns.size());
     row = put(row, (log_of_count(count) - departures) / 2, count == 0, departures / 4);
     if (step.hints.empty()) continue;
 

@@ -21,6 +21,10 @@ class Features {
 
   explicit Features(const Traffic& traffic);
 
+  // Starts to load what these steps will need. On a large map, waiting for each in turn takes longer than the
+  // rest.
+  void prefetch(const Traffic& traffic, Route steps) const;
+
   // Where an edge ends, at several scales. Zero for kNoEdge.
   void add_place(Index edge, std::vector<float>& out) const;
   void add_step(const Step& step, std::vector<float>& out) const;

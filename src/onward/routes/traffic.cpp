@@ -49,7 +49,7 @@ void Traffic::price_turns_from(Index edge) {
   const std::size_t first = successors.offsets[edge], end = successors.offsets[edge + 1];
   departures_[edge] = std::accumulate(counts_.data() + first, counts_.data() + end, 0U);
   const auto weight = [&](std::size_t turn) {
-    return counts_[turn] + (network_->is_u_turn(edge, successors.values[turn]) ? kUnseenUTurn : kUnseenTurn);
+    return counts_[turn] + (network_->u_turns()[turn] != 0 ? kUnseenUTurn : kUnseenTurn);
   };
   float total = 0;
   for (std::size_t turn = first; turn < end; ++turn) total += weight(turn);

@@ -35,7 +35,7 @@ class Traffic {
 
   const Network& network() const { return *network_; }
   const std::vector<std::uint32_t>& counts() const { return counts_; }
-  std::uint32_t departures(Index edge) const { return departures_[edge]; }
+  const std::uint32_t& departures(Index edge) const { return departures_[edge]; }
   std::span<const float> costs(Metric metric) const { return costs_[metric]; }
   float mean_length() const { return mean_length_; }
 

@@ -47,10 +47,41 @@ Jagged<Index> sample_demand(const Jagged<Index>& trips, Random random) {
   return demand;
 }
 
+// A trip, or a part of a very long one. A step's memory grows with the edges of its batch.
+struct Stretch {
+  static constexpr std::size_t kMostSteps = 500;
+
+  Index row, first_step;
+  std::size_t first_hint;
+
+  Route steps(const Jagged<Index>& trips) const {
+    const Route rest = steps_of(trips[row]).subspan(first_step);
+    return rest.first(std::min(rest.size(), kMostSteps));
+  }
+};
+
+std::vector<Stretch> stretches_of(const Network& network, const Jagged<Index>& trips) {
+  std::vector<Stretch> stretches;
+  for (Index row = 0; row < trips.size(); ++row) {
+    Stretch stretch{row, 0, 0};
+    stretches.push_back(stretch);
+    while (stretch.first_step + Stretch::kMostSteps < steps_of(trips[row]).size()) {
+      stretch.first_hint += hint_count(network, stretch.steps(trips));
+      stretch.first_step += Stretch::kMostSteps;
+      stretches.push_back(stretch);
+    }
+  }
+  return stretches;
+}
+
 class RouteTask final : public Task {
  public:
   RouteTask(Model& model, const Split& split, std::vector<Index> zone_of_edge)
-      : model_(model), settings_(model.settings()), split_(split), zone_of_edge_(std::move(zone_of_edge)) {
+      : model_(model),
+        settings_(model.settings()),
+        split_(split),
+        stretches_(stretches_of(*model.network, split.training)),
+        zone_of_edge_(std::move(zone_of_edge)) {
     if (!settings_.steered()) return;
     hints_ = hints_for(model.traffic, split.training, Counted::kYes);
     validation_hints_ = hints_for(model.traffic, split.validation, Counted::kNo);
@@ -78,10 +109,10 @@ class RouteTask final : public Task {
     stage_ = stage;
     builders_.resize(slots, model_.batch_builder());
     Random random{settings_.seed, stage};
-    order_.resize(split_.training.size());
-    for (Index row = 0; row < order_.size(); ++row) order_[row] = {row, !settings_.destination};
+    order_.resize(stretches_.size());
+    for (Index i = 0; i < order_.size(); ++i) order_[i] = {i, !settings_.destination};
     random.shuffle(std::span(order_));
-    for (std::size_t i = 0; i < blind_count(); ++i) order_.push_back({order_[i].row, true});
+    for (std::size_t i = 0; i < blind_count(); ++i) order_.push_back({order_[i].stretch, true});
     random.shuffle(std::span(order_));
     if (settings_.group_by_length) group_by_length(random);
   }
@@ -91,12 +122,13 @@ class RouteTask final : public Task {
     builders_[slot].start();
     for (std::size_t i = step * settings_.batch; i < std::min((step + 1) * settings_.batch, order_.size());
          ++i) {
-      const Route trip = split_.training[order_[i].row];
-      Example example{.steps = steps_of(trip), .next = trip.back(), .counted = true};
+      const Stretch stretch = stretches_[order_[i].stretch];
+      const Route trip = split_.training[stretch.row], steps = stretch.steps(split_.training);
+      Example example{.steps = steps, .next = trip[stretch.first_step + steps.size()], .counted = true};
       if (!order_[i].blind) {
         example.destination = trip.back();
         example.hide_id = random.uniform() < settings_.id_dropout;
-        if (settings_.steered()) example.hints = hints_[order_[i].row];
+        if (settings_.steered()) example.hints = hints_[stretch.row].subspan(stretch.first_hint);
       } else if (!zone_of_edge_.empty()) {
         example.zone = zone_of_edge_[trip.back()];
       }
@@ -140,7 +172,7 @@ class RouteTask final : public Task {
 
  private:
   struct Lesson {
-    Index row;
+    Index stretch;
     bool blind;
   };
 
@@ -151,8 +183,9 @@ class RouteTask final : public Task {
     const std::size_t size = settings_.batch, batches = order_.size() / size;
     const auto batch = [&](std::size_t i) { return order_.begin() + i * size; };
     for (std::size_t first = 0; first < batches; first += kPool) {
-      std::ranges::stable_sort(batch(first), batch(std::min(first + kPool, batches)), {},
-                               [&](Lesson lesson) { return split_.training[lesson.row].size(); });
+      std::ranges::stable_sort(batch(first), batch(std::min(first + kPool, batches)), {}, [&](Lesson lesson) {
+        return stretches_[lesson.stretch].steps(split_.training).size();
+      });
     }
     for (std::size_t left = batches; left > 1; --left) {
       if (const std::size_t other = random.below(left); other != left - 1)
@@ -161,15 +194,16 @@ class RouteTask final : public Task {
   }
 
   std::size_t blind_count() const {
-    return settings_.destination ? std::ceil(settings_.blind_share * split_.training.size()) : 0;
+    return settings_.destination ? std::ceil(settings_.blind_share * stretches_.size()) : 0;
   }
   std::size_t steps() const {
-    return (split_.training.size() + blind_count() + settings_.batch - 1) / settings_.batch;
+    return (stretches_.size() + blind_count() + settings_.batch - 1) / settings_.batch;
   }
 
   Model& model_;
   const Settings& settings_;
   const Split& split_;
+  const std::vector<Stretch> stretches_;
   const std::vector<Index> zone_of_edge_;
   Jagged<Hint> hints_, validation_hints_;
   std::size_t stage_ = 0;
