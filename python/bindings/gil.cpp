@@ -61,12 +61,16 @@ void with_gil(const std::function<void()>& call) {
   enter_engine();
 }
 
-void log_notes(const std::vector<std::string>& notes) {
-  if (notes.empty()) return;
-  with_gil([&] {
-    const nb::object logger = nb::module_::import_("logging").attr("getLogger")("onward");
-    for (const std::string& note : notes) logger.attr("warning")("%s", lenient_text(cli::printable(note)));
-  });
+Monitor& notes() {
+  static struct : Monitor {
+    void on_note(const std::string& message) override {
+      with_gil([&] {
+        const nb::object logger = nb::module_::import_("logging").attr("getLogger")("onward");
+        logger.attr("warning")("%s", lenient_text(cli::printable(message)));
+      });
+    }
+  } monitor;
+  return monitor;
 }
 
 }  // namespace onward::python

@@ -2,10 +2,9 @@
 
 #include <cstddef>
 #include <functional>
-#include <string>
-#include <vector>
 
 #include "onward/base/parallel.h"
+#include "onward/train/monitor.h"
 
 namespace onward::python {
 
@@ -34,6 +33,6 @@ auto compute(std::size_t threads, const Work& work) {
 void with_gil(const std::function<void()>& call);
 
 // From inside compute(), logs what the command line would print on standard error.
-void log_notes(const std::vector<std::string>& notes);
+Monitor& notes();
 
 }  // namespace onward::python

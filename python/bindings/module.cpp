@@ -8,7 +8,7 @@
 #include "onward/base/output_file.h"
 #include "onward/cli/main.h"
 #include "onward/store/model_file.h"
-#include "training.h"
+#include "onward/workflow/run.h"
 
 namespace onward::python {
 namespace {
@@ -65,6 +65,12 @@ void bind_source(nb::module_& module) {
       .def("__init__", from_table, nb::keep_alive<1, 3>());
 }
 
+// The changes are a JSON object.
+void make_run(workflow::TrainingRun* self, const Path& output, bool kept, const std::string& recipe,
+              const std::string& changes, const Device& device, const Path& report) {
+  new (self) workflow::TrainingRun{output, kept, recipe, Json::parse(changes), device, report};
+}
+
 int run_command(const std::vector<nb::bytes>& arguments) {
   std::vector<std::string> texts;
   std::vector<char*> pointers;
@@ -105,8 +111,7 @@ NB_MODULE(_core, module) {
 
   bind_source(module);
   nb::class_<Device>(module, "Device").def(nb::init<std::string, std::string>());
-  nb::class_<Run>(module, "Run")
-      .def(nb::init<Path, bool, std::string, std::string, Device, std::size_t, Path>());
+  nb::class_<workflow::TrainingRun>(module, "Run").def("__init__", make_run);
   bind_sessions(module);
   bind_routes(module);
 }

@@ -1,14 +1,8 @@
 #include <nanobind/stl/tuple.h>
 
 #include "arrays.h"
-#include "onward/clicks/split.h"
-#include "onward/report/findings.h"
-#include "onward/sessions/baselines/baselines.h"
-#include "onward/sessions/evaluate.h"
 #include "onward/sessions/export.h"
-#include "onward/sessions/item_table.h"
-#include "onward/sessions/starting_model.h"
-#include "onward/train/model_output.h"
+#include "onward/workflow/sessions.h"
 #include "training.h"
 
 namespace onward::python {
@@ -16,31 +10,16 @@ namespace {
 
 using clicks::LogOptions;
 using sessions::Query;
+using workflow::ItemSource;
 using Ids = std::vector<std::string>;
 using ScoredIds = nb::typed<nb::list, nb::typed<nb::tuple, nb::str, float>>;
-
-struct ItemSource {
-  table::Source source;
-  sessions::ItemColumns columns;
-};
-
-sessions::Model described(sessions::Model model, const std::optional<ItemSource>& items) {
-  if (items) log_notes(sessions::ItemTable(items->source, items->columns).describe(model.items));
-  return model;
-}
-
-clicks::Log read_aloud(const SourceList& sources, const LogOptions& options) {
-  clicks::Log log = clicks::read_log(sources, options);
-  log_notes(log.notes());
-  return log;
-}
 
 class SessionModel {
  public:
   SessionModel(const Path& path, const Device& device, std::size_t threads,
                const std::optional<ItemSource>& items)
       : threads_(threads),
-        model_(run([&] { return described(sessions::load_model(path, device), items); })),
+        model_(run([&] { return described(sessions::load_model(path, device), items, notes()); })),
         recommender_(run([&] { return sessions::Recommender(model_); })) {}
 
   const sessions::Model& model() const { return model_; }
@@ -79,7 +58,7 @@ class SessionModel {
     std::vector<std::int32_t> ranks;
     std::vector<float> scores;
     const Json summary = run([&] {
-      const clicks::Log log = read_aloud(sources, options);
+      const clicks::Log log = workflow::read_log(sources, options, notes());
       const Jagged<Scored> rankings = rank_sessions(recommender_, log, query);
       for (std::size_t session = 0; session < rankings.size(); ++session) {
         std::int32_t rank = 0;
@@ -103,19 +82,7 @@ class SessionModel {
   Json evaluate(const SourceList& tests, const SourceList& training, const LogOptions& options,
                 const Path& report_path) const {
     return run([&] {
-      const cli::ReportOption report(report_path);
-      report.check({table::Sources(tests).paths(), table::Sources(training).paths()});
-      const clicks::Log test = read_aloud(tests, options);
-      Json result = to_json(
-          sessions::evaluate(recommender_, sessions::renumber(test.sessions, test.items, model_.items.ids)));
-      if (!training.empty())
-        result["baselines"] = sessions::evaluate_baselines(read_aloud(training, options), test);
-      if (report.wanted()) {
-        report.write("sessions", kUnnamedModel, to_json(model_.network.settings()), model_.training,
-                     {{"measured_on", "the test set"}, {"figures", result}});
-      }
-      result["input"] = test.summary();
-      return result;
+      return workflow::evaluate_sessions(recommender_, tests, training, options, {report_path}, notes());
     });
   }
 
@@ -174,43 +141,18 @@ class SessionModel {
 };
 
 Json train(const SourceList& sources, const LogOptions& options, const std::optional<ItemSource>& items,
-           const SessionModel* previous, const Run& run, nb::handle listener) {
-  return compute(run.threads, [&] {
-    std::vector<std::string> inputs = table::Sources(sources).paths();
-    if (items) inputs.push_back(items->source.path());
-    const ModelOutput output(run.output, inputs);
-    const cli::ReportOption report(run.report);
-    report.check({inputs, {run.output}});
-    const clicks::Log log = read_aloud(sources, options);
-    sessions::Model model = sessions::starting_model(previous != nullptr ? &previous->model() : nullptr, log,
-                                                     run.recipe, Json::parse(run.changes), run.device);
-    Json findings;
-    const auto on_held_out = [&](const sessions::Model& so_far) {
-      if (report.wanted()) findings = report::held_out_findings(so_far, log);
-    };
-    PythonMonitor monitor(listener);
-    const sessions::Trained trained =
-        sessions::train(described(std::move(model), items), log, run.resumable ? output.checkpoint() : "",
-                        monitor, on_held_out);
-    output.finish(to_file(trained.model));
-    if (report.wanted())
-      report.write("sessions", run.name(), to_json(trained.model.network.settings()), trained.model.training,
-                   findings);
-    Json summary = trained.summary();
-    summary["input"] = log.summary();
-    return summary;
-  });
+           const SessionModel* previous, const workflow::TrainingRun& run, std::size_t threads,
+           nb::handle listener) {
+  // The caller keeps it alive.
+  const std::shared_ptr<const sessions::Model> borrowed(previous != nullptr ? &previous->model() : nullptr,
+                                                        [](const sessions::Model*) {});
+  PythonMonitor monitor(listener);
+  return compute(threads, [&] { return train_sessions(sources, options, items, borrowed, run, monitor); });
 }
 
-Json split(const SourceList& sources, LogOptions options, clicks::SplitOptions split, const Path& folder) {
-  return compute(0, [&] {
-    clicks::prepare_split_folder(folder, table::Sources(sources).paths());
-    clicks::read_for_split(options, split);
-    const clicks::Log log = read_aloud(sources, options);
-    Json summary = clicks::split_log(log, split, folder);
-    summary["log"] = log.summary();
-    return summary;
-  });
+Json split(const SourceList& sources, const LogOptions& options, const clicks::SplitOptions& split,
+           const Path& folder) {
+  return compute(0, [&] { return workflow::split_log(sources, options, split, folder, notes()); });
 }
 
 // Each under its name on the command line.
@@ -269,10 +211,10 @@ void bind_sessions(nb::module_& module) {
       .def("item_vectors", &SessionModel::item_vectors)
       .def("weights", &SessionModel::weights);
   module.def("train_sessions", train, arg("sources"), arg("options"), arg("items").none(),
-             arg("previous").none(), arg("run"), arg("listener"));
+             arg("previous").none(), arg("run"), arg("threads"), arg("listener"));
   module.def("split_sessions", split);
   module.def("check_sessions", [](const SourceList& sources, const LogOptions& options) {
-    return compute(0, [&] { return read_aloud(sources, options).summary(); });
+    return compute(0, [&] { return workflow::read_log(sources, options, notes()).summary(); });
   });
 }
 

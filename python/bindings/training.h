@@ -2,36 +2,17 @@
 
 #include "bindings.h"
 #include "gil.h"
-#include "onward/backend/device.h"
 #include "onward/base/stopwatch.h"
-#include "onward/cli/report_option.h"
 #include "onward/cli/training.h"
-#include "onward/train/monitor.h"
 
 namespace onward::python {
-
-inline constexpr const char* kUnnamedModel = "Onward";
-
-// What training any model takes.
-struct Run {
-  Path output;
-  bool resumable;       // Whether to keep a checkpoint beside the output.
-  std::string recipe;   // Empty for the default.
-  std::string changes;  // To the recipe's settings, as a JSON object.
-  Device device;
-  std::size_t threads;
-  Path report;  // Empty for none.
-
-  // What a report calls the model.
-  std::string name() const { return resumable ? output.string() : kUnnamedModel; }
-};
 
 // Tells a Python object how training goes, and lets Ctrl-C stop it.
 class PythonMonitor final : public Monitor {
  public:
   explicit PythonMonitor(nb::handle listener) : listener_(listener) {}
 
-  void on_note(const std::string& message) override { log_notes({message}); }
+  void on_note(const std::string& message) override { notes().on_note(message); }
 
   void on_step(const Progress& progress) override {
     // Taking the GIL from a busy thread takes 5 ms, which is more than many a step.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from . import _core
-from ._options import Path, as_path, thread_limit
+from ._options import Path, as_path
 
 OnEpoch = Callable[[dict[str, Any]], object]
 
@@ -56,7 +56,6 @@ def training_run(
     report: Path | None,
     recipe: str,
     changes: Mapping[str, Any],
-    threads: int | None,
     device: str,
     precision: str,
 ) -> Iterator[tuple[_core.Run, str]]:
@@ -67,9 +66,4 @@ def training_run(
     text = json.dumps(given, allow_nan=False, default=lambda numpy_scalar: numpy_scalar.item())
     with scratch_file() if output is None else contextlib.nullcontext(as_path(output)) as path:
         where = _core.Device(device, precision)
-        yield (
-            _core.Run(
-                path, output is not None, recipe, text, where, thread_limit(threads), as_path(report or "")
-            ),
-            path,
-        )
+        yield _core.Run(path, output is not None, recipe, text, where, as_path(report or "")), path

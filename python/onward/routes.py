@@ -77,7 +77,7 @@ class RouteModel(Model):
         changes = dict(epochs=epochs, batch=batch, dim=dim, learning_rate=learning_rate, seed=seed)
         changes.update(lpirnn=model == "lpirnn", destination=destination)
         changes.update(settings or {})
-        with training_run(output, report, recipe, changes, threads, device, precision) as (run, path):
+        with training_run(output, report, recipe, changes, device, precision) as (run, path):
             summary = _core.train_routes(
                 sources(trips, "edges"),
                 fill(_core.TripOptions(), options),
@@ -85,6 +85,7 @@ class RouteModel(Model):
                 grid or 0,
                 as_path(embeddings or ""),
                 run,
+                thread_limit(threads),
                 Listener(progress, on_epoch),
             )
             trained = cls.load(path, threads=threads, device=device)

@@ -91,7 +91,7 @@ class SessionModel(Model):
         if start_from is not None and not isinstance(start_from, SessionModel):
             start_from = SessionModel.load(start_from)
         with training_run(
-            output, report, recipe or "", changes | dict(settings or {}), threads, device, precision
+            output, report, recipe or "", changes | dict(settings or {}), device, precision
         ) as (run, path):
             summary = _core.train_sessions(
                 sources(log, "items"),
@@ -99,6 +99,7 @@ class SessionModel(Model):
                 _item_source(items, item_columns),
                 None if start_from is None else start_from._engine,
                 run,
+                thread_limit(threads),
                 Listener(progress, on_epoch),
             )
             model = cls.load(path, threads=threads, device=device)

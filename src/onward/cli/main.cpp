@@ -1,9 +1,6 @@
 #include "onward/cli/main.h"
 
 #include "onward/cli/commands.h"
-#include "onward/cli/routes_maps.h"
-#include "onward/cli/routes_models.h"
-#include "onward/cli/sessions_split.h"
 
 int onward::cli::main(int argc, char** argv) {
   return run_program(argc, argv, [](Command program) {

@@ -1,12 +1,10 @@
-#include "onward/cli/routes_maps.h"
-
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "onward/base/output_file.h"
-#include "onward/cli/trip_options.h"
-#include "onward/match/split_trips.h"
-#include "onward/network/folder.h"
+#include "onward/cli/commands.h"
+#include "onward/cli/options.h"
+#include "onward/cli/terminal.h"
+#include "onward/workflow/routes.h"
 
 namespace onward::cli {
 namespace {
@@ -25,31 +23,24 @@ void add_network(Command command) {
   command.option("-o,--output", args->output, "The network folder to write").required();
   command.threads_option();
   command.action([args] {
-    create_folder(args->output);
-    check_route_output(args->output + "/edges.csv", {}, args->network);
-    const Network network = load_network(args->network);
-    write_network_folder(network, args->output);
-    return describe(network);
+    const workflow::Roads roads = workflow::open_roads(args->network, notes());
+    roads.save(args->output);
+    return describe(*roads.network);
   });
 }
 
 void add_match(Command command) {
   const auto args = std::make_shared<Arguments>();
   command.option("GPS", args->paths, "Tables, GPX or GeoJSON, or - for standard input").required();
-  network_option(command, args->network).required();
+  add_network_option(command, args->network).required();
   command.option("-o,--output", args->output, "The trips to write, as .csv or .geojson").required();
-  trip_options(command, args->trips);
+  add_trip_options(command, args->trips);
   command.threads_option();
   command.action([args] {
-    check_route_output(args->output, args->paths, args->network);
-    const Network network = load_network(args->network);
-    const TraceInput gps = read_traces(args->paths, args->trips);
-    print_notes(gps.counts.notes());
-    const Matches matches = match_traces(network, gps.traces);
-    print_notes(matches.counts.notes());
-    write_trips(args->output, network, matches.trips, matches.columns);
-    Json summary = gps.counts.summary();
-    summary.update(matches.counts.summary());
+    const workflow::Roads roads = workflow::open_roads(args->network, notes());
+    roads.check_output(args->output, args->paths);
+    const auto [table, summary] = workflow::match_gps(*roads.network, args->paths, args->trips, notes());
+    write_trips(args->output, *roads.network, table.trips, table.columns);
     return summary;
   });
 }
@@ -68,12 +59,9 @@ void add_split(Command command) {
   command.option("--test-from", split.test_from, "Test on the trips that start at this time or later")
       .excludes(fraction)
       .excludes(days);
-  trip_options(command, args->trips);
-  command.action([args] {
-    const TripSplit result = split_trips(args->paths, args->trips, args->split, args->output);
-    print_notes(result.notes);
-    return result.summary();
-  });
+  add_trip_options(command, args->trips);
+  command.action(
+      [args] { return workflow::split_trips(args->paths, args->trips, args->split, args->output, notes()); });
 }
 
 }  // namespace

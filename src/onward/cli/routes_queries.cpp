@@ -3,11 +3,11 @@
 
 #include "onward/base/output_file.h"
 #include "onward/base/stopwatch.h"
-#include "onward/cli/compute_options.h"
-#include "onward/cli/routes_models.h"
+#include "onward/cli/commands.h"
+#include "onward/cli/options.h"
 #include "onward/cli/terminal.h"
-#include "onward/cli/trip_options.h"
 #include "onward/routes/navigator.h"
+#include "onward/workflow/routes.h"
 
 namespace onward::cli {
 namespace {
@@ -103,7 +103,7 @@ Json plan(const Model& model, const Arguments& arguments) {
   }
   TripOptions options = arguments.trip_options;
   options.ends_only = true;
-  const TripInput input = with_notes(open_trips(model, arguments.inputs, options));
+  const TripInput input = workflow::read_trips(model, arguments.inputs, options, notes());
   const Stopwatch clock;
   Json summary = write_plans(model, arguments, plan_trips(model, input.trips, arguments.k.value_or(1)));
   summary.update({{"trips", input.trips.size()}, {"seconds", clock.seconds()}, {"input", input.summary()}});
@@ -114,7 +114,7 @@ Json score(const Model& model, const Arguments& arguments) {
   if (!arguments.detours.empty() && std::filesystem::weakly_canonical(arguments.detours) ==
                                         std::filesystem::weakly_canonical(arguments.output))
     throw InputError("-o and --detours both name {}; give each its own file", arguments.output);
-  const TripInput input = with_notes(open_trips(model, arguments.inputs, arguments.trip_options));
+  const TripInput input = workflow::read_trips(model, arguments.inputs, arguments.trip_options, notes());
   const routes::Scores scores = score_trips(model, input.trips);
   write(arguments.output, model, scores.trips);
   if (!arguments.detours.empty()) write(arguments.detours, model, scores.detours);
@@ -145,7 +145,7 @@ void add_plan(Command command) {
       .excludes(to);
   command.option("-k", arguments.k, "Routes for each pair (default: 3, or 1 with --input)")
       .range(1, routes::kMostPlans);
-  trip_options(command, arguments.trip_options);
+  add_trip_options(command, arguments.trip_options);
 }
 
 void add_sample(Command command) {
@@ -165,7 +165,7 @@ void add_score(Command command) {
   command.option("TRIPS", arguments.inputs, "Matched trips, or raw GPS").required();
   command.option("-o,--output", arguments.output, kOutputHelp).required();
   command.option("--detours", arguments.detours, "Also write each flagged detour as a route of its own");
-  trip_options(command, arguments.trip_options);
+  add_trip_options(command, arguments.trip_options);
 }
 
 void add_destination(Command command) {

@@ -4,7 +4,7 @@
 
 #include "onward/base/error.h"
 #include "onward/cli/commands.h"
-#include "onward/cli/compute_options.h"
+#include "onward/cli/options.h"
 #include "onward/cli/terminal.h"
 #include "onward/server/server.h"
 #include "onward/table/text.h"

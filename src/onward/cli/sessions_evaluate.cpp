@@ -2,12 +2,8 @@
 
 #include "onward/base/error.h"
 #include "onward/cli/commands.h"
-#include "onward/cli/compute_options.h"
-#include "onward/cli/log_options.h"
-#include "onward/cli/report_option.h"
+#include "onward/cli/options.h"
 #include "onward/cli/terminal.h"
-#include "onward/sessions/baselines/baselines.h"
-#include "onward/sessions/evaluate.h"
 
 namespace onward::cli {
 namespace {
@@ -16,26 +12,14 @@ struct Arguments {
   std::string model;
   std::vector<std::string> tests, training;
   clicks::LogOptions log_options;
-  ReportOption report;
+  std::string report;
   Device device;
 };
 
 Json run(const Arguments& arguments) {
-  arguments.report.check({{arguments.model}, arguments.tests, arguments.training});
   const sessions::Model model = sessions::load_model(arguments.model, arguments.device);
-  const clicks::Log test = read_log_aloud(arguments.tests, arguments.log_options);
-  Json result = to_json(
-      evaluate(sessions::Recommender(model), sessions::renumber(test.sessions, test.items, model.items.ids)));
-  if (!arguments.training.empty()) {
-    result["baselines"] =
-        sessions::evaluate_baselines(read_log_aloud(arguments.training, arguments.log_options), test);
-  }
-  if (arguments.report.wanted()) {
-    arguments.report.write("sessions", arguments.model, to_json(model.network.settings()), model.training,
-                           {{"measured_on", "the test set"}, {"figures", result}});
-  }
-  result["input"] = test.summary();
-  return result;
+  return workflow::evaluate_sessions(sessions::Recommender(model), arguments.tests, arguments.training,
+                                     arguments.log_options, {arguments.report, arguments.model}, notes());
 }
 
 std::string percent(const Json& figures, const std::string& name) {
@@ -87,7 +71,7 @@ void add_sessions_evaluate(Command& sessions) {
   command.option("TEST", arguments->tests, "Sessions that the model has not learned from").required();
   command.option("--baselines", arguments->training,
                  "The training log, to fit simple methods for comparison; repeatable");
-  arguments->report.add_to(command);
+  add_report_option(command, arguments->report);
   add_log_options(command, arguments->log_options);
   add_compute_options(command, arguments->device);
   command.action([arguments] { return run(*arguments); }, print);

@@ -5,9 +5,8 @@
 #include "onward/base/output_file.h"
 #include "onward/base/stopwatch.h"
 #include "onward/cli/commands.h"
-#include "onward/cli/compute_options.h"
-#include "onward/cli/item_options.h"
-#include "onward/cli/log_options.h"
+#include "onward/cli/options.h"
+#include "onward/cli/terminal.h"
 #include "onward/sessions/export.h"
 
 namespace onward::cli {
@@ -34,9 +33,8 @@ std::vector<std::string> with_lists(std::vector<std::string> ids, const std::vec
 }
 
 sessions::Model load(const Arguments& arguments) {
-  sessions::Model model = sessions::load_model(arguments.model, arguments.device);
-  arguments.item_options.describe(model.items);
-  return model;
+  return described(sessions::load_model(arguments.model, arguments.device), arguments.item_options.source(),
+                   notes());
 }
 
 sessions::Query make_query(const Arguments& arguments, const sessions::Items& items) {
@@ -59,7 +57,7 @@ Json recommend_file(const Arguments& arguments) {
     read.insert(read.end(), paths->begin(), paths->end());
   check_output(arguments.output, read);
   const sessions::Model model = load(arguments);
-  const clicks::Log log = read_log_aloud(arguments.inputs, arguments.log_options);
+  const clicks::Log log = workflow::read_log(arguments.inputs, arguments.log_options, notes());
   Json summary = write_recommendations(sessions::Recommender(model), log, make_query(arguments, model.items),
                                        arguments.output);
   summary.update({{"seconds", clock.seconds()}, {"input", log.summary()}});

@@ -1,10 +1,9 @@
-#include "onward/cli/sessions_split.h"
-
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "onward/cli/log_options.h"
-#include "onward/clicks/split.h"
+#include "onward/cli/commands.h"
+#include "onward/cli/options.h"
+#include "onward/cli/terminal.h"
 
 namespace onward::cli {
 namespace {
@@ -42,19 +41,13 @@ void add_split(Command command) {
   command.flag("--known-items", split.known_items, "Leave out test clicks on items that training lacks");
   command.option("--train-fraction", split.train_fraction, "Train on this share of the examples, the newest")
       .range(1e-9, 1);
-  command.action([args] {
-    clicks::prepare_split_folder(args->folder, args->paths);
-    clicks::read_for_split(args->log, args->split);
-    const clicks::Log log = read_log_aloud(args->paths, args->log);
-    Json summary = clicks::split_log(log, args->split, args->folder);
-    summary["log"] = log.summary();
-    return summary;
-  });
+  command.action(
+      [args] { return workflow::split_log(args->paths, args->log, args->split, args->folder, notes()); });
 }
 
 void add_check(Command command) {
   const auto args = add_log_arguments(command);
-  command.action([args] { return read_log_aloud(args->paths, args->log).summary(); });
+  command.action([args] { return workflow::read_log(args->paths, args->log, notes()).summary(); });
 }
 
 }  // namespace

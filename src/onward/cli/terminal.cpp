@@ -22,6 +22,13 @@ void note(std::string_view message) {
   if (job().leads()) std::fprintf(stderr, "%s\n", printable(message).c_str());
 }
 
+Monitor& notes() {
+  static struct : Monitor {
+    void on_note(const std::string& message) override { note(message); }
+  } printer;
+  return printer;
+}
+
 void print_table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/base/error.h"
+#include "onward/cli/options.h"
 #include "onward/cli/terminal.h"
 
 namespace onward::cli {
@@ -25,8 +26,7 @@ std::string pace(const Progress& progress) {
 
 }  // namespace
 
-Json SettingOptions::changes() const {
-  Json changes = Json::object();
+workflow::TrainingRun TrainingOptions::run(Json changes) const {
   for (const std::string& assignment : assignments) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string::npos) throw InputError("--set takes NAME=VALUE, not '{}'", assignment);
@@ -39,10 +39,21 @@ Json SettingOptions::changes() const {
   if (dim) changes["dim"] = *dim;
   if (seed) changes["seed"] = *seed;
   if (learning_rate) changes["learning_rate"] = *learning_rate;
-  return changes;
+  return {.output = output, .recipe = recipe, .changes = changes, .device = device, .report_path = report};
 }
 
-void add_setting_options(Command& command, SettingOptions& options) {
+Json TrainingOptions::with_path(const Json& summary) const {
+  Json all{{"model", output}};
+  all.update(summary);
+  return all;
+}
+
+void add_training_options(Command& command, TrainingOptions& options) {
+  command.option("-o,--output", options.output, "The model file to write").required();
+  command
+      .option("--recipe", options.recipe,
+              "The most accurate settings, or the published ones (default: tuned)")
+      .choices({"tuned", "paper"});
   command.option("--epochs", options.epochs, "Passes over the data (default: the recipe's)");
   command.option("--batch", options.batch, "Examples in a step (default: the recipe's)");
   command.option("--dim", options.dim, "Width of the vectors (default: the recipe's)");
@@ -51,11 +62,11 @@ void add_setting_options(Command& command, SettingOptions& options) {
   command.option("--seed", options.seed, "The same seed and thread count give the same model (default: 1)");
   command.option("--set", options.assignments,
                  "NAME=VALUE: change any other setting of the recipe; repeatable");
+  add_report_option(command, options.report);
+  add_compute_options(command, options.device);
 }
 
-TerminalMonitor::TerminalMonitor() : on_terminal_(::isatty(STDERR_FILENO) != 0) {
-  std::signal(SIGINT, on_interrupt);
-}
+TerminalMonitor::TerminalMonitor() : on_terminal_(::isatty(STDERR_FILENO) != 0) {}
 
 TerminalMonitor::~TerminalMonitor() {
   clear_bar();
@@ -74,6 +85,7 @@ void TerminalMonitor::on_note(const std::string& message) {
 void TerminalMonitor::on_step(const Progress& progress) {
   if (interrupted != 0)
     throw std::runtime_error("interrupted; the same command resumes from the last checkpoint");
+  if (latest_.stage.empty()) std::signal(SIGINT, on_interrupt);
   latest_ = progress;
   if (since_shown_.seconds() < (on_terminal_ ? 0.1 : 10)) return;
   since_shown_ = {};

@@ -6,24 +6,28 @@
 
 #include "onward/base/stopwatch.h"
 #include "onward/cli/command.h"
-#include "onward/train/monitor.h"
+#include "onward/workflow/run.h"
 
 // What the `train` commands share.
 namespace onward::cli {
 
-struct SettingOptions {
+struct TrainingOptions {
+  std::string output, recipe, report;
   std::optional<std::size_t> epochs, batch, dim, seed;
   std::optional<double> learning_rate;
   std::vector<std::string> assignments;
+  Device device;
 
-  // The settings that the user gave, by name.
-  Json changes() const;
+  // The settings that the user gave replace any of these `changes`.
+  workflow::TrainingRun run(Json changes = Json::object()) const;
+  // A run's summary, headed by the model's path.
+  Json with_path(const Json& summary) const;
 };
 
-void add_setting_options(Command& command, SettingOptions& options);
+void add_training_options(Command& command, TrainingOptions& options);
 
 // Shows progress on standard error: a bar on a terminal, and a line now and then in a log.
-// While it lives, Ctrl-C stops training with a word on how to resume.
+// From the first step on, Ctrl-C stops training with a word on how to resume.
 class TerminalMonitor final : public Monitor {
  public:
   TerminalMonitor();

@@ -1,14 +1,15 @@
-#include "onward/train/model_output.h"
+#include "onward/workflow/model_output.h"
 
 #include <filesystem>
 
 #include "onward/base/output_file.h"
 
-namespace onward {
+namespace onward::workflow {
 
-ModelOutput::ModelOutput(std::string path, const std::vector<std::string>& inputs) : path_(std::move(path)) {
+ModelOutput::ModelOutput(const TrainingRun& run, const std::vector<std::string>& inputs) : path_(run.output) {
   check_output(path_, inputs);
-  if (std::filesystem::is_other(path_)) return;
+  run.report().check({inputs});
+  if (!run.kept || std::filesystem::is_other(path_)) return;
   checkpoint_ = path_ + ".checkpoint";
   check_output(checkpoint_, inputs);
 }
@@ -18,4 +19,4 @@ void ModelOutput::finish(const ModelWriter& model) const {
   if (!checkpoint_.empty()) std::filesystem::remove(checkpoint_);
 }
 
-}  // namespace onward
+}  // namespace onward::workflow

@@ -1,0 +1,1 @@
+onward_layer(workflow PUBLIC onward_report)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "onward/maps/open_network.h"
+#include "onward/match/split_trips.h"
+#include "onward/routes/model.h"
+#include "onward/routes/tables.h"
+#include "onward/workflow/run.h"
+
+namespace onward::workflow {
+
+// A network, and the files that it came from.
+struct Roads {
+  std::shared_ptr<const Network> network;
+  std::vector<std::string> files;
+
+  // Refuses an output that cannot be written, or that would replace one of those files or these.
+  void check_output(const std::string& path, std::vector<std::string> inputs = {}) const;
+  void save(const std::string& folder) const;
+};
+
+Roads roads_of(LoadedNetwork loaded, std::vector<std::string> files, Monitor& monitor);
+Roads open_roads(const std::string& path, Monitor& monitor);
+
+struct Matched {
+  routes::RouteTable table;
+  Json summary;
+};
+Matched match_gps(const Network& network, const table::Sources& sources, const TripOptions& options,
+                  Monitor& monitor);
+
+Json split_trips(const table::Sources& sources, const TripOptions& options, const TripSplitOptions& split,
+                 const std::string& folder, Monitor& monitor);
+
+TripInput read_trips(const routes::Model& model, const table::Sources& sources, const TripOptions& options,
+                     Monitor& monitor);
+
+// With no roads, on a grid of cells so many metres wide. `embeddings` is a table's path, or empty.
+Json train_routes(const table::Sources& sources, const TripOptions& options,
+                  const std::optional<Roads>& roads, double grid_metres, const std::string& embeddings,
+                  const TrainingRun& run, Monitor& monitor);
+
+// Beside the baselines, if there are training trips to fit them on.
+Json evaluate_routes(const routes::Model& model, const table::Sources& tests, const table::Sources& training,
+                     const TripOptions& options, const Report& report, Monitor& monitor);
+
+}  // namespace onward::workflow

@@ -1,0 +1,102 @@
+#include "onward/workflow/sessions.h"
+
+#include "onward/base/error.h"
+#include "onward/base/parallel.h"
+#include "onward/report/findings.h"
+#include "onward/sessions/baselines/baselines.h"
+#include "onward/sessions/evaluate.h"
+#include "onward/sessions/train.h"
+#include "onward/workflow/model_output.h"
+
+namespace onward::workflow {
+namespace {
+
+sessions::Model starting_model(const sessions::Model* previous, const clicks::Log& log,
+                               const TrainingRun& run) {
+  if (previous == nullptr)
+    return sessions::new_model(log, run.recipe.empty() ? "tuned" : run.recipe, run.changes, run.device);
+  const std::string& own = previous->network.settings().recipe;
+  if (!run.recipe.empty() && run.recipe != own)
+    throw InputError("the model to start from has the recipe {}, and keeps it when trained further", own);
+  return continued_model(*previous, log, run.changes, run.device);
+}
+
+}  // namespace
+
+sessions::Model described(sessions::Model model, const std::optional<ItemSource>& items, Monitor& monitor) {
+  if (items) tell(monitor, sessions::ItemTable(items->source, items->columns).describe(model.items));
+  return model;
+}
+
+clicks::Log read_log(const table::Sources& sources, const clicks::LogOptions& options, Monitor& monitor) {
+  clicks::Log log = clicks::read_log(sources, options);
+  tell(monitor, log.notes());
+  return log;
+}
+
+Json split_log(const table::Sources& sources, clicks::LogOptions options, clicks::SplitOptions split,
+               const std::string& folder, Monitor& monitor) {
+  clicks::prepare_split_folder(folder, sources.paths());
+  clicks::read_for_split(options, split);
+  const clicks::Log log = read_log(sources, options, monitor);
+  Json summary = clicks::split_log(log, split, folder);
+  summary["log"] = log.summary();
+  return summary;
+}
+
+Json train_sessions(const table::Sources& sources, const clicks::LogOptions& options,
+                    const std::optional<ItemSource>& items, std::shared_ptr<const sessions::Model> previous,
+                    const TrainingRun& run, Monitor& monitor) {
+  const auto start = [&](const clicks::Log& log) {
+    return starting_model(std::exchange(previous, {}).get(), log, run);
+  };
+  const Ranks& ranks = *options.ranks;
+  if (!ranks.leads()) {
+    const clicks::Log log = clicks::read_log(sources, options);
+    Monitor silent;
+    return train(start(log), log, "", silent).summary();
+  }
+
+  std::vector<std::string> inputs = sources.paths();
+  if (items) inputs.push_back(items->source.path());
+  const ModelOutput output(run, inputs);
+  const Report report = run.report();
+  const clicks::Log log = read_log(sources, options, monitor);
+
+  Json findings;
+  const auto on_held_out = [&](const sessions::Model& so_far) {
+    // The baselines would need the whole log.
+    if (report.wanted() && log.share.is_whole()) findings = report::held_out_findings(so_far, log);
+  };
+  if (ranks.count() > 1)
+    monitor.on_note(fmt::format("Ranks: {}, threads of each: {}", ranks.count(), thread_count()));
+  const sessions::Trained trained =
+      train(described(start(log), items, monitor), log, output.checkpoint(), monitor, on_held_out);
+  output.finish(to_file(trained.model));
+  if (report.wanted())
+    report.write("sessions", to_json(trained.model.network.settings()), trained.model.training, findings);
+
+  Json summary = trained.summary();
+  summary["input"] = log.summary();
+  return summary;
+}
+
+Json evaluate_sessions(const sessions::Recommender& recommender, const table::Sources& tests,
+                       const table::Sources& training, const clicks::LogOptions& options,
+                       const Report& report, Monitor& monitor) {
+  report.check({tests.paths(), training.paths()});
+  const sessions::Model& model = recommender.model();
+  const clicks::Log test = read_log(tests, options, monitor);
+  Json result =
+      to_json(evaluate(recommender, sessions::renumber(test.sessions, test.items, model.items.ids)));
+  if (!training.empty())
+    result["baselines"] = sessions::evaluate_baselines(read_log(training, options, monitor), test);
+  if (report.wanted()) {
+    report.write("sessions", to_json(model.network.settings()), model.training,
+                 {{"measured_on", "the test set"}, {"figures", result}});
+  }
+  result["input"] = test.summary();
+  return result;
+}
+
+}  // namespace onward::workflow

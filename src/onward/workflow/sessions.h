@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "onward/clicks/split.h"
+#include "onward/sessions/item_table.h"
+#include "onward/sessions/recommender.h"
+#include "onward/workflow/run.h"
+
+namespace onward::workflow {
+
+struct ItemSource {
+  table::Source source;
+  sessions::ItemColumns columns;
+};
+
+// The model with the titles and categories of the item table, if there is one.
+sessions::Model described(sessions::Model model, const std::optional<ItemSource>& items, Monitor& monitor);
+
+clicks::Log read_log(const table::Sources& sources, const clicks::LogOptions& options, Monitor& monitor);
+
+Json split_log(const table::Sources& sources, clicks::LogOptions options, clicks::SplitOptions split,
+               const std::string& folder, Monitor& monitor);
+
+// Goes on from the `previous` model if there is one, and lets go of it once it is copied. If the options name
+// several ranks, each calls this, and only the leader writes or speaks.
+Json train_sessions(const table::Sources& sources, const clicks::LogOptions& options,
+                    const std::optional<ItemSource>& items, std::shared_ptr<const sessions::Model> previous,
+                    const TrainingRun& run, Monitor& monitor);
+
+// Beside the baselines, if there is a training log to fit them on.
+Json evaluate_sessions(const sessions::Recommender& recommender, const table::Sources& tests,
+                       const table::Sources& training, const clicks::LogOptions& options,
+                       const Report& report, Monitor& monitor);
+
+}  // namespace onward::workflow
