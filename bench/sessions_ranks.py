@@ -71,7 +71,7 @@ def memory(log: Path, scratch: Path, options: list[str]) -> None:
             assert job.stderr is not None
             next(line for line in job.stderr if line.startswith("epoch"))
             children = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()
-            statuses = [Path(f"/proc/{pid}/status").read_text() for pid in children or [job.pid]]
+            statuses = [Path(f"/proc/{pid}/status").read_text() for pid in children or [str(job.pid)]]
             job.terminate()
         print_row([ranks, [int(status.split("VmHWM:")[1].split()[0]) * 1024 // 10**6 for status in statuses]])
 

@@ -9,7 +9,7 @@ Every worker needs the package onward, and the same paths. With no --scheduler, 
 import argparse
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import dask.dataframe as dd
 import pandas as pd
@@ -44,7 +44,8 @@ def number_rows(rows: pd.DataFrame, partition_info: Any = None) -> pd.DataFrame:
 def answer_partition(rows: pd.DataFrame, folder: Path, partition_info: Any = None) -> int:
     if rows.empty:
         return 0
-    answers = get_worker().plugins[Engine.name].answer(rows.sort_values("_row").drop(columns="_row"))
+    engine = cast(Engine, get_worker().plugins[Engine.name])
+    answers = engine.answer(rows.sort_values("_row").drop(columns="_row"))
     pq.write_table(answers, folder / f"part-{partition_info['number']}.parquet")
     return len(answers)
 

@@ -1,1 +1,1 @@
-onward_layer(workflow PUBLIC onward_report)
+onward_layer(workflow PUBLIC onward_maps onward_report)
