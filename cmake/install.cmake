@@ -40,9 +40,11 @@ endwhile()
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/onward)
 install(TARGETS onward)
 if(TARGET onward_mpi)
-  # The program finds the module by its run path.
+  # The program finds the module by its run path. It has one for both places, since CMake would pad a run path
+  # that it has to change with empty entries, and those load libraries from the current folder.
   add_dependencies(onward onward_mpi)
-  set_target_properties(onward PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}/onward)
+  set_target_properties(onward PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                                          INSTALL_RPATH "$ORIGIN;$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/onward")
   install(TARGETS onward_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/onward)
 endif()
 install(TARGETS onward_library EXPORT onward-targets)
