@@ -114,10 +114,18 @@ std::string format_time(Time time) {
   const auto midnight = chrono::floor<chrono::days>(moment);
   const chrono::year_month_day date(midnight);
   const chrono::hh_mm_ss clock(moment - midnight);
-  std::string text = fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:09}", static_cast<int>(date.year()),
-                                 static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                                 clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
-                                 clock.subseconds().count());
+  // A split writes one for each click, and fmt's padded fields take longer than all the rest of its work.
+  std::string text = "0000-00-00T00:00:00.000000000";
+  const auto put = [&](std::size_t end, std::uint32_t number) {
+    for (; number > 0; number /= 10) text[--end] = static_cast<char>('0' + number % 10);
+  };
+  put(4, static_cast<int>(date.year()));
+  put(7, static_cast<unsigned>(date.month()));
+  put(10, static_cast<unsigned>(date.day()));
+  put(13, clock.hours().count());
+  put(16, clock.minutes().count());
+  put(19, clock.seconds().count());
+  put(29, clock.subseconds().count());
   text.erase(text.find_last_not_of('0') + 1);
   if (text.back() == '.') text.pop_back();
   return text += 'Z';
