@@ -19,11 +19,12 @@ from harness import onward, print_header, print_row
 
 
 def measure(train: Path, test: Path, model: Path, seeds: int, *options: object) -> tuple[str, str]:
-    """The mean recall and MRR, and the mean seconds from file to model."""
+    """The mean recall and MRR, and the mean seconds from file to model. {seed} in an option is the seed."""
     recalls, mrrs, seconds = [], [], []
     for seed in range(1, seeds + 1):
-        seconds.append(onward("sessions", "train", train, "-o", model, "--seed", seed, *options).seconds)
-        figures = onward("sessions", "evaluate", model, test).result
+        path, given = f"{model}-{seed}", [str(option).replace("{seed}", str(seed)) for option in options]
+        seconds.append(onward("sessions", "train", train, "-o", path, "--seed", seed, *given).seconds)
+        figures = onward("sessions", "evaluate", path, test).result
         recalls.append(100 * figures["recall@20"])
         mrrs.append(100 * figures["mrr@20"])
         print(f"seed {seed}: {recalls[-1]:.2f} / {mrrs[-1]:.2f}", file=sys.stderr)
@@ -60,7 +61,7 @@ def main() -> None:
                 ]
             elif args.task == "continue":
                 older, newest = split(train, 0.1, scratch)
-                runs += [("oldest 90%", older, []), ("--from", newest, ["--from", scratch / "1"])]
+                runs += [("oldest 90%", older, []), ("--from", newest, ["--from", scratch / "1-{seed}"])]
             for number, (label, log, changes) in enumerate(runs):
                 figures = measure(log, test, scratch / str(number), args.seeds, *changes, *options)
                 print_row([folder.name, label, *figures])

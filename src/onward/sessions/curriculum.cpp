@@ -23,7 +23,7 @@ constexpr std::size_t kClosingRounds = 2;
 constexpr double kRecentShare = 0.2;
 
 // As shares of the peak learning rate.
-constexpr double kLastEpochRate = 0.5, kClosingRate = 0.3, kContinuingRate = 0.5;
+constexpr double kLastEpochRate = 0.5, kClosingRate = 0.3, kContinuingRate = 0.25;
 // How many epochs the rate takes to rise at the start, and to fall at the end.
 constexpr double kRamp = 0.1;
 

@@ -168,7 +168,7 @@ Model new_model(const clicks::Log& log, const std::string& recipe, const Json& c
 Model continued_model(const Model& previous, const clicks::Log& log, const Json& changes,
                       const Device& device) {
   Settings old = previous.network.settings();
-  old.epochs = 2;  // More would overfit the new days.
+  old.epochs = 4;  // More would overfit the new days.
   const Settings settings = change_settings(old, changes);
   if (shape_of(settings) != shape_of(old)) {
     throw InputError("a model that is trained further keeps its shape: {}", shape_of(old).dump());
