@@ -12,7 +12,7 @@ import pytest
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
-@pytest.mark.parametrize("name", ["format-1"])
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
 def test_released_models_answer_as_they_did(onward, name, monkeypatch):
     monkeypatch.chdir(FIXTURES / name)
     for command, expected in json.loads(Path("answers.json").read_text()).items():
