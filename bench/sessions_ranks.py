@@ -1,14 +1,16 @@
-"""Trains on several MPI ranks beside one process: agreement, speed, memory and the bytes exchanged.
+"""Trains on several MPI ranks beside one process: agreement, speed, memory, and what a network would cost.
 
     python bench/sessions_ranks.py agree DATA       # DATA holds train.txt and test.txt
     python bench/sessions_ranks.py speed DATA
     python bench/sessions_ranks.py memory LARGE_LOG
-    python bench/sessions_ranks.py bytes DATA
+    python bench/sessions_ranks.py network DATA
 
 Options after -- go to `sessions train`. Needs Open MPI, numpy and safetensors.
 """
 
 import argparse
+import itertools
+import math
 import statistics
 import subprocess
 import sys
@@ -21,6 +23,8 @@ from harness import BUILD, onward, print_header, print_row, run
 from safetensors.numpy import load_file
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe"]
+# Assumed of a cluster: a machine's cores, a message's seconds, and a step's passes through a tree of ranks.
+CORES, LATENCY, ROUNDS = 16, 20e-6, 16
 
 
 def command(ranks: int, log: Path, model: Path, *options: object, mpi: tuple[str, ...] = ()) -> list[object]:
@@ -76,24 +80,46 @@ def memory(log: Path, scratch: Path, options: list[str]) -> None:
         print_row([ranks, [int(status.split("VmHWM:")[1].split()[0]) * 1024 // 10**6 for status in statuses]])
 
 
-def exchanged(data: Path, scratch: Path, options: list[str]) -> None:
-    """Beside Onward's own count, what crossed the loopback interface when the ranks were made to use TCP."""
+def exchanged(log: Path, model: Path, options: list[str]) -> dict[int, tuple[float, float]]:
+    """The bytes summed and gathered in a step by batch, beside what crossed loopback when ranks used TCP."""
     counter = Path("/sys/class/net/lo/statistics/tx_bytes")
     tcp = ("--mca", "btl", "tcp,self", "--mca", "btl_tcp_if_include", "lo")
-    print_header(
-        "Ranks", "Batch", "Summed, MB a step", "Gathered, MB a step", "Sent by a rank over TCP, MB a step"
-    )
-    for ranks, batch in [(2, 512), (4, 512), (8, 4096), (8, 32768)]:
+    print_header("Ranks", "Batch", "Summed, MB a step", "Gathered", "Sent by a rank over TCP")
+    found = {}
+    for ranks, batch in [(2, 512), (8, 4096), (8, 65536)]:
         before = int(counter.read_text())
-        more = ["--epochs", 1, "--batch", batch, *options]
-        summary = train(ranks, data / "train.txt", scratch / "model", *more, mpi=tcp)
+        summary = train(ranks, log, model, "--epochs", 1, "--batch", batch, *options, mpi=tcp)
         sent = (int(counter.read_text()) - before) / ranks / summary["steps"]
-        sizes = [summary["summed_bytes_per_step"], summary["gathered_bytes_per_step"], sent]
-        print_row([ranks, batch, *(f"{size / 1e6:.2f}" for size in sizes)])
+        found[batch] = summary["summed_bytes_per_step"], summary["gathered_bytes_per_step"]
+        print_row([ranks, batch, *(f"{size / 1e6:.2f}" for size in (*found[batch], sent))])
+    return found
+
+
+def network(data: Path, scratch: Path, options: list[str]) -> None:
+    """Estimates the lead of a cluster over one of its machines, as docs/clusters.md explains."""
+    log, model = data / "train.txt", scratch / "model"
+    sizes = exchanged(log, model, options)
+    more = ["--epochs", 1, "--batch", 512, "--threads", 1, *options]
+    alone, halved = (512 / train(ranks, log, model, *more)["transitions_per_second"] for ranks in (1, 2))
+    per_example, per_byte = 2 * (alone - halved) / 512, (2 * halved - alone) / sum(sizes[512])
+    print(f"\nA core takes {per_example * 1e6:.1f} µs an example, and {per_byte * 1e9:.2f} ms a pooled MB.\n")
+
+    def step_seconds(batch: int, machines: int, gigabits: int) -> float:
+        summed, gathered = sizes[batch]
+        work = (batch * per_example / machines + (summed + gathered) * per_byte) / CORES
+        sent = (2 * summed + gathered) * (machines - 1) / machines
+        return work + sent * 8 / (gigabits * 1e9) + ROUNDS * math.log2(machines) * LATENCY
+
+    clusters = list(itertools.product((8, 64), (10, 100)))
+    print_header("Batch", "One machine, a second", *(f"{n} on {link} Gbit/s" for n, link in clusters))
+    for batch in sizes:
+        one = step_seconds(batch, 1, 1)
+        leads = (f"{one / step_seconds(batch, *cluster):.1f}x" for cluster in clusters)
+        print_row([batch, f"{batch / one:,.0f}", *leads])
 
 
 def main() -> None:
-    parts = {"agree": agree, "speed": speed, "memory": memory, "bytes": exchanged}
+    parts = {"agree": agree, "speed": speed, "memory": memory, "network": network}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path)
