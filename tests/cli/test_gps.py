@@ -183,3 +183,10 @@ def test_split_gps_matches_as_the_whole_does(onward, match, tmp_path):
 def test_split_refuses_to_leave_a_side_empty(onward, tmp_path):
     trips = write_trips(tmp_path / "trips.csv", TRIPS)
     assert "no training trips" in onward.refusal("routes", "split", trips, "-o", tmp_path, "--test-days", 1)
+
+
+@pytest.mark.parametrize("task", ["split", "match", "train"])
+def test_a_file_that_is_given_twice_is_refused(onward, town, tmp_path, task):
+    network = [] if task == "split" else ["--network", town / "network"]
+    twice = [town / "gps.csv", town / "network/../gps.csv"]
+    assert "given twice" in onward.refusal("routes", task, *network, *twice, "-o", tmp_path / "out")

@@ -1,7 +1,6 @@
 #include "onward/clicks/log.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "onward/base/error.h"
 #include "onward/clicks/readers.h"
@@ -10,18 +9,6 @@
 
 namespace onward::clicks {
 namespace {
-
-// Its clicks would count twice, and look like repeats.
-void refuse_repeated_files(const std::vector<std::string>& paths) {
-  Vocabulary seen;
-  for (const std::string& path : paths) {
-    if (path.empty()) continue;
-    std::error_code unresolved;
-    const std::string real = std::filesystem::canonical(path, unresolved);
-    if (seen.find(unresolved ? path : real)) throw InputError("{} is given twice; give each file once", path);
-    seen.add(unresolved ? path : real);
-  }
-}
 
 void drop_rare_items(Log& log, std::size_t item_count, std::size_t min_count) {
   const std::vector<std::size_t> counts = count_clicks(log, item_count);
@@ -82,7 +69,7 @@ std::vector<std::size_t> count_clicks(const Log& log, std::size_t item_count) {
 }
 
 Log read_log(const table::Sources& sources, const LogOptions& options) {
-  refuse_repeated_files(sources.paths());
+  sources.refuse_repeats();
   std::unique_ptr<Reader> reader;
   bool as_lines = false;
   for (const table::Source& source : sources) {

@@ -35,6 +35,7 @@ table::Table open_trip_table(const table::Source& source, const TripOptions& opt
 }
 
 TripInput open_trips(const Network& network, const table::Sources& sources, const TripOptions& options) {
+  sources.refuse_repeats();
   TripReader reader(network, options);
   std::optional<TraceReader> raw;
   for (const table::Source& source : sources) {

@@ -86,6 +86,7 @@ void add_traces(const Traces& traces, TimedRows& rows) {
 
 TimedRows read_rows(const table::Sources& sources, const TripOptions& options,
                     std::vector<std::string>& notes) {
+  sources.refuse_repeats();
   TimedRows rows;
   TraceReader raw(options);
   table::BadRows bad;

@@ -109,6 +109,7 @@ TraceInput TraceReader::finish() && {
 }
 
 TraceInput read_traces(const table::Sources& sources, const TripOptions& options) {
+  sources.refuse_repeats();
   TraceReader reader(options);
   for (const table::Source& source : sources) {
     table::Table table = open_gps_table(source, TraceReader::wanted(options));

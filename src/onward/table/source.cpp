@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "onward/base/error.h"
 
@@ -45,6 +46,16 @@ std::vector<std::string> Sources::paths() const {
   std::vector<std::string> all;
   for (const Source& source : *this) all.push_back(source.path());
   return all;
+}
+
+void Sources::refuse_repeats() const {
+  std::set<std::string> seen;
+  for (const std::string& path : paths()) {
+    std::error_code unresolved;
+    const std::string real = fs::canonical(path, unresolved);
+    if (!path.empty() && !seen.insert(unresolved ? path : real).second)
+      throw InputError("{} is given twice; give each file once", path);
+  }
 }
 
 void read_parquet_with(OpenParquet open) { open_parquet = open; }

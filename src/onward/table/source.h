@@ -41,6 +41,8 @@ class Sources : public std::vector<Source> {
   Sources(const std::vector<std::string>& paths) : vector(paths.begin(), paths.end()) {}
 
   std::vector<std::string> paths() const;
+  // A file that is given twice would count twice, and its held-out rows would also be learned.
+  void refuse_repeats() const;
 };
 
 // The engine links no Parquet library. A program that has one, as the Python package has, lends it here
