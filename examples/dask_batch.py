@@ -1,12 +1,13 @@
 """Recommends for sessions, or matches GPS to roads, over partitioned Parquet on a Dask cluster.
 
-python examples/dask_batch.py recommend shop.onward clicks/ next/ --key session_id
-python examples/dask_batch.py match city.osm.pbf gps/ trips/ --key trip_id
+python examples/dask_batch.py recommend shop.onward clicks/ next/ --by session=session_id --set k=10
+python examples/dask_batch.py match city.osm.pbf gps/ trips/ --by trip=trip_id
 
 Every worker needs the package onward, and the same paths. With no --scheduler, two local workers do the job.
 """
 
 import argparse
+import json
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -24,15 +25,16 @@ class Engine(WorkerPlugin):
 
     name = "onward"
 
-    def __init__(self, job: str, path: Path) -> None:
-        self.job, self.path = job, path
+    def __init__(self, job: str, path: Path, options: dict[str, Any]) -> None:
+        self.job, self.path, self.options = job, path, options
 
     def setup(self, worker: Any) -> None:
         # One thread a call, since Dask runs a task on each core.
         if self.job == "recommend":
-            self.answer = onward.SessionModel.load(self.path, threads=1).recommend_batch
+            model = onward.SessionModel.load(self.path, threads=1)
+            self.answer = partial(model.recommend_batch, **self.options)
         else:
-            self.answer = partial(onward.Network(self.path).match, threads=1)
+            self.answer = partial(onward.Network(self.path).match, threads=1, **self.options)
 
 
 def number_rows(rows: pd.DataFrame, partition_info: Any = None) -> pd.DataFrame:
@@ -46,8 +48,17 @@ def answer_partition(rows: pd.DataFrame, folder: Path, partition_info: Any = Non
         return 0
     engine = cast(Engine, get_worker().plugins[Engine.name])
     answers = engine.answer(rows.sort_values("_row").drop(columns="_row"))
+    folder.mkdir(parents=True, exist_ok=True)
     pq.write_table(answers, folder / f"part-{partition_info['number']}.parquet")
     return len(answers)
+
+
+def assignment(text: str) -> tuple[str, Any]:
+    name, value = text.split("=", 1)
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value
 
 
 def main() -> None:
@@ -56,18 +67,20 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="a session model, or a map")
     parser.add_argument("input", help="a folder of Parquet files")
     parser.add_argument("output", type=Path, help="a new folder")
-    parser.add_argument("--key", required=True, help="the column of the session, user, trip or vehicle")
+    parser.add_argument("--by", required=True, type=assignment, help="session, user, trip or vehicle=COLUMN")
+    parser.add_argument("--set", action="append", default=[], type=assignment, help="NAME=VALUE for the call")
     parser.add_argument("--scheduler", help="the address of a running cluster")
     args = parser.parse_args()
+    if args.by[0] not in ("session", "user", "trip", "vehicle"):
+        parser.error("--by takes session, user, trip or vehicle=COLUMN")
     if args.output.exists():
         parser.error(f"{args.output} exists, and its old parts would mix with the new")
 
     with Client(args.scheduler) if args.scheduler else Client(n_workers=2, threads_per_worker=1) as client:
-        client.register_plugin(Engine(args.job, args.model.resolve()))
+        client.register_plugin(Engine(args.job, args.model.resolve(), dict([*args.set, args.by])))
         rows = dd.read_parquet(args.input, dtype_backend="pyarrow")
         # A session or trip may span files, so its rows are first brought together.
-        rows = rows.map_partitions(number_rows).shuffle(args.key)
-        args.output.mkdir(parents=True)
+        rows = rows.map_partitions(number_rows).shuffle(args.by[1])
         written = rows.map_partitions(answer_partition, args.output.resolve(), meta=(None, int)).compute()
     print(f"Wrote {written.sum()} rows to {args.output}")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
@@ -139,7 +140,10 @@ def open_parquet(path: Path) -> pa.RecordBatchReader:
     # Partitions are typed by their looks, which would turn the id 007 into 7.
     stored = next(iter(found.get_fragments())).physical_schema.names
     keys = pa.schema([(name, pa.string()) for name in found.schema.names if name not in stored])
-    found = dataset.dataset(path, format="parquet", partitioning=dataset.HivePartitioning(keys))
+    # Writers number their parts without padding, and part-10 follows part-9.
+    files = sorted(found.files, key=lambda name: re.sub(r"\d+", lambda number: number[0].zfill(40), name))
+    partitioning = dataset.HivePartitioning(keys)
+    found = dataset.dataset(files, format="parquet", partitioning=partitioning, partition_base_dir=path)
     return found.scanner(batch_readahead=2, fragment_readahead=1).to_reader()
 
 

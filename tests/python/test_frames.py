@@ -140,6 +140,15 @@ def test_parquet_files_and_folders(shop, frame, clicks_of, tmp_path):
     assert [click.split()[0] for click in clicks_of(tmp_path / "ids")] == ["007", "7"]
 
 
+def test_parquet_parts_are_read_in_the_order_of_their_numbers(clicks_of, tmp_path):
+    (tmp_path / "parts").mkdir()
+    for part in range(12):
+        table = pa.table({"session_id": ["s", f"t{part}"], "item_id": [f"i{part}", "x"]})
+        pq.write_table(table, tmp_path / "parts" / f"part-{part}.parquet")
+    clicks = [click.split()[1] for click in clicks_of(tmp_path / "parts") if click.startswith("s ")]
+    assert clicks == [f"i{part}" for part in range(12)]
+
+
 def test_the_packages_command_reads_parquet(onward, python, shop, frame, tmp_path):
     log = tmp_path / "log.parquet"
     frame.to_parquet(log)
