@@ -14,6 +14,9 @@ class Program:
 
     path = Path(os.environ.get("ONWARD_PROGRAM", Path(__file__).parents[1] / "build" / "onward"))
 
+    # Starts as a model does, so that training may replace it.
+    earlier_model = b"\x10\0\0\0\0\0\0\0{an earlier model"
+
     def run(self, *args, status=0, stdin=None, env=None, limits=None, **options):
         """`limits` are those of setrlimit, by the names that follow RLIMIT_."""
 

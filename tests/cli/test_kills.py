@@ -19,7 +19,7 @@ def test_a_kill_at_any_moment_harms_nothing(onward, shop, town, tmp_path, recipe
     seconds, unbroken = time.monotonic() - start, model.read_bytes()
 
     moments, killed, resumed = random.Random(1), 0, 0
-    model.write_bytes(b"an earlier model")
+    model.write_bytes(onward.earlier_model)
     while killed < kills:
         resumed += checkpoint.exists()
         with Popen([onward.path, *map(str, command)], stdout=DEVNULL, stderr=DEVNULL) as process:
@@ -27,10 +27,10 @@ def test_a_kill_at_any_moment_harms_nothing(onward, shop, town, tmp_path, recipe
             process.kill()
         if process.returncode == 0:
             assert (model.read_bytes(), checkpoint.exists()) == (unbroken, False)
-            model.write_bytes(b"an earlier model")
+            model.write_bytes(onward.earlier_model)
         else:
             assert process.returncode == -9
-            assert model.read_bytes() in (b"an earlier model", unbroken)
+            assert model.read_bytes() in (onward.earlier_model, unbroken)
             killed += 1
     onward.run(*command)
     assert model.read_bytes() == unbroken

@@ -115,7 +115,7 @@ def test_a_job_that_loses_a_rank_stops_and_resumes_on_any_number(onward, shop, t
     model = tmp_path / "model"
     arguments = [shop / "train.csv", "--epochs", 12, "--batch", 1024, "--learning-rate", 0.001, "-o"]
     launch(command(onward, 1, *arguments, tmp_path / "unbroken"))
-    model.write_text("an earlier model")
+    model.write_bytes(onward.earlier_model)
 
     with subprocess.Popen(command(onward, 2, *arguments, model), stderr=subprocess.PIPE, text=True) as job:
         next(line for line in job.stderr if line.startswith("epoch 1/12  loss"))
@@ -123,7 +123,7 @@ def test_a_job_that_loses_a_rank_stops_and_resumes_on_any_number(onward, shop, t
         os.kill(int(ranks[-1]), signal.SIGKILL)
         assert "exited on signal 9" in job.stderr.read()
         assert job.wait() != 0
-    assert model.read_text() == "an earlier model"
+    assert model.read_bytes() == onward.earlier_model
     checkpoint = (tmp_path / "model.checkpoint").read_bytes()
 
     for ranks in (3, 1):
@@ -135,6 +135,7 @@ def test_a_job_that_loses_a_rank_stops_and_resumes_on_any_number(onward, shop, t
 def test_an_error_on_every_rank_is_told_once(onward, tmp_path):
     told = launch(command(onward, 3, tmp_path / "absent", "-o", tmp_path / "model"), status=2).stderr
     assert told.count("No such file") == 1
+    assert "only one rank" in launch(command(onward, 2, "-", "-o", tmp_path / "model"), status=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -54,13 +54,13 @@ def test_a_stopped_run_resumes_to_the_same_model(onward, shop, tmp_path, stop):
     command = ["sessions", "train", shop / "train.csv", "-o", model, "--epochs", 15, *SMALL]
     onward.run(*command)
     unbroken = model.read_bytes()
-    model.write_text("an earlier model")
+    model.write_bytes(onward.earlier_model)
 
     with subprocess.Popen([onward.path, *map(str, command)], stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("epoch 2/15  loss"))
         process.send_signal(stop)
         assert process.wait() != 0
-    assert model.read_text() == "an earlier model"
+    assert model.read_bytes() == onward.earlier_model
     assert onward.json("sessions", "recommend", f"{model}.checkpoint", "tent-pro")["items"]
     checkpoint = (tmp_path / "model.checkpoint").read_bytes()
 
@@ -129,9 +129,9 @@ def test_the_safetensors_package_opens_a_model(onward, shop_model):
 def test_bad_input_is_named_and_harms_no_model(onward, tmp_path, log, options, cause):
     if log is not None:
         (tmp_path / "log").write_text(log)
-    (tmp_path / "model").write_text("an earlier model")
+    (tmp_path / "model").write_bytes(onward.earlier_model)
     assert cause in onward.refusal("sessions", "train", tmp_path / "log", "-o", tmp_path / "model", *options)
-    assert (tmp_path / "model").read_text() == "an earlier model"
+    assert (tmp_path / "model").read_bytes() == onward.earlier_model
 
 
 def test_the_output_is_checked_before_the_log_is_read(onward, shop, tmp_path):
@@ -144,3 +144,36 @@ def test_a_cut_off_or_foreign_model_is_refused(onward, shop_model, tmp_path):
     save_file({"weight": np.zeros(3)}, tmp_path / "foreign")
     assert "cut off" in onward.refusal("sessions", "recommend", tmp_path / "cut", "a")
     assert "another program" in onward.refusal("info", tmp_path / "foreign")
+
+
+def test_a_log_is_never_replaced_by_the_model(onward, shop, tmp_path):
+    log = tmp_path / "log"
+    log.write_text("a b c\nb c d\n")
+    assert "is not a model" in onward.refusal("sessions", "train", "-o", log, shop / "test.csv")
+    with log.open() as file:
+        done = subprocess.run(
+            [onward.path, "sessions", "train", "-", "-o", log], stdin=file, capture_output=True
+        )
+    assert b"also an input" in done.stderr
+    assert log.read_text() == "a b c\nb c d\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["--dim", -3], "-3 is negative"), (["--set", "colour=1"], "colour"), (["--device", "cuda"], "cuda")],
+)
+def test_wrong_settings_are_refused_before_the_log_is_read(onward, tmp_path, options, cause):
+    assert cause in onward.refusal(
+        "sessions", "train", tmp_path / "absent", "-o", tmp_path / "model", *options
+    )
+
+
+def test_slips_are_named(onward, shop_model, tmp_path):
+    assert "one of: sessions, routes" in onward.refusal("train", "log")
+    assert "one of: train, evaluate" in onward.refusal("sessions")
+    assert "is a model, not a table" in onward.refusal("sessions", "check", shop_model)
+    (tmp_path / "log").write_text("tent-nordic novelty\n")
+    told = onward.run(
+        "sessions", "train", tmp_path / "log", "--from", shop_model, "-o", tmp_path / "model"
+    ).stderr
+    assert "New items: 1. They have no title" in told

@@ -110,7 +110,7 @@ void create_folder(const std::string& path) {
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {
   std::error_code absent;
   for (const std::string& input : inputs) {
-    if (fs::equivalent(path, input, absent)) {
+    if (fs::equivalent(path, input == "-" ? "/dev/stdin" : input, absent)) {
       throw InputError("the output {} is also an input; choose another output path", path);
     }
   }

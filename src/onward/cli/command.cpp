@@ -42,6 +42,14 @@ void parse_and_run(CLI::App& app, int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
+  } catch (const CLI::RequiredError&) {
+    const CLI::App* named = &app;
+    while (!named->get_subcommands().empty()) named = named->get_subcommands().front();
+    std::string choices;
+    for (const CLI::App* command : named->get_subcommands({}))
+      choices += (choices.empty() ? "" : ", ") + command->get_name();
+    if (choices.empty()) throw;
+    throw InputError("after '{}' comes one of: {} (see --help)", named->get_name(), choices);
   }
   flush_output();
 }
@@ -140,6 +148,10 @@ Option Command::option(const std::string& names, T& value, const std::string& he
     using Value = typename T::value_type;
     const auto store = [&value](const Value& given) { value = given; };
     option = app_->add_option_function<Value>(names, store, help);
+  }
+  if constexpr (std::is_same_v<T, std::size_t> || std::is_same_v<T, std::optional<std::size_t>>) {
+    // CLI11 would wrap it round to a huge number.
+    option->check([](const std::string& text) { return text.starts_with('-') ? text + " is negative" : ""; });
   }
   return Option(option);
 }

@@ -73,6 +73,8 @@ Log read_log(const table::Sources& sources, const LogOptions& options) {
   std::unique_ptr<Reader> reader;
   bool as_lines = false;
   for (const table::Source& source : sources) {
+    if (source.path() == "-" && options.ranks->count() > 1)
+      throw InputError("standard input reaches only one rank; give the log as a file that all can read");
     std::optional<table::TextStream> text;
     if (!source.is_arrow()) text.emplace(source.path());
     if (text && table::trim(text->head()).empty()) throw InputError("{} is empty", source.name());

@@ -170,8 +170,11 @@ Model continued_model(const Model& previous, const clicks::Log& log, const Json&
   Settings old = previous.network.settings();
   old.epochs = 4;  // More would overfit the new days.
   const Settings settings = change_settings(old, changes);
-  if (shape_of(settings) != shape_of(old)) {
-    throw InputError("a model that is trained further keeps its shape: {}", shape_of(old).dump());
+  const Json kept = shape_of(old), wanted = shape_of(settings);
+  for (const auto& setting : kept.items()) {
+    if (wanted[setting.key()] != setting.value())
+      throw InputError("a model that is trained further keeps its shape, so {} stays {}", setting.key(),
+                       setting.value().dump());
   }
   Model model = untrained(previous.items, log, settings, device);
   auto learned = previous.network.parameters().begin();

@@ -62,11 +62,11 @@ Json train_routes(const table::Sources& sources, const TripOptions& options,
   if (roads) inputs.insert(inputs.end(), roads->files.begin(), roads->files.end());
   const ModelOutput output(run, inputs);
   const Report report = run.report();
-  routes::TrainOptions how{
-      .settings = routes::make_settings(run.recipe.empty() ? "tuned" : run.recipe, run.changes),
-      .device = run.device,
-      .embeddings = embeddings,
-      .checkpoint = output.checkpoint()};
+  backend_for(run.device, Work::kTraining);  // Refuses a wrong one before the trips are read.
+  routes::TrainOptions how{.settings = routes::make_settings(run.recipe_or_default(), run.changes),
+                           .device = run.device,
+                           .embeddings = embeddings,
+                           .checkpoint = output.checkpoint()};
   const auto [network, input] = roads
                                     ? std::pair(roads->network, open_trips(*roads->network, sources, options))
                                     : routes::open_on_grid(sources, options, grid_metres, how.grid);

@@ -35,6 +35,7 @@ struct TrainingRun {
   Device device{};
   std::string report_path{};
 
+  std::string recipe_or_default() const { return recipe.empty() ? "tuned" : recipe; }
   Report report() const { return {report_path, kept ? output : ""}; }
 };
 

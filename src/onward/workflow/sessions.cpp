@@ -11,10 +11,16 @@
 namespace onward::workflow {
 namespace {
 
+std::string note_on_new_items(const sessions::Items& before, const sessions::Items& after, bool has_table) {
+  const std::size_t added = after.size() - before.size();
+  const bool lack_text = added > 0 && !has_table && !(before.titles.empty() && before.categories.empty());
+  return fmt::format("New items: {}{}", added,
+                     lack_text ? ". They have no title or category until --items gives them one" : "");
+}
+
 sessions::Model starting_model(const sessions::Model* previous, const clicks::Log& log,
                                const TrainingRun& run) {
-  if (previous == nullptr)
-    return sessions::new_model(log, run.recipe.empty() ? "tuned" : run.recipe, run.changes, run.device);
+  if (previous == nullptr) return sessions::new_model(log, run.recipe_or_default(), run.changes, run.device);
   const std::string& own = previous->network.settings().recipe;
   if (!run.recipe.empty() && run.recipe != own)
     throw InputError("the model to start from has the recipe {}, and keeps it when trained further", own);
@@ -47,14 +53,15 @@ Json split_log(const table::Sources& sources, clicks::LogOptions options, clicks
 Json train_sessions(const table::Sources& sources, const clicks::LogOptions& options,
                     const std::optional<ItemSource>& items, std::shared_ptr<const sessions::Model> previous,
                     const TrainingRun& run, Monitor& monitor) {
-  const auto start = [&](const clicks::Log& log) {
-    return starting_model(std::exchange(previous, {}).get(), log, run);
-  };
+  // A log may take minutes to read, so wrong settings are refused first.
+  sessions::make_settings(run.recipe_or_default(), 0, run.changes);
+  backend_for(run.device, Work::kTraining);
   const Ranks& ranks = *options.ranks;
   if (!ranks.leads()) {
     const clicks::Log log = clicks::read_log(sources, options);
     Monitor silent;
-    return train(start(log), log, "", silent).summary();
+    sessions::Model model = starting_model(std::exchange(previous, {}).get(), log, run);
+    return train(std::move(model), log, "", silent).summary();
   }
 
   std::vector<std::string> inputs = sources.paths();
@@ -62,6 +69,9 @@ Json train_sessions(const table::Sources& sources, const clicks::LogOptions& opt
   const ModelOutput output(run, inputs);
   const Report report = run.report();
   const clicks::Log log = read_log(sources, options, monitor);
+  sessions::Model model = described(starting_model(previous.get(), log, run), items, monitor);
+  if (previous) monitor.on_note(note_on_new_items(previous->items, model.items, items.has_value()));
+  previous.reset();
 
   Json findings;
   const auto on_held_out = [&](const sessions::Model& so_far) {
@@ -70,8 +80,7 @@ Json train_sessions(const table::Sources& sources, const clicks::LogOptions& opt
   };
   if (ranks.count() > 1)
     monitor.on_note(fmt::format("Ranks: {}, threads of each: {}", ranks.count(), thread_count()));
-  const sessions::Trained trained =
-      train(described(start(log), items, monitor), log, output.checkpoint(), monitor, on_held_out);
+  const sessions::Trained trained = train(std::move(model), log, output.checkpoint(), monitor, on_held_out);
   output.finish(to_file(trained.model));
   if (report.wanted())
     report.write("sessions", to_json(trained.model.network.settings()), trained.model.training, findings);
