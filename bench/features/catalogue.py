@@ -56,7 +56,7 @@ FEATURES = {
         Feature("recommend-file", "job", "sessions recommend model --input test.csv -o out/file"),
         Feature("evaluate", "job", "sessions evaluate model test.csv"),
         Feature("baselines", "job", "sessions evaluate model test.csv --baselines train.csv"),
-        Feature("train-further", "job", "sessions train test.csv --from model -o out/file --epochs 1"),
+        Feature("train-further", "job", "sessions train test.csv --from model -o out/model --epochs 1"),
         SAVE,
         Feature("export-vectors", "job", "sessions vectors model -o out/file"),
         Feature("export-onnx", "job"),

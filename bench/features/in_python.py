@@ -19,14 +19,14 @@ def session_calls(model: Callable[[], Any]) -> Calls:
     return {
         "read": lambda q: onward.check_sessions("train.csv"),
         "split": lambda q: onward.split_sessions("train.csv", "out"),
-        "train": lambda q: train("train.csv", "out/file", items="items.csv", dim=q["dim"]),
+        "train": lambda q: train("train.csv", "out/model", items="items.csv", dim=q["dim"]),
         "recommend": lambda q: model().recommend(q["items"]),
         "recommend-filtered": lambda q: model().recommend(
             q["items"], exclude_seen=True, categories=[q["category"]]
         ),
         "similar": lambda q: model().similar(q["item"]),
         "recommend-file": lambda q: model().recommend_batch("test.csv"),
-        "train-further": lambda q: train("test.csv", "out/file", start_from=model()),
+        "train-further": lambda q: train("test.csv", "out/model", start_from=model()),
         "export-vectors": lambda q: model().item_vectors(),
         "export-onnx": lambda q: model().export_onnx("out/file.onnx"),
     }
@@ -39,7 +39,7 @@ def route_calls(model: Callable[[], Any]) -> Calls:
         "match-file": lambda q: onward.Network("network").match("gps.csv", output="out/file"),
         "split": lambda q: onward.split_trips("train.csv", "out"),
         "train": lambda q: onward.RouteModel.train(
-            "train.csv", "network", output="out/file", epochs=1, dim=q["dim"], progress=False
+            "train.csv", "network", output="out/model", epochs=1, dim=q["dim"], progress=False
         ),
         "next": lambda q: model().next(q["so_far"]),
         "next-to": lambda q: model().next(q["so_far"], q["to"]),
