@@ -8,6 +8,7 @@ Every worker needs the package onward, and the same paths. With no --scheduler, 
 
 import argparse
 import json
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -24,6 +25,7 @@ class Engine(WorkerPlugin):
     """Loads the model or map once in each worker, also in one that joins later."""
 
     name = "onward"
+    answer: Callable[..., Any]
 
     def __init__(self, job: str, path: Path, options: dict[str, Any]) -> None:
         self.job, self.path, self.options = job, path, options
