@@ -114,8 +114,8 @@ std::vector<Target> reader_targets() {
       {"logs",
        logs,
        {"0a b c\nb c\n", "1a,b\nb,c,d\n", "21\t2024-03-01T09:30:00Z\t7\n1\t2024-03-01T09:31:00Z\t8\n",
-        "0Title\n\nsession_id;item_id;eventdate;timeframe\r\n1;\"a;\"\"b\";2016-05-09;5,5\r\n1;c;2016-05-09;"
-        "2\r\n",
+        ("0Title\n\nsession_id;item_id;eventdate;timeframe\r\n1;\"a;\"\"b\";2016-05-09;5,5\r\n1;c;2016-05-09;"
+         "2\r\n"),
         "0user_id,item_id,time\nu,a,1678-01-02\nu,b,2261-12-30\nv,a,2024-01-01 9:30 PM\n",
         "3user_session,product_id,event_type,date,time\ns,a,view,01/02/2024,9:30\ns,a,view,21/02/2024,9:31\n",
         "4session_id|item_id|date\n1|a|45372.5625\n1|b|45372,6\n", "5item_id,title,category\na,Hat,wear\n",

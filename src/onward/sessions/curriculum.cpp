@@ -164,17 +164,18 @@ Jagged<Example> Curriculum::epoch(Random random) const {
     std::size_t next = 0;
     const auto next_period = [&] {
       const double time =
-          settings_.time_order * next++ / split_.older + (1 - settings_.time_order) * noise.uniform();
+          settings_.time_order * next / split_.older + (1 - settings_.time_order) * noise.uniform();
       return std::min(static_cast<std::size_t>(time * kPeriods), kPeriods - 1);
     };
     sizes = {};
     for_each_example(split_.older, [&](std::size_t number, Example example) {
-      while (next < number) ++sizes[next_period()];
+      for (; next < number; ++next) ++sizes[next_period()];
       const std::size_t period = next_period();
+      ++next;
       example.place = sizes[period]++;  // For now, in its period.
       put(period, example);
     });
-    while (next < split_.older) ++sizes[next_period()];
+    for (; next < split_.older; ++next) ++sizes[next_period()];
   });
 
   Random shuffler{random.bits()};
