@@ -78,7 +78,8 @@ void trips(std::string_view input) {
   const TripInput read = open_trips(network, sources, options);
   read.summary();
   read.notes();
-  for (const Index edge : read.trips.edges.values) require(edge < network.edge_count(), "each edge is known");
+  for (const Index edge : read.trips.edges.values)
+    require(edge < network.edge_count() || (options.ends_only && edge == kNoEdge), "each edge is known");
 }
 
 void use(const Network& network) {
@@ -125,7 +126,8 @@ std::vector<Target> reader_targets() {
         "0\xFF\xFE\x61\0 \0\x62\0\n\0"s, "0" + kGzipped, "0" + kInZstd}},
       {"trips",
        trips,
-       {"0trip_id,start_time,edges\n1,1709285400,00-10 10-20 20-21\n1,,x 21-22\n", "1edges\n00-10 33-32\n",
+       {"1edges\n0 unknown\n0 5\n", "0trip_id,start_time,edges\n1,1709285400,00-10 10-20 20-21\n1,,x 21-22\n",
+        "1edges\n00-10 33-32\n",
         "0trip_id,lon,lat,time\n1,10,0,0\n1,10.001,0,9\n1,10.0018,0.001,20\n1,10.0018,0.0026,40\n",
         "2vehicle,lng,lat,time\nv,10,0,0\nv,10.002,0,20\nv,10.002,0,900\nv,10.002,0.002,920\n",
         "3trip_id,lon,lat\n1,10,0\n1,10.01,0\n1,10.02,0.01\n",
