@@ -48,14 +48,14 @@ TEST(Parallel, HandsAnExceptionToTheCaller) {
 
 TEST(OutputFile, ReplacesTheOldFileOnlyOnCommit) {
   const ScratchFolder folder;
-  const std::string path = folder.write("out", "old");
+  const std::string path = folder.write("out", "id\nold");
   OutputFile(path).write("abandoned");
-  EXPECT_EQ(folder.read("out"), "old");
+  EXPECT_EQ(folder.read("out"), "id\nold");
 
   OutputFile file(path);
-  file.write("new");
+  file.write("id\nnew");
   file.commit();
-  EXPECT_EQ(folder.read("out"), "new");
+  EXPECT_EQ(folder.read("out"), "id\nnew");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 

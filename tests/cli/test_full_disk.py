@@ -41,7 +41,8 @@ def test_earlier_files_stay_as_they_were(onward, shop, shop_model, town, town_mo
     onward.run(*arguments, cwd=tmp_path)
     largest = max(map(len, contents(tmp_path).values()))
     for name in files:
-        (tmp_path / name).write_bytes(onward.earlier_model)
+        with (tmp_path / name).open("ab") as file:
+            file.write(b"earlier")
     before = contents(tmp_path)
 
     # With room for all but the last byte, the smaller files of a folder are already written.

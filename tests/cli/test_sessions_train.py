@@ -149,7 +149,7 @@ def test_a_cut_off_or_foreign_model_is_refused(onward, shop_model, tmp_path):
 def test_a_log_is_never_replaced_by_the_model(onward, shop, tmp_path):
     log = tmp_path / "log"
     log.write_text("a b c\nb c d\n")
-    assert "is not a model" in onward.refusal("sessions", "train", "-o", log, shop / "test.csv")
+    assert "is not a session model" in onward.refusal("sessions", "train", "-o", log, shop / "test.csv")
     with log.open() as file:
         done = subprocess.run(
             [onward.path, "sessions", "train", "-", "-o", log], stdin=file, capture_output=True

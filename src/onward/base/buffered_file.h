@@ -9,16 +9,16 @@ namespace onward {
 // An OutputFile that is written a line at a time: append to `text`, then call end_line().
 class BufferedFile {
  public:
-  explicit BufferedFile(const std::string& path) : file_(path) {}
+  explicit BufferedFile(const std::string& path, FileKind kind = FileKind::kAsWritten) : file_(path, kind) {}
 
   void end_line() {
     text += '\n';
     if (text.size() > 1 << 20) flush();
   }
 
-  void finish() {
+  OutputFile& finish() {
     flush();
-    file_.finish();
+    return file_.finish();
   }
 
   void commit() {

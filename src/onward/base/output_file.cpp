@@ -4,8 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <fstream>
 #include <random>
 #include <utility>
 
@@ -40,7 +42,7 @@ void copy_access(const struct stat& old, int descriptor) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::string path, FileKind kind) : path_(std::move(path)), kind_(kind) {
   if (path_.empty()) throw InputError("the output path is empty");
   if (path_ == "-") throw InputError("the output must be a path; for standard output, give /dev/stdout");
   if (path_.ends_with(".gz") || path_.ends_with(".zst")) {
@@ -52,6 +54,8 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (exists && (!S_ISREG(old.st_mode) || names_a_descriptor(path_))) {
     descriptor_ = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else if (!exists || ::access(path_.c_str(), W_OK) == 0) {
+    // Split trips may have any columns, which only the new file will show.
+    if (kind != FileKind::kTripSplit) refuse_other_kind(path_, kind);
     const fs::path target = fs::weakly_canonical(fs::absolute(path_));
     target_ = target;
     // A file with no name leaves nothing behind after a kill, but not every file system can make one.
@@ -71,6 +75,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  head_ += bytes.substr(0, kHeadBytes - head_.size());
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) fail();
@@ -78,23 +83,56 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::finish() {
-  if (target_.empty() || finished_) return;
+OutputFile& OutputFile::finish() {
+  if (target_.empty() || finished_) return *this;
+  refuse_other_kind(path_, kind_, head_.empty() ? "\n" : head_);
   if (::fsync(descriptor_) != 0) fail();
-  if (draft_.empty()) {
-    const std::string name = draft_name(target_);
-    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
-    if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
-    draft_ = name;
-  }
   finished_ = true;
+  return *this;
+}
+
+bool OutputFile::link_as(const std::string& name) const {
+  const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
+  return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
 void OutputFile::commit() {
   if (target_.empty()) return;
   finish();
+  if (draft_.empty()) {
+    if (link_as(target_)) return;
+    // Only a rename replaces a file in one step.
+    const std::string name = draft_name(target_);
+    if (errno != EEXIST || !link_as(name)) fail();
+    draft_ = name;
+  }
   if (::rename(draft_.c_str(), target_.c_str()) != 0) fail();
   draft_.clear();
+}
+
+// No call renames several files at once, so all the old ones go before the first new one comes.
+void commit_set(const std::vector<OutputFile*>& files) {
+  for (OutputFile* file : files) file->finish();
+  if (files.size() == 1) return files[0]->commit();
+  const auto is_there = [](const OutputFile* file) { return fs::exists(file->target_); };
+  // No run leaves the last file alone, so such a table is the user's own, whatever its columns.
+  if (const OutputFile* last = files.back(); last->path_.ends_with(".csv") && is_there(last) &&
+                                             std::ranges::count_if(files, is_there) == 1 &&
+                                             !fs::is_empty(last->target_)) {
+    throw InputError(
+        "the output {} exists with no {} beside it, so it is not from an earlier run. Choose another folder, "
+        "or "
+        "delete it",
+        last->path_, fs::path(files[0]->path_).filename().string());
+  }
+  // While a file is open, removing it frees no blocks, and so takes microseconds.
+  std::vector<std::ifstream> old;
+  old.reserve(files.size());
+  for (const OutputFile* file : files) old.emplace_back(file->target_);
+  for (auto file = files.rbegin(); file != files.rend(); ++file) {
+    if (::unlink((*file)->target_.c_str()) != 0 && errno != ENOENT) (*file)->fail();
+  }
+  for (OutputFile* file : files) file->commit();
 }
 
 void OutputFile::fail() const {
@@ -107,7 +145,7 @@ void create_folder(const std::string& path) {
   if (error) refuse_path("create the folder", path, error.value());
 }
 
-void check_output(const std::string& path, const std::vector<std::string>& inputs) {
+void check_output(const std::string& path, const std::vector<std::string>& inputs, FileKind kind) {
   std::error_code absent;
   for (const std::string& input : inputs) {
     if (fs::equivalent(path, input == "-" ? "/dev/stdin" : input, absent)) {
@@ -115,7 +153,7 @@ void check_output(const std::string& path, const std::vector<std::string>& input
     }
   }
   // Opening and closing a pipe would tell its reader that the output has ended.
-  if (!fs::is_fifo(path, absent)) const OutputFile trial(path);
+  if (!fs::is_fifo(path, absent)) const OutputFile trial(path, kind);
 }
 
 }  // namespace onward

@@ -31,8 +31,8 @@ Json run_train(const TrainArguments& arguments) {
   if (arguments.network.empty() && !arguments.grid)
     throw InputError("give the roads with --network, or learn from raw GPS with no map with --grid METRES");
   const workflow::TrainingRun run = arguments.training.run(changes_of(arguments));
-  std::optional<workflow::Roads> roads;
-  if (!arguments.grid) roads = workflow::open_roads(arguments.network, notes());
+  std::optional<workflow::RoadSource> roads;
+  if (!arguments.grid) roads = arguments.network;
   TerminalMonitor monitor;
   return arguments.training.with_path(train_routes(arguments.trips, arguments.trip_options, roads,
                                                    arguments.grid.value_or(0), arguments.embeddings, run,

@@ -19,15 +19,10 @@ struct Arguments {
 Json run(Arguments arguments) {
   arguments.log_options.ranks = &job();
   const workflow::TrainingRun run = arguments.training.run();
-  std::shared_ptr<const sessions::Model> previous;
-  if (!arguments.from.empty()) {
-    if (job().leads()) run.report().check({{arguments.from}});
-    previous = std::make_shared<const sessions::Model>(sessions::load_model(arguments.from));
-  }
   TerminalMonitor monitor;
   return arguments.training.with_path(train_sessions(arguments.logs, arguments.log_options,
-                                                     arguments.item_options.source(), std::move(previous),
-                                                     run, monitor));
+                                                     arguments.item_options.source(),
+                                                     workflow::StartingModel{arguments.from}, run, monitor));
 }
 
 }  // namespace

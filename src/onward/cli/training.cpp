@@ -39,7 +39,12 @@ workflow::TrainingRun TrainingOptions::run(Json changes) const {
   if (dim) changes["dim"] = *dim;
   if (seed) changes["seed"] = *seed;
   if (learning_rate) changes["learning_rate"] = *learning_rate;
-  return {.output = output, .recipe = recipe, .changes = changes, .device = device, .report_path = report};
+  return {.output = output,
+          .recipe = recipe,
+          .changes = changes,
+          .device = device,
+          .report_path = report,
+          .force = force};
 }
 
 Json TrainingOptions::with_path(const Json& summary) const {
@@ -62,6 +67,8 @@ void add_training_options(Command& command, TrainingOptions& options) {
   command.option("--seed", options.seed, "The same seed and thread count give the same model (default: 1)");
   command.option("--set", options.assignments,
                  "NAME=VALUE: change any other setting of the recipe; repeatable");
+  command.flag("--force", options.force,
+               "Write the model even if it diverged, or lacks much of what the one at that path knew");
   add_report_option(command, options.report);
   add_compute_options(command, options.device);
 }

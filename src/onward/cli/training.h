@@ -17,6 +17,7 @@ struct TrainingOptions {
   std::optional<double> learning_rate;
   std::vector<std::string> assignments;
   Device device;
+  bool force = false;
 
   // The settings that the user gave replace any of these `changes`.
   workflow::TrainingRun run(Json changes = Json::object()) const;

@@ -39,7 +39,7 @@ void check_path(const std::string& path, const std::vector<std::string>& other_f
   const std::string extension = table::fold(fs::path(path).extension().string());
   if (extension != "html" && extension != "htm")
     throw InputError("the report {} is a web page, so end its name in .html", path);
-  check_output(path, other_files);
+  check_output(path, other_files, FileKind::kReport);
   // The model's file may not be there yet.
   const auto place = [](const std::string& file) { return fs::weakly_canonical(fs::current_path() / file); };
   for (const std::string& other : other_files) {

@@ -21,9 +21,9 @@ void append_number(std::string& out, Number number) {
 
 // Threads call `format(Part, text)` on batches of the records, a few at a time so that memory stays small.
 template <class Format>
-void write_in_batches(const std::string& path, const std::string& header, std::size_t count,
+void write_in_batches(const std::string& path, FileKind kind, const std::string& header, std::size_t count,
                       std::size_t batch_size, const Format& format) {
-  OutputFile file(path);
+  OutputFile file(path, kind);
   file.write(header + "\n");
   std::vector<std::string> texts(32 * thread_count());
   for (std::size_t first = 0; first < count; first += texts.size() * batch_size) {
@@ -122,7 +122,8 @@ Json write_recommendations(const Recommender& recommender, const clicks::Log& lo
       }
     }
   };
-  write_in_batches(path, "session_id,rank,item_id,score", sessions.size(), batch_size(items, query), format);
+  write_in_batches(path, FileKind::kRecommendations, "session_id,rank,item_id,score", sessions.size(),
+                   batch_size(items, query), format);
 
   Json summary{{"output", path}};
   summary.update(summarise_unknown(items, log));
@@ -134,14 +135,15 @@ Json write_item_vectors(const Model& model, const std::string& path) {
   std::string header = "item_id";
   for (std::size_t i = 0; i < dim; ++i) header += fmt::format(",v{}", i);
 
-  write_in_batches(path, header, model.items.size(), 256, [&](Part batch, std::string& text) {
-    const Matrix vectors = item_vectors(model, batch);
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      table::append_field(text, model.items.ids[batch.begin + i]);
-      for (const float value : vectors.slice(i, 1).values()) append_number(text, value);
-      text += '\n';
-    }
-  });
+  write_in_batches(path, FileKind::kItemVectors, header, model.items.size(), 256,
+                   [&](Part batch, std::string& text) {
+                     const Matrix vectors = item_vectors(model, batch);
+                     for (std::size_t i = 0; i < batch.size(); ++i) {
+                       table::append_field(text, model.items.ids[batch.begin + i]);
+                       for (const float value : vectors.slice(i, 1).values()) append_number(text, value);
+                       text += '\n';
+                     }
+                   });
   return {{"output", path}, {"items", model.items.size()}, {"dim", dim}};
 }
 

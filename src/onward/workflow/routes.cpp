@@ -9,13 +9,18 @@
 
 namespace onward::workflow {
 
-void Roads::check_output(const std::string& path, std::vector<std::string> inputs) const {
+void Roads::check_output(const std::string& path, std::vector<std::string> inputs, FileKind kind) const {
   inputs.insert(inputs.end(), files.begin(), files.end());
-  onward::check_output(path, inputs);
+  onward::check_output(path, inputs, kind);
+}
+
+void check_network_output(const std::string& folder) {
+  create_folder(folder);
+  check_output(folder + "/edges.csv", {}, FileKind::kEdges);
 }
 
 void Roads::save(const std::string& folder) const {
-  create_folder(folder);
+  check_network_output(folder);
   check_output(folder + "/edges.csv");
   write_network_folder(*network, folder);
 }
@@ -55,21 +60,27 @@ TripInput read_trips(const routes::Model& model, const table::Sources& sources, 
 }
 
 Json train_routes(const table::Sources& sources, const TripOptions& options,
-                  const std::optional<Roads>& roads, double grid_metres, const std::string& embeddings,
+                  const std::optional<RoadSource>& map, double grid_metres, const std::string& embeddings,
                   const TrainingRun& run, Monitor& monitor) {
   std::vector<std::string> inputs = sources.paths();
   inputs.push_back(embeddings);
-  if (roads) inputs.insert(inputs.end(), roads->files.begin(), roads->files.end());
-  const ModelOutput output(run, inputs);
+  const std::string* map_path = map ? std::get_if<std::string>(&*map) : nullptr;
+  if (map) {
+    std::ranges::copy(map_path != nullptr ? network_files(*map_path) : std::get<Roads>(*map).files,
+                      std::back_inserter(inputs));
+  }
+  const ModelOutput output(run, inputs, FileKind::kRouteModel);
   const Report report = run.report();
   backend_for(run.device, Work::kTraining);  // Refuses a wrong one before the trips are read.
   routes::TrainOptions how{.settings = routes::make_settings(run.recipe_or_default(), run.changes),
                            .device = run.device,
                            .embeddings = embeddings,
                            .checkpoint = output.checkpoint()};
-  const auto [network, input] = roads
-                                    ? std::pair(roads->network, open_trips(*roads->network, sources, options))
-                                    : routes::open_on_grid(sources, options, grid_metres, how.grid);
+  std::shared_ptr<const Network> roads;
+  if (map)
+    roads = map_path != nullptr ? open_roads(*map_path, monitor).network : std::get<Roads>(*map).network;
+  const auto [network, input] = roads ? std::pair(roads, open_trips(*roads, sources, options))
+                                      : routes::open_on_grid(sources, options, grid_metres, how.grid);
   tell(monitor, input.notes());
 
   Json findings;

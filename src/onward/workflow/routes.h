@@ -2,7 +2,9 @@
 
 #include <memory>
 #include <optional>
+#include <variant>
 
+#include "onward/base/file_kind.h"
 #include "onward/maps/open_network.h"
 #include "onward/match/split_trips.h"
 #include "onward/routes/model.h"
@@ -16,10 +18,18 @@ struct Roads {
   std::shared_ptr<const Network> network;
   std::vector<std::string> files;
 
-  // Refuses an output that cannot be written, or that would replace one of those files or these.
-  void check_output(const std::string& path, std::vector<std::string> inputs = {}) const;
+  // Refuses an output that cannot be written, or that would replace one of those files, one of these, or a
+  // file of another kind.
+  void check_output(const std::string& path, std::vector<std::string> inputs = {},
+                    FileKind kind = FileKind::kAsWritten) const;
   void save(const std::string& folder) const;
 };
+
+// Roads that are open already, or the path of a map.
+using RoadSource = std::variant<Roads, std::string>;
+
+// Creates the folder, and refuses one that holds another edge table than Onward's.
+void check_network_output(const std::string& folder);
 
 Roads roads_of(LoadedNetwork loaded, std::vector<std::string> files, Monitor& monitor);
 Roads open_roads(const std::string& path, Monitor& monitor);
@@ -39,7 +49,7 @@ TripInput read_trips(const routes::Model& model, const table::Sources& sources, 
 
 // With no roads, on a grid of cells so many metres wide. `embeddings` is a table's path, or empty.
 Json train_routes(const table::Sources& sources, const TripOptions& options,
-                  const std::optional<Roads>& roads, double grid_metres, const std::string& embeddings,
+                  const std::optional<RoadSource>& map, double grid_metres, const std::string& embeddings,
                   const TrainingRun& run, Monitor& monitor);
 
 // Beside the baselines, if there are training trips to fit them on.

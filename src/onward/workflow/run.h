@@ -34,6 +34,7 @@ struct TrainingRun {
   Json changes = Json::object();  // To the recipe's settings.
   Device device{};
   std::string report_path{};
+  bool force = false;  // Writes the model even if save_model() would refuse it.
 
   std::string recipe_or_default() const { return recipe.empty() ? "tuned" : recipe; }
   Report report() const { return {report_path, kept ? output : ""}; }

@@ -11,13 +11,6 @@
 namespace onward::workflow {
 namespace {
 
-std::string note_on_new_items(const sessions::Items& before, const sessions::Items& after, bool has_table) {
-  const std::size_t added = after.size() - before.size();
-  const bool lack_text = added > 0 && !has_table && !(before.titles.empty() && before.categories.empty());
-  return fmt::format("New items: {}{}", added,
-                     lack_text ? ". They have no title or category until --items gives them one" : "");
-}
-
 sessions::Model starting_model(const sessions::Model* previous, const clicks::Log& log,
                                const TrainingRun& run) {
   if (previous == nullptr) return sessions::new_model(log, run.recipe_or_default(), run.changes, run.device);
@@ -50,29 +43,36 @@ Json split_log(const table::Sources& sources, clicks::LogOptions options, clicks
   return summary;
 }
 
-Json train_sessions(const table::Sources& sources, const clicks::LogOptions& options,
-                    const std::optional<ItemSource>& items, std::shared_ptr<const sessions::Model> previous,
+Json train_sessions(const table::Sources& sources, clicks::LogOptions options,
+                    const std::optional<ItemSource>& items, const StartingModel& start,
                     const TrainingRun& run, Monitor& monitor) {
-  // A log may take minutes to read, so wrong settings are refused first.
+  // A log may take minutes to read, so wrong settings and outputs are refused first.
   sessions::make_settings(run.recipe_or_default(), 0, run.changes);
   backend_for(run.device, Work::kTraining);
   const Ranks& ranks = *options.ranks;
-  if (!ranks.leads()) {
-    const clicks::Log log = clicks::read_log(sources, options);
-    Monitor silent;
-    sessions::Model model = starting_model(std::exchange(previous, {}).get(), log, run);
-    return train(std::move(model), log, "", silent).summary();
-  }
-
   std::vector<std::string> inputs = sources.paths();
   if (items) inputs.push_back(items->source.path());
-  const ModelOutput output(run, inputs);
-  const Report report = run.report();
-  const clicks::Log log = read_log(sources, options, monitor);
-  sessions::Model model = described(starting_model(previous.get(), log, run), items, monitor);
-  if (previous) monitor.on_note(note_on_new_items(previous->items, model.items, items.has_value()));
-  previous.reset();
+  std::optional<ModelOutput> output;
+  if (ranks.leads()) output.emplace(run, inputs, FileKind::kSessionModel);
 
+  std::optional<sessions::Model> loaded;
+  if (!start.path.empty()) loaded.emplace(sessions::load_model(start.path));
+  const sessions::Model* previous = loaded ? &*loaded : start.model;
+  const std::size_t old_items = previous != nullptr ? previous->items.size() : 0;
+  Monitor silent;
+  const clicks::Log log = read_log(sources, options, ranks.leads() ? monitor : silent);
+  sessions::Model model = starting_model(previous, log, run);
+  loaded.reset();
+  if (!ranks.leads()) return train(std::move(model), log, "", silent).summary();
+
+  const std::size_t new_items = model.items.size() - old_items;
+  if (new_items > 0 && !items && !(model.items.titles.empty() && model.items.categories.empty())) {
+    monitor.on_note(
+        fmt::format("New items: {}. They have no title or category until --items gives them one", new_items));
+  }
+  model = described(std::move(model), items, monitor);
+
+  const Report report = run.report();
   Json findings;
   const auto on_held_out = [&](const sessions::Model& so_far) {
     // The baselines would need the whole log.
@@ -80,12 +80,13 @@ Json train_sessions(const table::Sources& sources, const clicks::LogOptions& opt
   };
   if (ranks.count() > 1)
     monitor.on_note(fmt::format("Ranks: {}, threads of each: {}", ranks.count(), thread_count()));
-  const sessions::Trained trained = train(std::move(model), log, output.checkpoint(), monitor, on_held_out);
-  output.finish(to_file(trained.model));
+  const sessions::Trained trained = train(std::move(model), log, output->checkpoint(), monitor, on_held_out);
+  output->finish(to_file(trained.model));
   if (report.wanted())
     report.write("sessions", to_json(trained.model.network.settings()), trained.model.training, findings);
 
   Json summary = trained.summary();
+  if (old_items > 0) summary["new_items"] = new_items;
   summary["input"] = log.summary();
   return summary;
 }

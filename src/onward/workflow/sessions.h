@@ -23,11 +23,23 @@ clicks::Log read_log(const table::Sources& sources, const clicks::LogOptions& op
 Json split_log(const table::Sources& sources, clicks::LogOptions options, clicks::SplitOptions split,
                const std::string& folder, Monitor& monitor);
 
-// Goes on from the `previous` model if there is one, and lets go of it once it is copied. If the options name
-// several ranks, each calls this, and only the leader writes or speaks.
-Json train_sessions(const table::Sources& sources, const clicks::LogOptions& options,
-                    const std::optional<ItemSource>& items, std::shared_ptr<const sessions::Model> previous,
+// A model to train further, in a file or in memory. With neither, training starts afresh.
+struct StartingModel {
+  std::string path{};
+  const sessions::Model* model = nullptr;
+};
+
+// If the options name several ranks, each calls this, and only the leader writes or speaks.
+Json train_sessions(const table::Sources& sources, clicks::LogOptions options,
+                    const std::optional<ItemSource>& items, const StartingModel& start,
                     const TrainingRun& run, Monitor& monitor);
+
+inline Json train_sessions(const table::Sources& sources, const clicks::LogOptions& options,
+                           const std::optional<ItemSource>& items,
+                           const std::shared_ptr<const sessions::Model>& previous, const TrainingRun& run,
+                           Monitor& monitor) {
+  return train_sessions(sources, options, items, StartingModel{.model = previous.get()}, run, monitor);
+}
 
 // Beside the baselines, if there is a training log to fit them on.
 Json evaluate_sessions(const sessions::Recommender& recommender, const table::Sources& tests,
