@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
@@ -36,10 +37,72 @@ void flush_output() {
     throw std::system_error(errno, std::generic_category(), "cannot write standard output");
 }
 
+// How the help marks a named list that takes several words.
+const std::string kListType = "TEXT...";
+
+bool is_option(const std::string& word) {
+  return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
+}
+
+// A command's words, with the places of those that follow a list's first value, as B does in `--block A B`.
+struct Words {
+  Words(const CLI::App& command, const std::vector<std::string>& words, std::size_t first) {
+    const CLI::Option* list = nullptr;
+    for (std::size_t i = first; i < words.size(); ++i) {
+      if (words[i] == "--") {
+        arguments += words.size() - i - 1;
+        break;
+      }
+      if (!is_option(words[i])) {
+        list != nullptr ? void(trailing[i] = list) : void(++arguments);
+        continue;
+      }
+      const std::size_t equals = words[i].find('=');
+      const CLI::Option* option = command.get_option_no_throw(words[i].substr(0, equals));
+      list = option != nullptr && option->get_type_name() == kListType ? option : nullptr;
+      if (option == nullptr) continue;
+      excluded.merge(option->get_excludes());
+      if (option->get_items_expected_max() > 0 && equals == std::string::npos) ++i;
+    }
+  }
+
+  std::map<std::size_t, const CLI::Option*> trailing;
+  std::size_t arguments = 0;  // The other words that belong to no option.
+  std::set<CLI::Option*> excluded;
+};
+
+// Writes `--block A B` as `--block A --block B`, if the command has its arguments without B. If it needs
+// every such word, they stay arguments. Anything between could be meant either way.
+std::vector<std::string> spell_out_lists(const CLI::App& app, std::vector<std::string> words) {
+  const CLI::App* command = &app;
+  std::size_t first = 0;
+  for (; first < words.size(); ++first) {
+    const auto named =
+        command->get_subcommands([&](const CLI::App* c) { return c->check_name(words[first]); });
+    if (named.empty()) break;
+    command = named.front();
+  }
+  const Words found(*command, words, first);
+  const auto wanted = command->get_options([&](const CLI::Option* option) {
+    return option->get_positional() && std::ranges::count(found.excluded, option) == 0;
+  });
+  const std::size_t required = std::ranges::count_if(wanted, &CLI::Option::get_required);
+  if (found.trailing.empty() || found.arguments + found.trailing.size() <= required) return words;
+  if (found.arguments < wanted.size()) {
+    const auto& [place, list] = *found.trailing.begin();
+    throw InputError("'{0}' could belong to {1} or to {2}; put {2} before {1}, or repeat {1} for each value",
+                     words[place], list->get_name(), wanted[found.arguments]->get_name());
+  }
+  for (auto word = found.trailing.rbegin(); word != found.trailing.rend(); ++word)
+    words.insert(words.begin() + word->first, word->second->get_name());
+  return words;
+}
+
 // Answers --help and --version too.
 void parse_and_run(CLI::App& app, int argc, char** argv) {
   try {
-    app.parse(argc, argv);
+    const std::vector<std::string> words = spell_out_lists(app, {argv + 1, argv + argc});
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
     app.exit(request);
   } catch (const CLI::RequiredError&) {
@@ -119,6 +182,11 @@ Option& Option::range(double least, double most) {
   return *this;
 }
 
+Option& Option::one_value_at_a_time() {
+  option_->type_name("TEXT");
+  return *this;
+}
+
 Option& Option::needs(const Option& other) {
   option_->needs(other.option_);
   return *this;
@@ -142,6 +210,7 @@ Option Command::option(const std::string& names, T& value, const std::string& he
   CLI::Option* option = nullptr;
   if constexpr (std::is_same_v<T, std::vector<std::string>>) {
     option = app_->add_option(names, value, help)->allow_extra_args(names.front() != '-');
+    if (names.front() == '-') option->type_name(kListType);
   } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
     option = app_->add_option(names, value, help)->capture_default_str();
   } else {

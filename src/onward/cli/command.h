@@ -21,6 +21,9 @@ class Option {
   Option& required();
   Option& choices(const std::vector<std::string>& allowed);
   Option& range(double least, double most);
+  // For a list whose values cannot be mistaken for arguments: the words after its first value are not its
+  // own.
+  Option& one_value_at_a_time();
   Option& needs(const Option& other);
   Option& excludes(const Option& other);
 
@@ -45,7 +48,7 @@ class Command {
   Command group(const std::string& name, const std::string& description);
   Command command(const std::string& name, const std::string& description);
 
-  // A name without dashes is positional. A named list takes one value each time it is given.
+  // A name without dashes is positional. A named list may be repeated, and takes the words that follow it.
   // command.cpp lists the types of T.
   template <class T>
   Option option(const std::string& names, T& value, const std::string& help);

@@ -29,7 +29,8 @@ void add_log_options(Command& command, clicks::LogOptions& options) {
   command.option("--gap", options.gap_minutes, "Minutes of silence that end a user's session")
       .range(0.001, 1e8);
   command.option("--type-column", options.type, "The event type column");
-  command.option("--types", options.types, "The event types to use, such as view,cart (default: all)");
+  command.option("--types", options.types, "The event types to use, such as view,cart (default: all)")
+      .one_value_at_a_time();
   command.option("--min-count", options.min_count, "Leave out items with fewer clicks").range(1, 1e9);
   command.option("--max-bad-rows", options.max_bad_rows, "Bad rows that a file may have (default: 5 or 1%)")
       .range(0, 1e15);
