@@ -1,10 +1,14 @@
 import csv
+import email.utils
+import http.client
 import json
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -145,11 +149,14 @@ REFUSALS = [
     (post("recommend", {"items": [], "model": "../shop.onward"}), 404, "choose from: shop"),
     (post("similar", {"item": "nothing"}), 404, "no item 'nothing'"),
     (post("next", {"edges": ["nowhere"]}), 404, "no edge 'nowhere'"),
-    (post("recommend", b" " * (2**20 + 1)), 413, "1048576 bytes"),
-    (CHUNKED + (b"10000\r\n" + b" " * 2**16 + b"\r\n") * 17, 413, "1048576 bytes"),
+    (post("recommend", b" " * (2**23 + 1)), 413, "8388608 bytes"),
+    (CHUNKED + (b"10000\r\n" + b" " * 2**16 + b"\r\n") * 129, 413, "8388608 bytes"),
     (CHUNKED + b"0\r\nTrailer: " + b"x" * 100_000, 431, "16384 bytes"),
     (post("recommend", REQUEST, f"Cookie: {'x' * 17_000}\r\n"), 431, "16384 bytes"),
     (post("recommend", REQUEST, "Host: shop.example\r\n"), 403, "shop.example"),
+    (b"GET http://shop.example/metrics HTTP/1.1\r\nHost: localhost\r\n\r\n", 403, "shop.example"),
+    (b"GET http://localhost:1@shop.example/metrics HTTP/1.1\r\n\r\n", 400, "no user"),
+    (b"GET /metrics HTTP/1.1\r\nHost: localhost\r\nHost: shop.example\r\n\r\n", 400, "one host"),
     (b"GET /web/../shop.onward HTTP/1.1\r\n\r\n", 404, "no endpoint"),
     (b"GET /v1/recommend HTTP/1.1\r\n\r\n", 405, "POST"),
     (b"\x16\x03\x01 hello\r\n\r\n", 400, "not valid HTTP"),
@@ -173,6 +180,42 @@ def test_speaks_the_rest_of_http(server):
     with server.connect(b"HEAD /healthz HTTP/1.1\r\n\r\nGET /healthz?x HTTP/1.0\r\n\r\n") as connection:
         both = connection.makefile("rb").read()
         assert (both.count(b" 200 OK"), both.count(b'{"status":"ok"}')) == (2, 1)
+
+
+def test_a_target_may_be_a_whole_url(server):
+    for target, path in [("http://localhost:1/v1/models?x=/y", "/v1/models"), ("HTTPS://localhost", "/")]:
+        assert server.get(target, "Host: shop.example\r\n") == server.get(path)
+
+
+@pytest.mark.parametrize("message", [post("recommend", REQUEST), b"GET /none HTTP/1.1\r\n\r\n", b"?\r\n\r\n"])
+def test_every_response_has_a_date(server, message):
+    with server.connect(message) as connection:
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+    sent = email.utils.parsedate_to_datetime(response.headers["Date"])
+    assert email.utils.format_datetime(sent, usegmt=True) == response.headers["Date"]
+    assert sent.timestamp() == pytest.approx(time.time(), abs=600)
+
+
+def test_an_idle_connection_lasts_for_the_keep_alive_time(onward, shop_model):
+    with Server(onward, shop_model, "--keep-alive", 0.2) as server, server.connect() as connection:
+        connection.sendall(b"GET /healthz HTTP/1.1\r\n\r\n")
+        assert response_on(connection)[0] == 200
+        assert connection.recv(1) == b""
+
+
+def test_a_client_that_has_only_finished_sending_gets_its_answer(server, town_trips):
+    trip = max(town_trips.values(), key=len)
+    requests = [{"from": trip[0], "to": trip[-1], "k": 20}] * 256
+    with server.connect(post("plan/batch", {"requests": requests})) as connection:
+        connection.shutdown(socket.SHUT_WR)
+        status, answer = response_on(connection)
+    assert (status, len(answer["results"])) == (200, 256)
+
+
+def test_a_filter_may_list_100_000_ids(server):
+    allow = [f"{i:036}" for i in range(99_999)] + ["mat-eco"]
+    assert ids(server.ask("recommend", REQUEST | {"allow": allow, "block": allow[:-1]})) == ["mat-eco"]
 
 
 def test_slow_and_surplus_clients_are_turned_away(onward, shop_model):

@@ -78,6 +78,10 @@ void add_serve(Command& program) {
       .option("--timeout", arguments->http.timeout,
               "Seconds for a client to send a request, or take a response")
       .range(0.1, 3600);
+  command
+      .option("--keep-alive", arguments->http.keep_alive,
+              "Seconds for which a connection may be idle; set it above your load balancer's")
+      .range(0.1, 86400);
   add_compute_options(command, arguments->device);
   command.action([arguments] { return serve(*arguments); }, [](const Json&) {});
 }

@@ -2,6 +2,8 @@
 // arrived and answers all of that together, so batches grow with the load and nobody waits for one to fill.
 #include "onward/server/http.h"
 
+#include <fmt/chrono.h>
+#include <poll.h>
 #include <sys/resource.h>
 
 #include <atomic>
@@ -22,6 +24,7 @@
 
 #include "onward/base/error.h"
 #include "onward/base/parallel.h"
+#include "onward/table/text.h"
 
 namespace onward::server {
 namespace {
@@ -36,12 +39,27 @@ using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
 
 constexpr std::size_t kReadSize = 8 << 10;
 constexpr auto kTick = 100ms;
-// Longer than the minute for which proxies keep a connection, so that it is they who close it.
-constexpr auto kKeepAlive = 75s;
 // Closing with bytes unread would reset the connection, and the client might never see the response.
 constexpr auto kLinger = 1s;
 // At a stop, a request may already be on its way down an idle connection.
 constexpr auto kLastCall = 300ms;
+
+Clock::duration seconds(double count) { return std::chrono::duration_cast<Clock::duration>(count * 1s); }
+
+// A target may be a whole URL, whose host then counts in place of the Host header (RFC 9112, section 3.2.2).
+// False if that URL has no host, or has a user name.
+bool read_target(std::string_view target, Request& request) {
+  target = table::take_until(target, '?');
+  const std::string scheme = target.starts_with('/') ? "" : table::fold(target.substr(0, target.find("://")));
+  if ((scheme == "http" || scheme == "https") && target.find("://") == scheme.size()) {
+    target.remove_prefix(scheme.size() + 3);
+    request.host = table::take_until(target, '/');
+    request.path = "/" + std::string(target);
+    return !request.host.empty() && request.host.find('@') == std::string::npos;
+  }
+  request.path = target;
+  return true;
+}
 
 class Connection;
 
@@ -63,6 +81,7 @@ class Loop {
   std::unordered_set<Connection*> connections;
   std::atomic<std::size_t> load = 0;  // With the connections that are still on their way to this thread.
   std::atomic<bool> may_end = false;
+  std::string date;  // For the Date header.
   asio::io_context context{1};
 
  private:
@@ -96,7 +115,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // One sweep over all connections costs less than a timer for each request.
   void check_deadline(Clock::time_point now) {
     if (phase_ == Phase::kIdle && loop_.shared.stopping) deadline_ = std::min(deadline_, now + kLastCall);
-    if (phase_ == Phase::kAnswering || now < deadline_) return;
+    if (phase_ == Phase::kAnswering) return check_client();
+    if (now < deadline_) return;
     if (phase_ != Phase::kReading) return close();
     phase_ = Phase::kLate;
     socket_.cancel(ignored_);
@@ -107,10 +127,25 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   const HttpSettings& settings() const { return loop_.shared.settings; }
   Handler& handler() const { return *loop_.shared.handler; }
-  Clock::duration timeout() const {
-    return std::chrono::duration_cast<Clock::duration>(settings().timeout * 1s);
-  }
+  Clock::duration timeout() const { return seconds(settings().timeout); }
   void close() { socket_.close(ignored_); }
+
+  // A client that has gone looks like one that has only finished sending, until it is sent something. So it
+  // gets the first letter of its response early, and one that has gone resets the connection.
+  void check_client() {
+    pollfd state{socket_.native_handle(), POLLIN, 0};
+    if (::poll(&state, 1, 0) == 1 && sent_early_ == 0) {
+      sent_early_ = send_now("H");
+      ::poll(&state, 1, 0);
+    }
+    if ((state.revents & (POLLHUP | POLLERR)) != 0) hung_up_ = true;
+  }
+
+  // It fits the socket's buffer unless the client has stopped reading, and then it is not missed.
+  std::size_t send_now(std::string_view text) {
+    socket_.non_blocking(true, ignored_);
+    return socket_.write_some(asio::buffer(text), ignored_);
+  }
 
   void enter(Phase phase, Clock::duration allowed) {
     phase_ = phase;
@@ -154,22 +189,28 @@ class Connection : public std::enable_shared_from_this<Connection> {
     phase_ = Phase::kAnswering;
     request_.body = std::move(parser_->get().body());
     request_.received = Clock::now();
-    loop_.submit({std::move(request_), [self = shared_from_this()](Response response) mutable {
+    loop_.submit({std::move(request_),
+                  [self = shared_from_this()](Response response) mutable {
                     // The connection must end on its own thread, so the reply gives up its hold.
                     const auto executor = self->socket_.get_executor();
                     asio::dispatch(executor,
                                    [owner = std::move(self), answer = std::move(response)]() mutable {
                                      owner->write(std::move(answer), owner->parser_->keep_alive());
                                    });
-                  }});
+                  },
+                  &hung_up_});
   }
 
   bool accept_header() {
     const auto& header = parser_->get();
     request_.method = header.method() == http::verb::head ? "GET" : std::string(header.method_string());
-    request_.path = std::string(header.target().substr(0, header.target().find('?')));
     request_.host = std::string(header[http::field::host]);
     request_.authorization = std::string(header[http::field::authorization]);
+    if (!read_target({header.target().data(), header.target().size()}, request_) ||
+        header.count(http::field::host) > 1) {
+      refuse(400, "this is not valid HTTP/1.1: a request must name one host, and no user");
+      return false;
+    }
     // Beast 1.74 loses this error when it stops after the header.
     if (parser_->content_length().value_or(0) > kLargestBody) {
       refuse(http::error::body_limit);
@@ -179,11 +220,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
       write(std::move(*refusal), false);
       return false;
     }
-    if (boost::beast::iequals(header[http::field::expect], "100-continue")) {
-      // It fits the socket's buffer unless the client has stopped reading, and then it is not missed.
-      socket_.non_blocking(true, ignored_);
-      socket_.write_some(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), ignored_);
-    }
+    if (boost::beast::iequals(header[http::field::expect], "100-continue"))
+      send_now("HTTP/1.1 100 Continue\r\n\r\n");
     return true;
   }
 
@@ -204,6 +242,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     };
     response_ = {static_cast<http::status>(response.status), parser_ ? parser_->get().version() : 11,
                  std::move(response.body)};
+    response_.set(http::field::date, loop_.date);
     response_.set(http::field::content_type, view(response.type));
     response_.set("X-Content-Type-Options", "nosniff");
     for (const auto& [name, value] : response.headers) response_.set(view(name), view(value));
@@ -211,14 +250,20 @@ class Connection : public std::enable_shared_from_this<Connection> {
     response_.prepare_payload();
     if (parser_ && parser_->get().method() == http::verb::head) response_.body().clear();
 
-    http::async_write(socket_, response_, [this, self = shared_from_this()](error_code error, std::size_t) {
-      if (error) return;
-      std::string().swap(response_.body());
-      if (response_.keep_alive()) return await_request(kKeepAlive);
-      enter(Phase::kClosing, kLinger);
-      socket_.shutdown(Socket::shutdown_send, ignored_);
-      read();
-    });
+    serializer_.emplace(response_);
+    if (sent_early_ > 0) {
+      serializer_->next(ignored_, [](error_code&, const auto&) {});
+      serializer_->consume(std::exchange(sent_early_, 0));
+    }
+    http::async_write(socket_, *serializer_,
+                      [this, self = shared_from_this()](error_code error, std::size_t) {
+                        if (error) return;
+                        std::string().swap(response_.body());
+                        if (response_.keep_alive()) return await_request(seconds(settings().keep_alive));
+                        enter(Phase::kClosing, kLinger);
+                        socket_.shutdown(Socket::shutdown_send, ignored_);
+                        read();
+                      });
   }
 
   Loop& loop_;
@@ -230,6 +275,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<http::request_parser<http::string_body>> parser_;
   Request request_;
   http::response<http::string_body> response_;
+  std::optional<http::response_serializer<http::string_body>> serializer_;
+  std::size_t sent_early_ = 0;  // Bytes of the response.
+  std::atomic<bool> hung_up_ = false;
   error_code ignored_;  // A broken socket also fails its next read or write.
 };
 
@@ -247,6 +295,7 @@ void Loop::submit(Call call) {
 
 void Loop::tick() {
   const Clock::time_point now = Clock::now();
+  date = fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(std::time(nullptr)));
   for (Connection* connection : connections) connection->check_deadline(now);
   if (may_end && load == 0) return;
   timer_.expires_after(kTick);

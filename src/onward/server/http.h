@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -11,13 +12,17 @@
 // HTTP/1.1 with limits, and nothing of models.
 namespace onward::server {
 
-inline constexpr std::size_t kLargestHeader = 16 << 10, kLargestBody = 1 << 20;
+inline constexpr std::size_t kLargestHeader = 16 << 10;
+// Room for 100,000 UUIDs in each of two lists.
+inline constexpr std::size_t kLargestBody = 8 << 20;
 
 struct HttpSettings {
   std::string host = "127.0.0.1";
   std::size_t port = 8080;  // Or 0 for any that is free.
   std::size_t connections = 1024;
   double timeout = 10;  // Seconds for a client to send a whole request, or to take a whole response.
+  // Seconds between requests. Longer than the minute of most proxies, so that it is they who close.
+  double keep_alive = 75;
   std::size_t threads = 1;
 };
 
@@ -37,6 +42,10 @@ struct Response {
 struct Call {
   Request request;
   std::function<void(Response)> reply;
+  const std::atomic<bool>* hung_up = nullptr;  // Valid until the reply.
+
+  // Whether the client has gone, so that any reply will do.
+  bool is_abandoned() const { return hung_up != nullptr && *hung_up; }
 };
 
 // Every thread of the listener calls these.
