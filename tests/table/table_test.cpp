@@ -90,6 +90,10 @@ TEST_F(TableTest, EveryWayOfSavingGivesTheSameRows) {
            "Item ID\tTITLE\r007\tHat\r0\tRed\r",
            "title|itemId\nHat|007\nRed|0\n",
            "item_id  title\n007   Hat\n0     Red\n",
+           "item_id  title\n\"007\"   \"Hat\"\n0     \"Red\"\n",
+           "# Stock\n# item_id,title\n007,Hat\n0,Red\n",
+           repeated("# Each id has a title\n", 120) + clean,
+           "item_id,title\n007,Hat\nSKU,Title\n0,Red\n",
            "item_id:token\ttitle:token_seq\n007\tHat\n0\tRed\n",
            "\"item_id\", \"title\"\n\"007\", \"Hat\"\n 0 , Red \n",
            "Stock, all shops\nExported,2024-03-01\n\nitem_id,title\n007,Hat\n\n  \n0,Red\n,\n",
@@ -117,7 +121,7 @@ TEST_F(TableTest, WhatIsWrittenIsReadBackOnAnyNumberOfThreads) {
   std::string content = "id,title\n";
   while (content.size() < 4 * TextStream::kChunkBytes) {
     std::string& id = ids.emplace_back(1 + random.below(random.below(500) == 0 ? 3000 : 12), ' ');
-    for (char& c : id) c = "ab,\"\n ;="[random.below(8)];
+    for (char& c : id) c = "ab,\"\n ;='-1"[random.below(11)];
     append_field(content, id);
     content += ",x\n";
   }
@@ -172,6 +176,11 @@ TEST_F(TableTest, RefusesWhatItCannotReadWithTheCause) {
            {flipped, "damaged"},
            {"PAR1\x15\x04", "Parquet"},
            {std::string(100, '\0'), "not a text file"},
+           {std::string("\0\0\x27\x0A\0\0", 6), "a shapefile; convert it with: ogr2ogr"},
+           {"SQLite format 3", "a GeoPackage"},
+           {"ARROW1", "a Feather file"},
+           {"id,title\n1,a\ntitle,id\nb,2\n", "line 3: a second header"},
+           {"id,title\n1,a\nTitle,SKU\nb,2\n", "line 3: a second header"},
            {"id,title\n1,caf\xE9\n", "line 2: title \"caf?\" is not UTF-8"},
            {"[{\"id\": 1}, {\"id\": 2}]", "one object a line"},
            {"item_id,sku,title\n1,2,a\n", "any of 1 \"item_id\", 2 \"sku\"; choose one with --item"},
@@ -239,6 +248,8 @@ TEST_F(TableTest, ReadsTheUsualSpellingsOfATime) {
                            "20240321T133000Z",
                            "20240321133000",
                            "202403211330",
+                           "2024-03-21T13:30:00Z[UTC]",
+                           "638466246000000000",
                            "1711027800",
                            "1711027800.0",
                            "1711027800000",
@@ -255,6 +266,29 @@ TEST_F(TableTest, ReadsTheUsualSpellingsOfATime) {
   EXPECT_THAT(times("id,time\n1,1500\n", "milliseconds"), ElementsAre("1970-01-01T00:00:01.5Z"));
 }
 
+TEST_F(TableTest, APatternKeepsTheTimeOfDayAndTheZone) {
+  for (const auto& [format, time] : std::vector<std::pair<std::string, std::string>>{
+           {"%d/%m/%Y %R", "21/03/2024 13:30"},
+           {"%d/%m/%Y %X", "21/03/2024 13:30:00"},
+           {"%d/%m/%Y %r", "21/03/2024 01:30:00 PM"},
+           {"%-d/%-m/%y %k.%M", "21/3/24 13.30"},
+           {"%l:%M %p, %D", "1:30 pm, 03/21/24"},
+           {"%s", "1711027800"},
+           {"%c", "Thu Mar 21 13:30:00 2024"},
+           {"%d/%m/%Y %H:%M:%S.%f", "21/03/2024 13:30:00.000000"},
+           {"%d/%m/%Y %T%z", "21/03/2024 14:30:00+0100"},
+           {"%d/%m/%Y %T", "21/03/2024 14:30:00.0 +01:00"},
+           {"%a %b %d %T %Z %Y", "Thu Mar 21 13:30:00 GMT 2024"},
+           {"%d/%m/%Y", "21/03/2024 at 1:30 PM"}}) {
+    EXPECT_THAT(times(fmt::format("id;time\n1;{}\n", time), format), ElementsAre("2024-03-21T13:30:00Z"))
+        << format;
+  }
+  EXPECT_THAT([&] { times("id,time\n1,21/03/2024 13:30 EST\n", "%d/%m/%Y %R %Z"); },
+              Refuses("is not a time"));
+  EXPECT_THAT([&] { times("id,time\n1,21/03/2024 01:30\n", "%d/%m/%Y %I:%M"); }, Refuses("add %p"));
+  EXPECT_THAT([&] { times("id,time\n1,2024 081\n", "%Y %j"); }, Refuses("cannot be read"));
+}
+
 TEST_F(TableTest, NeverGuessesATime) {
   const std::string unclear = "id,time\n" + repeated("1,01/02/2024\n", 11'000);
   EXPECT_THAT([&] { times(unclear); }, Refuses("--time-format %d/%m/%Y or %m/%d/%Y"));
@@ -268,13 +302,14 @@ TEST_F(TableTest, NeverGuessesATime) {
   }
 }
 
-TEST(CsvWriter, IdsStayExactAndLabelsCannotRun) {
+TEST(CsvWriter, OnlyWhatASpreadsheetWouldRunIsEscaped) {
   std::string out;
-  for (const char* id : {"007", "-a", "=b", "c,\"d\"", " e"}) append_field(out += '|', id);
-  for (const char* label : {"=1+1", "@x", "-5", "Hat", "a;=b;-1"}) append_label(out += '|', label);
-  EXPECT_EQ(out, R"(|007|-a|=b|"c,""d"""|" e"|'=1+1|'@x|-5|Hat|"a;'=b;-1")");
-  EXPECT_TRUE(could_run("=HYPERLINK(A1)"));
-  EXPECT_FALSE(could_run("-123#0"));
+  for (const char* id : {"007", "-5", "-5#2", "-1 -2", "+49", "'a", "c,\"d\"", " e"})
+    append_field(out += '|', id);
+  EXPECT_EQ(out, R"(|007|-5|-5#2|-1 -2|+49|'a|"c,""d"""|" e")");
+  out.clear();
+  for (const char* id : {"=1+1", "@x", "-a", "-2+3", "'=b", "a;=b;-1"}) append_field(out += '|', id);
+  EXPECT_EQ(out, R"(|'=1+1|'@x|'-a|'-2+3|''=b|"a;'=b;-1")");
 }
 
 }  // namespace

@@ -10,8 +10,11 @@
 namespace onward::clicks {
 namespace {
 
-void drop_rare_items(Log& log, std::size_t item_count, std::size_t min_count) {
-  const std::vector<std::size_t> counts = count_clicks(log, item_count);
+void drop_rare_items(Log& log, const Texts& ids, const LogOptions& options) {
+  const std::size_t min_count = options.min_count;
+  std::vector<std::size_t> counts = count_clicks(log, ids.size());
+  for (std::size_t item = 0; options.earlier_clicks && item < ids.size(); ++item)
+    counts[item] += options.earlier_clicks(text_at(ids, item));
   Log kept;
   kept.share = log.share;
   for (std::size_t session = 0; session < log.sessions.size(); ++session) {
@@ -99,7 +102,7 @@ Log read_log(const table::Sources& sources, const LogOptions& options) {
         "{}{} has no clicks: {}", sources[0].name(), sources.size() > 1 ? " with the other files" : "",
         log.reading.rows_without_item > 0 ? "no row has an item; see --item" : "there are no rows to use");
   }
-  if (options.min_count > 1) drop_rare_items(log, ids.size(), options.min_count);
+  if (options.min_count > 1) drop_rare_items(log, ids, options);
   std::vector<Index> items_of_all_ranks;
   if (!log.share.is_whole()) {
     place_sessions(log);

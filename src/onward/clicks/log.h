@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,6 +28,7 @@ struct LogOptions {
   std::vector<std::string> types;  // The event types to use, also as one list with commas. If empty, all.
   double gap_minutes = 30;         // A longer silence ends a user's session.
   std::size_t min_count = 1;       // Items with fewer clicks are left out.
+  std::function<std::size_t(std::string_view)> earlier_clicks;  // Of an item, which count towards that.
   std::optional<std::size_t> max_bad_rows;  // In each file. table::Tolerance has the default.
   bool keep_times = false;                  // Whether to fill Log::times.
   const Ranks* ranks = &Ranks::alone();  // Each of them reads all rows, and keeps its share of the sessions.

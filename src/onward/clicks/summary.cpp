@@ -32,13 +32,6 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::optional<std::string_view> first_formula(const Texts& ids) {
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (table::could_run(text_at(ids, i))) return text_at(ids, i);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 Json Log::summary() const {
@@ -94,13 +87,6 @@ std::vector<std::string> Log::notes() const {
                                 counted(reading.rare_items, "item"), reading.min_count,
                                 counted(reading.rare_clicks, "click"),
                                 counted(reading.emptied_sessions, "session")));
-  }
-  for (const Texts* ids : {&names, &items.ids()}) {
-    if (const auto id = first_formula(*ids)) {
-      lines.push_back(
-          fmt::format("The id {} is a spreadsheet's formula. Ids are written exactly, so import them as text",
-                      table::excerpt(*id)));
-    }
   }
   lines.push_back(fmt::format("Read {} on {} in {}", counted(click_count(), "click"),
                               counted(items.size(), "item"), counted(session_count(), "session")));

@@ -3,8 +3,10 @@ find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
-find_library(csv_library csv REQUIRED)
+find_library(cctz_library cctz REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 onward_layer(table PUBLIC onward_base
-             PRIVATE ${csv_library} BZip2::BZip2 Iconv::Iconv PkgConfig::zstd simdjson::simdjson ZLIB::ZLIB)
+             PRIVATE ${cctz_library} BZip2::BZip2 Iconv::Iconv PkgConfig::utf8proc PkgConfig::zstd
+                     simdjson::simdjson ZLIB::ZLIB)

@@ -29,6 +29,7 @@ using Path = std::vector<std::size_t>;
 struct Layout {
   std::vector<std::string> names;
   std::vector<Path> paths;
+  std::vector<CellType> types;
   // The column, if any, that is a list of structs of which each makes a row.
   std::optional<std::size_t> unfolded;
 
@@ -43,6 +44,7 @@ struct Layout {
     if (!is_struct(field)) {
       names.push_back(name);
       paths.push_back(path);
+      types.push_back(ArrowValues::cell_type(field));
       return;
     }
     for (std::int64_t i = 0; i < field.n_children; ++i) {
@@ -83,6 +85,7 @@ class ArrowSource : public RowSource {
   }
 
   const std::vector<std::string>& columns() const override { return layout_.names; }
+  CellType type(std::size_t column) const override { return layout_.types[column]; }
 
   bool fetch(Batch& batch) override {
     while (last_.array == nullptr || last_.end == last_.array->length) {
@@ -102,7 +105,7 @@ class ArrowSource : public RowSource {
   void split(Batch& batch) const override {
     const auto& piece = std::any_cast<const Piece&>(batch.piece);
     const ArrowValues table(schema_, *piece.array);
-    batch.all_utf8 = false;  // Binary columns are read as text.
+    batch.all_utf8 = false;  // Arrow asks it of strings, but nothing on the way has checked.
     std::string scratch;
     for (std::int64_t row = piece.begin; row < piece.end; ++row) {
       const auto [first, end] = elements_of(table, row);
@@ -111,9 +114,9 @@ class ArrowSource : public RowSource {
         for (const Path& path : layout_.paths) {
           const bool unfolds = path[0] == layout_.unfolded;
           const std::string_view cell =
-              !unfolds ? text_at(table, path, row, scratch)
+              !unfolds ? cell_at(table, path, row, scratch)
               : element < end
-                  ? text_at(table.child(path[0]).child(0), std::span(path).subspan(2), element, scratch)
+                  ? cell_at(table.child(path[0]).child(0), std::span(path).subspan(2), element, scratch)
                   : "";
           batch.cells.push_back(cell.data() == scratch.data() ? batch.keep(cell) : cell);
         }
@@ -144,11 +147,11 @@ class ArrowSource : public RowSource {
     return list.is_null(row) ? std::pair<std::int64_t, std::int64_t>() : list.child_rows(row);
   }
 
-  static std::string_view text_at(const ArrowValues& values, std::span<const std::size_t> path,
+  static std::string_view cell_at(const ArrowValues& values, std::span<const std::size_t> path,
                                   std::int64_t row, std::string& scratch) {
-    if (path.empty()) return values.text(row, scratch);
+    if (path.empty()) return values.cell(row, scratch);
     if (values.is_null(row)) return {};
-    return text_at(values.child(path[0]), path.subspan(1), values.child_rows(row).first, scratch);
+    return cell_at(values.child(path[0]), path.subspan(1), values.child_rows(row).first, scratch);
   }
 
   std::string name_;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -26,15 +25,6 @@ std::int64_t take_integer(std::string_view& list) {
   std::int64_t value = 0;
   std::from_chars(text.data(), text.data() + text.size(), value);
   return value;
-}
-
-// With no exponent and no ".0", since pandas turns a column of whole ids into floats if one is missing.
-template <class Float>
-void append_float(Float value, std::string& out) {
-  if (std::isnan(value)) return;
-  std::array<char, 400> text;
-  out.append(text.data(),
-             std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed).ptr);
 }
 
 void append_decimal(__int128 value, std::int64_t scale, std::string& out) {
@@ -110,7 +100,7 @@ ArrowValues::Type ArrowValues::type_of(std::string_view format) {
 }
 
 ArrowValues::ArrowValues(const ArrowSchema& schema, const ArrowArray& array)
-    : array_(&array), type_(type_of(schema.format)) {
+    : array_(&array), type_(type_of(schema.format)), is_binary_(is_among(schema.format, {"z", "vz"})) {
   if (schema.dictionary != nullptr) children_.emplace_back(*schema.dictionary, *array.dictionary);
   for (std::int64_t i = 0; i < schema.n_children; ++i)
     children_.emplace_back(*schema.children[i], *array.children[i]);
@@ -160,13 +150,38 @@ std::string_view ArrowValues::string_view_at(std::int64_t row) const {
   return {buffer + load<std::int32_t>(view + 12), length};
 }
 
+std::string_view ArrowValues::bytes_of_string(std::int64_t row) const {
+  if (type_.kind == Kind::kStringView) return string_view_at(row);
+  const char* characters = static_cast<const char*>(array_->buffers[2]);
+  return {characters + integer_at(row), characters + integer_at(row + 1)};
+}
+
+double ArrowValues::real_at(std::int64_t row) const {
+  return type_.width == sizeof(float) ? load<float>(bytes_at(row)) : load<double>(bytes_at(row));
+}
+
+CellType ArrowValues::cell_type(const ArrowSchema& schema) {
+  const Kind kind = type_of(schema.dictionary != nullptr ? schema.dictionary->format : schema.format).kind;
+  return kind == Kind::kFloat ? CellType::kReal : kind == Kind::kInstant ? CellType::kTime : CellType::kText;
+}
+
+std::string_view ArrowValues::cell(std::int64_t row, std::string& scratch) const {
+  if (is_null(row)) return {};
+  if (array_->dictionary != nullptr) return children_[0].cell(integer_at(row), scratch);
+  if (type_.kind == Kind::kFloat)
+    return std::isnan(real_at(row)) ? std::string_view() : std::string_view(bytes_at(row), type_.width);
+  if (type_.kind != Kind::kInstant) return text(row, scratch);
+  Time time = 0;
+  if (__builtin_mul_overflow(integer_at(row), type_.scale, &time)) return {};
+  return scratch.assign(reinterpret_cast<const char*>(&time), sizeof time);
+}
+
 std::string_view ArrowValues::text(std::int64_t row, std::string& scratch) const {
   if (is_null(row)) return {};
   if (array_->dictionary != nullptr) return children_[0].text(integer_at(row), scratch);
-  if (type_.kind == Kind::kStringView) return string_view_at(row);
-  if (type_.kind == Kind::kString) {
-    const char* characters = static_cast<const char*>(array_->buffers[2]);
-    return {characters + integer_at(row), characters + integer_at(row + 1)};
+  if (type_.kind == Kind::kString || type_.kind == Kind::kStringView) {
+    const std::string_view bytes = bytes_of_string(row);
+    if (!is_binary_ || (is_utf8(bytes) && bytes.find('\0') == std::string_view::npos)) return bytes;
   }
   scratch.clear();
   spell(row, scratch);
@@ -184,8 +199,10 @@ void ArrowValues::spell(std::int64_t row, std::string& out) const {
     case Kind::kUnsigned:
       return append(fmt::format_int(static_cast<std::uint64_t>(integer_at(row))));
     case Kind::kFloat:
-      return type_.width == 4 ? append_float(load<float>(bytes_at(row)), out)
-                              : append_float(load<double>(bytes_at(row)), out);
+      if (std::isnan(real_at(row))) return;
+      out +=
+          type_.width == sizeof(float) ? format_real(load<float>(bytes_at(row))) : format_real(real_at(row));
+      return;
     case Kind::kDecimal:
       return append_decimal(type_.width == 16 ? load<__int128>(bytes_at(row)) : integer_at(row), type_.scale,
                             out);
@@ -199,6 +216,9 @@ void ArrowValues::spell(std::int64_t row, std::string& out) const {
                        : format_time(time).substr(type_.kind == Kind::kClock ? sizeof "1970-01-01" : 0);
       return;
     }
+    case Kind::kString:
+    case Kind::kStringView:
+      return append_hex(bytes_of_string(row), out);
     case Kind::kBytes:
       return append_hex({bytes_at(row), static_cast<std::size_t>(type_.width)}, out);
     default:  // A list, or a struct inside one, such as a point's x and y.

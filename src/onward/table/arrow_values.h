@@ -7,17 +7,22 @@
 #include <vector>
 
 #include "onward/table/arrow_abi.h"
+#include "onward/table/row_source.h"
 #include "onward/table/time.h"
 
 namespace onward::table {
 
-// One Arrow array, whose values it spells as a text table would hold them. The array must outlive it.
+// One Arrow array, whose values it hands over as a table's cells. The array must outlive it.
 class ArrowValues {
  public:
   ArrowValues(const ArrowSchema& schema, const ArrowArray& array);
 
+  static CellType cell_type(const ArrowSchema& schema);
+  // The value's own bytes if cell_type() is not text, or else its text.
+  std::string_view cell(std::int64_t row, std::string& scratch) const;
+
   // Empty for a null, a NaN or a type that has no text, such as a union. Strings stay where they are, and
-  // all else is spelled in `scratch`: times in ISO 8601, and lists in JSON.
+  // all else is spelled in `scratch`: times in ISO 8601, lists in JSON, and bytes that are no text in hex.
   std::string_view text(std::int64_t row, std::string& scratch) const;
 
   bool is_null(std::int64_t row) const;
@@ -54,11 +59,14 @@ class ArrowValues {
   bool bit_at(int buffer, std::int64_t row) const;
   std::int64_t integer_at(std::int64_t row) const;
   std::string_view string_view_at(std::int64_t row) const;
+  std::string_view bytes_of_string(std::int64_t row) const;
+  double real_at(std::int64_t row) const;
   void spell(std::int64_t row, std::string& out) const;
   void spell_element(std::int64_t row, std::string& out) const;
 
   const ArrowArray* array_;
   Type type_;
+  bool is_binary_;
   std::vector<ArrowValues> children_;  // With a dictionary, that alone.
 };
 

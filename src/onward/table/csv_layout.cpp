@@ -17,13 +17,16 @@ using Fields = std::vector<std::string>;
 struct Sample {
   std::vector<Fields> records;
   std::vector<std::size_t> lines;
+  std::size_t comments = 0;  // At the top.
 };
 
 Sample first_records(std::string_view head, char separator) {
   Sample sample;
   Batch batch;
-  for (CsvRecords records(head, separator); sample.lines.size() < kSampleRecords && records.next(batch);) {
+  for (CsvRecords records(head, separator);
+       sample.lines.size() < sample.comments + kSampleRecords && records.next(batch);) {
     if (std::any_of(batch.cells.begin(), batch.cells.end(), [](auto cell) { return !cell.empty(); })) {
+      if (sample.comments == sample.lines.size() && is_comment(batch.cells[0])) ++sample.comments;
       sample.records.emplace_back(batch.cells.begin(), batch.cells.end());
       sample.lines.push_back(records.line());
     }
@@ -53,10 +56,12 @@ std::size_t usual_width(std::span<const Fields> records) {
 }
 
 // The record that names the most wanted columns, and how many.
-std::pair<std::size_t, std::size_t> header_by_names(std::span<const Fields> records,
+std::pair<std::size_t, std::size_t> header_by_names(std::span<const Fields> records, std::size_t comments,
                                                     std::span<const Wanted> wanted) {
   std::pair<std::size_t, std::size_t> best{records.size(), 0};
-  for (std::size_t i = 0; i < std::min(records.size(), kMaxTitleRecords); ++i) {
+  // Of the comments only the last can be the header, as NumPy writes it.
+  for (std::size_t i = std::max<std::size_t>(comments, 1) - 1;
+       i < std::min(records.size(), comments + kMaxTitleRecords); ++i) {
     const auto values = std::count_if(records[i].begin(), records[i].end(), is_value);
     if (2 * values >= std::ssize(records[i])) continue;
     const std::size_t found = count_found(wanted, records[i]);
@@ -85,20 +90,27 @@ std::size_t header_by_shape(std::span<const Fields> records) {
 }
 
 CsvLayout layout_with(char separator, std::string_view head, std::span<const Wanted> wanted) {
-  auto [records, lines] = first_records(head, separator);
-  auto [header, found] = header_by_names(records, wanted);
-  if (found == 0) header = header_by_shape(records);
+  auto [records, lines, comments] = first_records(head, separator);
+  auto [header, found] = header_by_names(records, comments, wanted);
+  if (found == 0) header = comments + header_by_shape(std::span(records).subspan(comments));
 
   CsvLayout layout;
   layout.separator = separator;
   layout.found = found;
-  if (header < records.size()) {
+  const bool has_header = header < records.size();
+  std::size_t above = has_header ? header + 1 : comments;
+  if (has_header) {
     layout.columns = records[header];
     layout.header_line = lines[header];
-    records.erase(records.begin(), records.begin() + header + 1);
   } else {
-    layout.columns.resize(usual_width(records));
+    layout.columns.resize(usual_width(std::span(records).subspan(comments)));
+    const auto is_title = [](const Fields& fields) {
+      return fields.size() == 1 && fields[0].find(' ') != std::string::npos;
+    };
+    while (layout.columns.size() > 1 && is_title(records[above])) ++above;
   }
+  if (above > 0) layout.first_row_line = lines[above - 1] + 1;
+  records.erase(records.begin(), records.begin() + above);
   const auto fits = [&](const Fields& fields) { return fields.size() == layout.columns.size(); };
   const double fitting = std::count_if(records.begin(), records.end(), fits);
   layout.regularity = records.empty() ? 1 : fitting / records.size();
@@ -115,6 +127,12 @@ auto merit(const CsvLayout& layout) {
 }
 
 }  // namespace
+
+bool is_comment(std::string_view line) {
+  const std::string_view sign = take_until(line, ' ');
+  return sign == "//" || sign == "%" || sign == "--" ||
+         (!sign.empty() && sign.find_first_not_of('#') == sign.npos);
+}
 
 CsvLayout detect_layout(std::string_view head, std::span<const Wanted> wanted) {
   // A comma comes late, since it is the likeliest to stand inside values.

@@ -1,7 +1,6 @@
 #include "onward/table/csv_records.h"
 
-#include <csv.h>
-
+#include "onward/table/csv_writer.h"
 #include "onward/table/limits.h"
 #include "onward/table/text.h"
 
@@ -29,12 +28,19 @@ std::size_t lone_quote(std::string_view text, std::size_t from) {
   return quote;
 }
 
+std::string_view without_doubled_quotes(std::string_view field, Batch& batch) {
+  if (field.find('"') == kNowhere) return field;
+  std::string plain;
+  for (std::size_t at = 0; at < field.size(); at += field[at] == '"' ? 2 : 1) plain += field[at];
+  return batch.keep(plain);
+}
+
 struct RecordEnd {
   std::size_t line_end;
   bool broken = false;  // By a quote that is not properly closed.
 };
 
-// Where the first record ends. libcsv cannot tell this without parsing on one thread.
+// Where the first record ends.
 RecordEnd record_end(std::string_view text, char separator, bool more_follows) {
   std::size_t end = text.find('\n');
   for (std::size_t at = 0; (at = text.substr(0, end).find('"', at)) != kNowhere; ++at) {
@@ -53,14 +59,8 @@ CsvRecords::CsvRecords(std::string_view text, char separator, std::size_t first_
     : rest_(text),
       separator_(separator),
       has_quotes_(text.find('"') != kNowhere),
-      next_line_(first_line),
-      parser_(std::make_unique<csv_parser>()) {
-  csv_init(parser_.get(), 0);
-  csv_set_delim(parser_.get(), separator);
-  csv_set_blk_size(parser_.get(), 64 << 10);
-}
-
-CsvRecords::~CsvRecords() { csv_free(parser_.get()); }
+      has_apostrophes_(text.find('\'') != kNowhere),
+      next_line_(first_line) {}
 
 std::size_t CsvRecords::whole_records(std::string_view text, char separator) {
   std::size_t whole = 0;
@@ -82,40 +82,30 @@ bool CsvRecords::next(Batch& batch) {
   // Many writers of tab-separated text know no quoting, so there such a quote is a character like any other.
   broken_ = end.broken && separator_ != '\t';
   if (has_quotes_) next_line_ += count_line_ends(record);
-  if (has_quotes_ && !end.broken && record.find('"') != kNowhere) {
-    split_quoted(record, batch);
-  } else {
-    split_plain(record, batch);
+  const std::size_t first = batch.cells.size();
+  split(record, has_quotes_ && !end.broken, batch);
+  if (has_apostrophes_) {
+    for (std::string_view& cell : std::span(batch.cells).subspan(first)) {
+      if (cell.find('\'') != kNowhere) cell = batch.keep(unescape_formulas(cell));
+    }
   }
   return true;
 }
 
-// Most records have no quotes, and need neither a parser nor a copy.
-void CsvRecords::split_plain(std::string_view record, Batch& batch) const {
+void CsvRecords::split(std::string_view record, bool heed_quotes, Batch& batch) const {
   for (std::size_t fields = 0; fields <= kMaxColumns; ++fields) {
     if (separator_ == ' ') record = trim(record);
-    const std::size_t end = record.find(separator_);
-    batch.cells.push_back(trim(record.substr(0, end)));
+    std::size_t end = record.find(separator_);
+    std::string_view field = trim(record.substr(0, end));
+    if (heed_quotes && field.starts_with('"')) {
+      const std::size_t open = field.data() - record.data(), close = lone_quote(record, open + 1);
+      field = without_doubled_quotes(record.substr(open + 1, close - open - 1), batch);
+      end = record.find(separator_, close);
+    }
+    batch.cells.push_back(field);
     if (end == kNowhere) return;
     record.remove_prefix(end + 1);
   }
-}
-
-void CsvRecords::split_quoted(std::string_view record, Batch& batch) {
-  struct Target {
-    Batch& batch;
-    std::size_t room = kMaxColumns + 1;
-  } target{batch};
-  const auto add_field = [](void* field, std::size_t size, void* context) {
-    auto& [to, room] = *static_cast<Target*>(context);
-    if (room == 0) return;
-    --room;
-    to.cells.push_back(to.keep({static_cast<const char*>(field), size}));
-  };
-  if (csv_parse(parser_.get(), record.data(), record.size(), add_field, nullptr, &target) != record.size()) {
-    throw std::bad_alloc();
-  }
-  csv_fini(parser_.get(), add_field, nullptr, &target);
 }
 
 }  // namespace onward::table

@@ -4,8 +4,6 @@
 
 #include "onward/table/row_source.h"
 
-struct csv_parser;
-
 namespace onward::table {
 
 // Walks through the records of separated text. A record is a line, or several if a quoted field spans them.
@@ -14,7 +12,6 @@ class CsvRecords {
  public:
   // A space as the separator stands for any run of spaces.
   CsvRecords(std::string_view text, char separator, std::size_t first_line = 1);
-  ~CsvRecords();
 
   // Appends the next record's fields to `batch.cells`. Returns false at the end.
   bool next(Batch& batch);
@@ -28,14 +25,12 @@ class CsvRecords {
   static std::size_t whole_records(std::string_view text, char separator);
 
  private:
-  void split_plain(std::string_view record, Batch& batch) const;
-  void split_quoted(std::string_view record, Batch& batch);
+  void split(std::string_view record, bool heed_quotes, Batch& batch) const;
 
   std::string_view rest_;
   char separator_;
-  bool has_quotes_, broken_ = false;
+  bool has_quotes_, has_apostrophes_, broken_ = false;
   std::size_t line_ = 0, next_line_;
-  std::unique_ptr<csv_parser> parser_;
 };
 
 }  // namespace onward::table

@@ -1,4 +1,7 @@
+#include <set>
+
 #include "onward/base/error.h"
+#include "onward/base/vocabulary.h"
 #include "onward/table/csv_layout.h"
 #include "onward/table/csv_records.h"
 #include "onward/table/limits.h"
@@ -9,17 +12,25 @@ namespace {
 
 class CsvSource : public TextSource {
  public:
-  CsvSource(TextStream text, std::span<const Wanted> wanted) : TextSource(std::move(text)) {
+  CsvSource(TextStream text, std::span<const Wanted> wanted)
+      : TextSource(std::move(text)), wanted_(wanted.begin(), wanted.end()) {
     CsvLayout layout = detect_layout(text_.head(), wanted);
     separator_ = layout.separator;
-    header_line_ = layout.header_line;
+    has_header_ = layout.header_line > 0;
+    first_row_line_ = layout.first_row_line;
     columns_ = std::move(layout.columns);
     if (columns_.size() > kMaxColumns) {
       throw InputError("{} has more than {} columns, the limit; export fewer", text_.name(), kMaxColumns);
     }
     // A separator at the end of the header announces no column that rows must have.
     least_fields_ = columns_.size();
-    while (header_line_ > 0 && least_fields_ > 1 && columns_[least_fields_ - 1].empty()) --least_fields_;
+    while (has_header_ && least_fields_ > 1 && columns_[least_fields_ - 1].empty()) --least_fields_;
+    for (const std::string& column : columns_) known_names_.add(fold(column));
+    for (const Wanted& one : wanted) {
+      for (std::string_view names : one.names) {
+        while (!names.empty()) known_names_.add(fold(take_until(names, ' ')));
+      }
+    }
   }
 
   void split(Batch& batch) const override {
@@ -27,7 +38,7 @@ class CsvSource : public TextSource {
     CsvRecords records(batch.raw, separator_, batch.first_line);
     for (std::size_t start = 0; records.next(batch); start = batch.lines.size() * columns_.size()) {
       const std::span<const std::string_view> fields = std::span(batch.cells).subspan(start);
-      if (records.line() <= header_line_ || all_empty(fields) || repeats_header(fields)) {
+      if (records.line() < first_row_line_ || all_empty(fields) || repeats_header(fields, records.line())) {
         batch.cells.resize(start);
       } else if (records.broken()) {
         batch.skip(records.line(),
@@ -53,10 +64,40 @@ class CsvSource : public TextSource {
     return std::all_of(fields.begin(), fields.end(), [](std::string_view field) { return field.empty(); });
   }
 
-  // Files joined with cat keep their headers, and their byte-order marks.
-  bool repeats_header(std::span<const std::string_view> fields) const {
-    return header_line_ > 0 && fields.size() == columns_.size() && fields.back() == columns_.back() &&
-           std::equal(fields.begin() + 1, fields.end(), columns_.begin() + 1);
+  // Files joined with cat keep their headers, and their byte-order marks. Refuses a header that differs.
+  bool repeats_header(std::span<const std::string_view> fields, std::size_t line) const {
+    if (!has_header_) return false;
+    if (fields.size() == columns_.size() && fields.back() == columns_.back() &&
+        std::equal(fields.begin() + 1, fields.end(), columns_.begin() + 1))
+      return true;
+    if (!names_columns(fields)) return false;
+    const std::vector<std::string> names(fields.begin(), fields.end());
+    const auto agree = [&](const Wanted& one) { return one.matches(names) == one.matches(columns_); };
+    const auto has_moved = [&](const std::string& name) {
+      const auto old = std::ranges::find(columns_, fold(name), fold);
+      return !name.empty() && old != columns_.end() && old - columns_.begin() != &name - names.data();
+    };
+    if (std::ranges::all_of(wanted_, agree) && std::ranges::none_of(names, has_moved)) return true;
+    throw InputError(
+        "{}, line {}: a second header starts with {} and has other columns, or another order; give the parts "
+        "as "
+        "separate files",
+        text_.name(), line, excerpt(fields[0]));
+  }
+
+  // Whether most of the fields are different names that a header could have.
+  bool names_columns(std::span<const std::string_view> fields) const {
+    // Nearly every row shows at a glance that it is none.
+    const auto has_number = [](std::string_view field) { return !field.empty() && is_digit(field[0]); };
+    const auto is_numbered = [](std::string_view field) { return !field.empty() && is_digit(field.back()); };
+    if (std::ranges::any_of(fields, has_number) ||
+        2 * std::ranges::count_if(fields, is_numbered) >= std::ssize(fields))
+      return false;
+    std::set<Index> names;
+    for (const std::string_view field : fields) {
+      if (const auto name = known_names_.find(fold(field)); name && !field.empty()) names.insert(*name);
+    }
+    return names.size() > 1 && 3 * names.size() > 2 * fields.size();
   }
 
   // Short rows are filled up to the width of the header.
@@ -81,8 +122,11 @@ class CsvSource : public TextSource {
                            : "put quotes around a value that holds the separator");
   }
 
+  std::vector<Wanted> wanted_;
+  Vocabulary known_names_;
   char separator_;
-  std::size_t header_line_, least_fields_;
+  bool has_header_;
+  std::size_t first_row_line_, least_fields_;
 };
 
 }  // namespace

@@ -6,39 +6,55 @@
 namespace onward::table {
 namespace {
 
-bool starts_as_formula(std::string_view text) { return trim(text).substr(0, 1).find_first_of("=+-@") == 0; }
+// A spreadsheet that parts fields at another sign than the comma sees no quotes, so one of its cells may
+// start after any such sign or line end.
+template <class Body>
+void for_each_cell(std::string_view field, const Body& body) {
+  while (!field.empty()) {
+    const std::string_view cell =
+        field.substr(0, std::min(field.find_first_of(";\t\r\n"), field.size() - 1) + 1);
+    body(cell);
+    field.remove_prefix(cell.size());
+  }
+}
+
+bool could_start_formula(char c) { return c == '=' || c == '+' || c == '-' || c == '@' || c == '\''; }
+
+// Apostrophes in front do not count, so that text which already has one comes back with it.
+bool is_formula(std::string_view cell) {
+  cell = trim(cell.substr(std::min(cell.find_first_not_of('\''), cell.size())));
+  if (cell.size() < 2 || cell[0] == '\'' || !could_start_formula(cell[0])) return false;
+  if (cell[0] == '=' || cell[0] == '@') return true;
+  // Negative ids, such as -5, -5#2 or a list of them, stay as they are.
+  const bool computes = !is_digit(cell[1]) || cell.find_first_of("+*/^&=<>(|!", 1) != std::string_view::npos;
+  return computes && !parse_number(cell, DecimalMark::kPoint);
+}
 
 }  // namespace
 
-bool could_run(std::string_view id) {
-  // Without a function or another program to call, as in -a or +49, the worst is a wrong number.
-  return starts_as_formula(id) && id.find_first_of("(|") != std::string_view::npos;
-}
-
-void append_field(std::string& out, std::string_view id) {
+void append_field(std::string& out, std::string_view text) {
   // Spreadsheets in many countries part fields at semicolons, and some at tabs.
   const auto is_special = [](char c) { return c == ',' || c == '"' || c == ';' || (c >= 0 && c < ' '); };
-  if (std::none_of(id.begin(), id.end(), is_special) && trim(id).size() == id.size()) {
-    out += id;
+  const bool quoted = std::any_of(text.begin(), text.end(), is_special) || trim(text).size() < text.size();
+  if (!quoted) {
+    if (!text.empty() && could_start_formula(text[0]) && is_formula(text)) out += '\'';
+    out += text;
     return;
   }
   out += '"';
-  for (const char c : id) out.append(c == '"' ? 2 : 1, c);
+  for_each_cell(text, [&](std::string_view cell) {
+    if (is_formula(cell)) out += '\'';
+    for (const char c : cell) out.append(c == '"' ? 2 : 1, c);
+  });
   out += '"';
 }
 
-void append_label(std::string& out, std::string_view label) {
-  // A spreadsheet that parts fields at another sign than the comma sees no quotes here, so a cell may start
-  // after any such sign or line end.
-  std::string safe;
-  while (!label.empty()) {
-    const std::size_t length = std::min(label.find_first_of(";\t\r\n"), label.size());
-    const std::string_view cell = label.substr(0, length);
-    if (starts_as_formula(cell) && !parse_number(cell)) safe += '\'';
-    safe += label.substr(0, length + 1);
-    label.remove_prefix(std::min(length + 1, label.size()));
-  }
-  append_field(out, safe);
+std::string unescape_formulas(std::string_view field) {
+  std::string text;
+  for_each_cell(field, [&](std::string_view cell) {
+    text += cell.substr(cell[0] == '\'' && is_formula(cell) ? 1 : 0);
+  });
+  return text;
 }
 
 }  // namespace onward::table

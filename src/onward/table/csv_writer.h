@@ -5,14 +5,12 @@
 
 namespace onward::table {
 
-// Appends an id as a CSV field, in quotes if it needs them. Any CSV reader gets back exactly this text.
-void append_field(std::string& out, std::string_view id);
+// Appends text as a CSV field, in quotes if it needs them. Wherever a spreadsheet would start to run a
+// formula, it gets an apostrophe.
+void append_field(std::string& out, std::string_view text);
+inline void append_label(std::string& out, std::string_view text) { append_field(out, text); }
 
-// The same for text that people read and no program joins on, such as a title or a street's name. What a
-// spreadsheet would run as a formula gets an apostrophe in front.
-void append_label(std::string& out, std::string_view label);
-
-// Whether a spreadsheet would call something if it met this id in a CSV file.
-bool could_run(std::string_view id);
+// A field without those apostrophes.
+std::string unescape_formulas(std::string_view field);
 
 }  // namespace onward::table

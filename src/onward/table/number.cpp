@@ -1,5 +1,6 @@
 #include "onward/table/number.h"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <string>
@@ -68,5 +69,14 @@ std::optional<double> parse_number(std::string_view text, DecimalMark mark) {
   if (by_point && by_comma && *by_point != *by_comma) return std::nullopt;
   return by_point ? by_point : by_comma;
 }
+
+template <class Float>
+std::string format_real(Float value) {
+  std::array<char, 400> text;
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed).ptr};
+}
+template std::string format_real(float);
+template std::string format_real(double);
 
 }  // namespace onward::table

@@ -1,11 +1,25 @@
 #include "onward/table/row.h"
 
+#include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "onward/base/hash.h"
 #include "onward/table/text.h"
 
 namespace onward::table {
 namespace {
+
+template <class T>
+T load(std::string_view bytes) {
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
+double real_of(std::string_view bytes) {
+  return bytes.size() == sizeof(float) ? load<float>(bytes) : load<double>(bytes);
+}
 
 bool strip_brackets(std::string_view& text) {
   for (const std::string_view pair : {"[]", "{}", "()"}) {
@@ -28,7 +42,41 @@ std::size_t quoted_length(std::string_view text) {
 
 std::string Row::place() const { return fmt::format("{}, {} {}", file_, batch_.unit, line_); }
 
+std::string_view Row::spell(const Column& column) const {
+  const std::string_view bytes = cells_[column.position];
+  if (bytes.empty()) return {};
+  if (column.type == CellType::kTime) return batch_.keep(format_time(load<Time>(bytes)));
+  return batch_.keep(bytes.size() == sizeof(float) ? format_real(load<float>(bytes))
+                                                   : format_real(load<double>(bytes)));
+}
+
+// pandas makes floats of whole numbers if one is missing, and large ones then run together.
+void Row::check_digits(const Column& column) const {
+  const std::string_view bytes = cells_[column.position];
+  if (std::abs(real_of(bytes)) <= (bytes.size() == sizeof(float) ? 0x1p24 : 0x1p53)) return;
+  throw InputError("{}: {} holds floats too large to keep their last digits; load it as text or as Int64",
+                   place(), column.name);
+}
+
+std::optional<Time> Row::stored_time(const Column& column) const {
+  const std::string_view bytes = cells_[column.position];
+  return bytes.empty() ? std::nullopt : std::optional(load<Time>(bytes));
+}
+
+std::uint64_t Row::fingerprint(std::span<const Column> columns) const {
+  std::uint64_t sum = 0;
+  for (const Column& column : columns) {
+    const std::string_view cell = cells_[column.position];
+    if (!cell.empty()) sum += hash_of(cell) * (column.name_hash | 1);
+  }
+  return sum;
+}
+
 double Row::number(const Column& column) const {
+  if (const std::string_view bytes = cells_[column.position];
+      column.type == CellType::kReal && !bytes.empty()) {
+    if (std::isfinite(real_of(bytes))) return real_of(bytes);
+  }
   const std::string_view cell = text(column);
   if (const auto value = parse_number(cell, column.decimal_mark)) return *value;
   if (column.decimal_mark == DecimalMark::kUnknown && parse_number(cell, DecimalMark::kComma)) {
@@ -64,7 +112,7 @@ void Row::list(const Column& column, std::vector<std::string_view>& ids) const {
 }
 
 void Row::reject(const Column& column, std::string_view why) const {
-  const std::string_view cell = cells_[column.position];
+  const std::string_view cell = column.type == CellType::kText ? cells_[column.position] : spell(column);
   if (cell.empty()) throw BadRow("{} is empty", column.name);
   throw BadRow("{} {} {}", column.name, excerpt(cell), why);
 }

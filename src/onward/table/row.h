@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "onward/table/limits.h"
 #include "onward/table/number.h"
 #include "onward/table/row_source.h"
+#include "onward/table/time.h"
 
 namespace onward::table {
 
@@ -16,6 +19,8 @@ struct Column {
   std::size_t position = 0;  // From 0.
   std::string name;          // As the file has it, or "column 3".
   DecimalMark decimal_mark = DecimalMark::kUnknown;
+  CellType type = CellType::kText;
+  std::uint64_t name_hash = 0;
 };
 
 // Thrown while a row is being read, it skips that row. Table counts it, and adds the file and the line.
@@ -37,6 +42,7 @@ class Row {
   // The cell without its quotes, or else without spaces around it. May be empty.
   std::string_view text(const Column& column) const {
     const std::string_view cell = cells_[column.position];
+    if (column.type != CellType::kText) return spell(column);
     if (!batch_.all_utf8) check_utf8(column, cell);
     return cell;
   }
@@ -45,9 +51,16 @@ class Row {
   std::string_view id(const Column& column) const {
     const std::string_view cell = text(column);
     if (cell.empty() || cell.size() > kMaxIdBytes) reject_id(column, cell);
+    if (column.type == CellType::kReal) check_digits(column);
     return cell;
   }
   double number(const Column& column) const;
+
+  // The cell of a column of CellType::kTime, unless it is empty.
+  std::optional<Time> stored_time(const Column& column) const;
+
+  // A hash of these cells under their columns' names, in whatever order a file has them.
+  std::uint64_t fingerprint(std::span<const Column> columns) const;
 
   // Replaces `ids` with those of a list, which may be empty: a b c, a,b,c, [1, 2], ["a b", "c"] or {a,b}.
   void list(const Column& column, std::vector<std::string_view>& ids) const;
@@ -61,6 +74,8 @@ class Row {
   }
 
  private:
+  std::string_view spell(const Column& column) const;
+  void check_digits(const Column& column) const;
   void check_utf8(const Column& column, std::string_view cell) const;
   [[noreturn]] void reject_id(const Column& column, std::string_view id) const;
 

@@ -21,6 +21,9 @@ struct Problem {
   std::string cause;
 };
 
+// What a column's cells hold. Those that are not text have the bytes of a float or double, or of a Time.
+enum class CellType { kText, kReal, kTime };
+
 // Consecutive rows, a few thousand at a time.
 struct Batch {
   // Set by RowSource::fetch.
@@ -64,6 +67,8 @@ class RowSource {
 
   // The columns' names, which are empty if the table has no header.
   virtual const std::vector<std::string>& columns() const = 0;
+
+  virtual CellType type(std::size_t /*column*/) const { return CellType::kText; }
 
   // Takes the next piece of input, or returns false at the end. Runs on one thread at a time.
   virtual bool fetch(Batch& batch) = 0;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <numeric>
 
+#include "onward/base/hash.h"
 #include "onward/table/text.h"
 
 namespace onward::table {
@@ -60,15 +61,26 @@ Column Table::require(const Wanted& wanted) const {
 Column Table::column(std::size_t position) const {
   const std::string& name = column_names().at(position);
   Column found{position, name.empty() || !is_utf8(name) ? fmt::format("column {}", position + 1) : name};
-  found.decimal_mark = decimal_mark_of(sample(found));
+  found.type = source_->type(position);
+  found.name_hash = hash_of(fold(found.name));
+  found.decimal_mark = found.type == CellType::kText ? decimal_mark_of(sample(found)) : DecimalMark::kPoint;
   return found;
+}
+
+std::vector<Column> Table::columns() const {
+  std::vector<Column> all(column_names().size());
+  for (std::size_t position = 0; position < all.size(); ++position) all[position] = column(position);
+  return all;
 }
 
 std::vector<std::string_view> Table::sample(const Column& column) const {
   std::vector<std::string_view> values;
   if (first_ == nullptr) return values;
-  for (std::size_t at = column.position; at < first_->cells.size(); at += column_names().size()) {
-    if (!first_->cells[at].empty()) values.push_back(first_->cells[at]);
+  const std::size_t width = column_names().size();
+  for (std::size_t row = 0; row < first_->lines.size(); ++row) {
+    const std::string_view cell = first_->cells[row * width + column.position];
+    if (cell.empty()) continue;
+    values.push_back(column.type == CellType::kText ? cell : Row(name_, *first_, row, width).text(column));
   }
   return values;
 }

@@ -37,6 +37,7 @@ class Table {
   std::optional<Column> find(const Wanted& wanted) const;
   Column require(const Wanted& wanted) const;
   Column column(std::size_t position) const;
+  std::vector<Column> columns() const;
 
   // The column's first values that are not empty, from which to tell their kind. Valid until rows are read.
   std::vector<std::string_view> sample(const Column& column) const;

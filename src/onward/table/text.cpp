@@ -1,29 +1,35 @@
 #include "onward/table/text.h"
 
-#include <array>
+#include <utf8proc.h>
+
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
 
 namespace onward::table {
 
+std::string fold_case(std::string_view text) {
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
+                                                  UTF8PROC_IGNORE));
+  const std::unique_ptr<void, decltype(&std::free)> owner(bytes, &std::free);
+  return size < 0 ? std::string(text) : std::string(bytes, bytes + size);
+}
+
 std::string fold(std::string_view name) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  std::string folded;
-  while (!name.empty()) {
-    if (consume(name, kNoBreakSpace)) continue;
-    const char c = name.front();
-    name.remove_prefix(1);
-    if (c >= 'A' && c <= 'Z') folded += static_cast<char>(c - 'A' + 'a');
-    if ((c >= 'a' && c <= 'z') || is_digit(c) || (c & 0x80) != 0) folded += c;
-  }
+  std::string folded = fold_case(name);
+  std::erase_if(folded, [](char c) { return !(c >= 'a' && c <= 'z') && !is_digit(c) && (c & 0x80) == 0; });
   return folded;
 }
 
 bool means_missing(std::string_view text) {
-  static constexpr std::array<std::string_view, 13> kSpellings = {
-      "NA",  "N/A", "n/a",  "#N/A", "<NA>",      "NULL",     "null",
-      "NaN", "nan", "None", "\\N",  "undefined", "(not set)"};
   if (text.empty()) return true;
-  return !is_digit(text.back()) && std::find(kSpellings.begin(), kSpellings.end(), text) != kSpellings.end();
+  if (is_digit(text.back())) return text == "00000000-0000-0000-0000-000000000000";
+  return text == "NA" ||
+         is_among(text, {"n/a", "#n/a", "<na>", "null", "(null)", "<null>", "nil", "<nil>", "nan", "none",
+                         "(none)", "\\n", "undefined", "(not set)", "[object object]"});
 }
 
 std::string excerpt(std::string_view text) {

@@ -29,8 +29,19 @@ inline std::string_view take_until(std::string_view& text, char end) {
   return piece;
 }
 
+// Unicode's caseless form, in which all spellings of a word are equal. Text that is not UTF-8 stays as it is.
+std::string fold_case(std::string_view text);
+
 // A name or keyword in lower case and without spaces or punctuation: "Item ID" and item_id are the same.
 std::string fold(std::string_view name);
+
+// Whether the text is one of these words, which are ASCII in lower case, in any letter case.
+inline bool is_among(std::string_view text, std::initializer_list<std::string_view> words) {
+  const auto same = [](char c, char lower) { return (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) == lower; };
+  return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
+    return std::equal(text.begin(), text.end(), word.begin(), word.end(), same);
+  });
+}
 
 // Whether this is how a database, R, pandas or a spreadsheet writes a missing value, such as NULL or NA.
 bool means_missing(std::string_view text);

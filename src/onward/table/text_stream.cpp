@@ -1,6 +1,5 @@
 #include "onward/table/text_stream.h"
 
-#include <array>
 #include <filesystem>
 #include <utility>
 
@@ -60,15 +59,24 @@ bool TextStream::append_from_source(std::string& text, std::size_t bytes) {
 }
 
 void TextStream::refuse_binary() const {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kKinds = {{
+  using std::string_view_literals::operator""sv;
+  static constexpr std::pair<std::string_view, std::string_view> kKinds[] = {
+      {"\0\0\x27\x0A"sv,
+       "a shapefile; convert it with: ogr2ogr -f CSV -lco GEOMETRY=AS_WKT -t_srs EPSG:4326 out.csv {0}"},
+      {"SQLite format 3",
+       "a GeoPackage or another SQLite database; convert a layer with: ogr2ogr -f CSV -lco GEOMETRY=AS_WKT "
+       "-t_srs EPSG:4326 out.csv {0} LAYER"},
+      {"ARROW1",
+       "a Feather file; convert it with: python -c \"import pandas, sys; "
+       "pandas.read_feather(sys.argv[1]).to_csv('out.csv', index=False)\" {0}"},
       {"PAR1\x15", "a Parquet file; export it as CSV or JSON Lines"},
       {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
       {"\xD0\xCF\x11\xE0", "a spreadsheet; save it as CSV"},
       {"\xFD\x37zXZ", "compressed with xz; unpack it, or use gzip or zstd"},
       {"\x80\x04\x95", "a Python pickle; export it as CSV or JSON Lines"},
-  }};
+  };
   for (const auto& [magic, kind] : kKinds) {
-    if (head_.starts_with(magic)) throw InputError("{} is {}", name_, kind);
+    if (head_.starts_with(magic)) throw InputError("{} is {}", name_, fmt::format(fmt::runtime(kind), name_));
   }
   const std::string_view start = std::string_view(head_).substr(0, 4096);
   if (start.find("{\"__metadata__\"") == 8) throw InputError("{} is a model, not a table", name_);

@@ -1,14 +1,13 @@
 #include "onward/table/time.h"
 
-#include <fmt/core.h>
+#include <cctz/time_zone.h>
 
 #include <bit>
 #include <chrono>
-#include <clocale>
 #include <cmath>
 #include <cstring>
-#include <ctime>
 
+#include "onward/base/error.h"
 #include "onward/table/text.h"
 
 namespace onward::table {
@@ -49,7 +48,7 @@ void skip_spaces(std::string_view& text) {
 // How far ahead of UTC. Names such as CST are not read, as they stand for several zones.
 std::optional<Time> parse_zone(std::string_view text) {
   if (take(text, 'Z') || take(text, 'z') || consume(text, "UTC") || consume(text, "GMT")) skip_spaces(text);
-  if (text.empty()) return 0;
+  if (text.empty() || is_among(text, {"[utc]", "[gmt]", "[etc/utc]"})) return 0;
   const int sign = take(text, '-') ? -1 : take(text, '+') ? 1 : 0;
   int hours = 0, minutes = 0;
   if (sign == 0 || !take_number(text, 1, 2, hours) || hours > 18) return std::nullopt;
@@ -99,12 +98,57 @@ bool parse_eight_digits(std::string_view text, std::uint64_t& value) {
 }
 
 // The unit of a count since 1970, by the dates that it would give: 1973 to 2255, or any up to then in
-// seconds.
+// seconds. Nanoseconds start in 1992, since smaller counts are the ticks of .NET or Windows.
 Time epoch_unit(double count) {
   if (count < 9e9) return kSecond;
   if (count >= 1e11 && count < 9e12) return kSecond / 1000;
   if (count >= 1e14 && count < 9e15) return kSecond / 1'000'000;
-  return count >= 1e17 && count < 9e18 ? 1 : 0;
+  return count >= 7e17 && count < 9e18 ? 1 : 0;
+}
+
+// .NET counts ticks of 100 ns from the year 1.
+std::optional<Time> from_ticks(std::uint64_t ticks) {
+  constexpr std::uint64_t k1970 = 621'355'968'000'000'000, k2060 = 649'757'376'000'000'000;
+  return ticks >= k1970 && ticks < k2060 ? std::optional<Time>((ticks - k1970) * 100) : std::nullopt;
+}
+
+// cctz reads fractions only when asked, lets a year take all digits, and knows no flags such as in %-d.
+std::string for_cctz(std::string_view pattern, std::string_view zone_name) {
+  std::string format;
+  while (!pattern.empty()) {
+    if (consume(pattern, ".%f")) {
+      if (!format.ends_with("%E*S")) format += ".%E*f";
+      continue;
+    }
+    format += pattern[0];
+    if (!take(pattern, '%')) {
+      pattern.remove_prefix(1);
+      continue;
+    }
+    if (!take(pattern, '-')) take(pattern, ':');
+    if (take(pattern, 'Z')) {
+      format.replace(format.size() - 1, 1, zone_name);
+      continue;
+    }
+    format += take(pattern, 'Y')                         ? "E4Y"
+              : take(pattern, 'S')                       ? "E*S"
+              : take(pattern, 'T') || take(pattern, 'X') ? "H:%M:%E*S"
+              : take(pattern, 'f')                       ? "E*f"
+              : take(pattern, 'z')                       ? "Ez"
+              : take(pattern, '%')                       ? "%"
+                                                         : "";
+  }
+  return format;
+}
+
+// Where a time of day starts: at one or two digits before a colon.
+std::size_t start_of_clock(std::string_view text) {
+  for (std::size_t colon = text.find(':'); colon != text.npos; colon = text.find(':', colon + 1)) {
+    std::size_t start = colon;
+    while (start > 0 && is_digit(text[start - 1])) --start;
+    if (colon - start == 1 || colon - start == 2) return start;
+  }
+  return text.size();
 }
 
 }  // namespace
@@ -142,7 +186,7 @@ bool is_recent_time(std::string_view text) {
   return time && *time >= start_of_day(2000, 1, 1) && *time < start_of_day(2040, 1, 1);
 }
 
-// Read by hand, like counts since 1970, since these are nearly all times and strptime takes ten times as
+// Read by hand, like counts since 1970, since these are nearly all times and a pattern takes ten times as
 // long.
 std::optional<Time> parse_iso_time(std::string_view text) {
   int year = 0, month = 0, day = 0;
@@ -165,6 +209,7 @@ std::optional<Time> parse_epoch_time(std::string_view text, DecimalMark mark) {
     const Time fraction = take(rest, mark == DecimalMark::kComma ? ',' : '.') ? take_fraction(rest, unit) : 0;
     if (rest.empty()) return whole * unit + fraction;
   }
+  if (const auto time = from_ticks(whole); time && digits == text.size()) return time;
   const auto count = parse_number(text, mark);
   const Time unit = count ? epoch_unit(std::abs(*count)) : 0;
   if (!count || unit == 0) return std::nullopt;
@@ -194,26 +239,49 @@ std::optional<Time> parse_clock(std::string_view text) {
   return zone ? std::optional(since_midnight() - *zone) : std::nullopt;
 }
 
-std::optional<Time> parse_time_as(std::string_view text, const std::string& pattern) {
-  static const locale_t english = newlocale(LC_TIME_MASK, "C", nullptr);
-  const std::string terminated(text);
-  std::tm parts{};
-  parts.tm_mday = 1;
-  const char* end = strptime_l(terminated.c_str(), pattern.c_str(), &parts, english);
-  if (end == nullptr) return std::nullopt;
-  std::string_view rest = text.substr(end - terminated.c_str());
-  const auto day = start_of_day(parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
-  if (pattern.find("%H") == std::string::npos && pattern.find("%I") == std::string::npos &&
-      pattern.find("%T") == std::string::npos) {
-    return sum(day, parse_rest_of_day(rest));
+TimePattern::TimePattern(const std::string& pattern) {
+  // cctz passes over a zone's name, so only those that it may pass over are let through.
+  const std::string format = for_cctz(pattern, "UTC");
+  formats_ = {format};
+  if (pattern.find("%Z") != std::string::npos)
+    formats_.insert(formats_.end(), {for_cctz(pattern, "GMT"), for_cctz(pattern, "%Ez")});
+
+  // What the pattern writes shows what it holds, whichever fields it does that with.
+  const auto write = [&](Time time) {
+    return cctz::format(format, chrono::sys_seconds(chrono::seconds(time / kSecond)), cctz::utc_time_zone());
+  };
+  const Time afternoon = *parse_iso_time("2024-11-23 15:47:58");
+  const std::string sample = write(afternoon);
+  has_clock_ = sample != write(afternoon + kHour);
+  if (has_clock_ && sample == write(afternoon - 12 * kHour))
+    throw InputError("--time-format {} cannot tell morning from afternoon; use %H, or add %p",
+                     excerpt(pattern));
+  if (const auto read = parse_whole(sample); !read || write(*read) != sample)
+    throw InputError("--time-format {} has a field that cannot be read; use the year, month and day",
+                     excerpt(pattern));
+  if (!has_clock_) return;
+  for (const char* zone : {" %Ez", " UTC", " GMT"}) formats_.push_back(format + zone);
+}
+
+std::optional<Time> TimePattern::parse_whole(std::string_view text) const {
+  const std::string input(text);
+  for (const std::string& format : formats_) {
+    // Wide enough for any year, so that one out of range is refused and does not wrap around.
+    cctz::time_point<chrono::duration<long double, std::nano>> moment;
+    if (!cctz::parse(format, input, cctz::utc_time_zone(), &moment)) continue;
+    const long double time = moment.time_since_epoch().count();
+    if (std::abs(time) < 9.2e18L) return std::llround(time);
   }
-  const Time fraction = take(rest, '.') ? take_fraction(rest, kSecond) : 0;
-  skip_spaces(rest);
-  const auto zone = parse_zone(rest);
-  if (!zone) return std::nullopt;
-  const Time clock =
-      parts.tm_hour * kHour + parts.tm_min * kMinute + (parts.tm_sec - parts.tm_gmtoff) * kSecond;
-  return sum(day, clock + fraction - *zone);
+  return std::nullopt;
+}
+
+std::optional<Time> TimePattern::parse(std::string_view text) const {
+  const std::size_t clock = has_clock_ ? text.size() : start_of_clock(text);
+  if (clock == text.size()) return parse_whole(text);
+  std::string_view date = trim(text.substr(0, clock));
+  if (date.ends_with(" at")) date.remove_suffix(3);
+  date = date.substr(0, date.find_last_not_of("Tt:_, \xC2\xA0\xE2\x80\xAF") + 1);
+  return sum(parse_whole(date), parse_clock(text.substr(clock)));
 }
 
 }  // namespace onward::table

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "onward/table/number.h"
 
@@ -19,7 +20,7 @@ constexpr double to_seconds(Time time) { return static_cast<double>(time) / kSec
 // ISO 8601 in UTC with as many decimals as it needs, such as 2024-03-01T09:30:00.25Z.
 std::string format_time(Time time);
 
-// ISO 8601, or seconds, milliseconds, microseconds or nanoseconds since 1970. With no offset it is UTC.
+// ISO 8601, seconds to nanoseconds since 1970, or .NET ticks. With no offset it is UTC.
 std::optional<Time> parse_time(std::string_view text);
 
 // Whether the text would be a time in this century's first 40 years, which few ids and amounts are.
@@ -30,7 +31,19 @@ std::optional<Time> parse_iso_time(std::string_view text);
 std::optional<Time> parse_epoch_time(std::string_view text, DecimalMark mark = DecimalMark::kUnknown);
 // A time of day with an optional offset: 9:30, 09:30:00.25+01:00, 9:30 PM.
 std::optional<Time> parse_clock(std::string_view text);
-// What strptime reads with this pattern in English, and then perhaps a time of day.
-std::optional<Time> parse_time_as(std::string_view text, const std::string& pattern);
+// The spelling that a strftime pattern gives. A time of day may follow a date, and an offset a time of day.
+class TimePattern {
+ public:
+  // Refuses a pattern that could only be read wrongly, such as %I without %p.
+  explicit TimePattern(const std::string& pattern);
+
+  std::optional<Time> parse(std::string_view text) const;
+
+ private:
+  std::optional<Time> parse_whole(std::string_view text) const;
+
+  std::vector<std::string> formats_;  // As cctz takes them.
+  bool has_clock_ = false;
+};
 
 }  // namespace onward::table

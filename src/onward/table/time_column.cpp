@@ -16,21 +16,21 @@ constexpr std::string_view kSpreadsheet = "spreadsheet";
 
 const Wanted kDate{"date", {"date event_date", "day"}};
 
-// strptime also reads full names for %a and %b.
+// %a and %b also read full names.
 const Patterns kPatterns = {"%d/%m/%Y",    "%m/%d/%Y",       "%d-%m-%Y",      "%m-%d-%Y",     "%d.%m.%Y",
                             "%d/%m/%y",    "%m/%d/%y",       "%d-%m-%y",      "%m-%d-%y",     "%d.%m.%y",
                             "%d %b %Y",    "%d-%b-%Y",       "%d-%b-%y",      "%d/%b/%Y",     "%b %d, %Y",
                             "%b %d %Y",    "%Y-%b-%d",       "%Y%m%d",        "%a, %d %b %Y", "%a, %b %d, %Y",
                             "%a %b %d %Y", "%a %b %d %T %Y", "%Y%m%dT%H%M%S", "%Y%m%d%H%M%S", "%Y%m%d%H%M"};
 
-// A pattern that was not asked for must give a likely date: %Y reads 24 as the year 24, and %m takes one
-// digit.
+// A pattern that was not asked for must give a likely date, and %m takes one digit as well as two.
 std::optional<Time> parse_likely(std::string_view text, const std::string& pattern) {
   if (pattern.starts_with("%Y%m")) {
     const std::size_t digits = pattern.ends_with("%d%H%M%S") ? 14 : pattern.ends_with("%d%H%M") ? 12 : 8;
     if (std::min(text.find_first_not_of("0123456789"), text.size()) != digits) return std::nullopt;
   }
-  const auto time = parse_time_as(text, pattern);
+  static const std::vector<TimePattern> prepared(kPatterns.begin(), kPatterns.end());
+  const auto time = prepared[std::ranges::find(kPatterns, pattern) - kPatterns.begin()].parse(text);
   return time && *time >= 0 && *time < 130 * 365 * kDay ? time : std::nullopt;
 }
 
@@ -165,9 +165,11 @@ TimeColumn::TimeColumn(const Table& table, Column column, std::string format)
     clock_ = std::exchange(column_, table.require(kDate));
     values = first_values(table, column_);
   }
-  if (format_.empty()) {
-    format_ = detect_format(table, column_, values);
-  } else if (format_.find('%') == std::string::npos && !parse_count("0", format_, DecimalMark::kPoint)) {
+  if (column_.type == CellType::kTime) return;
+  if (format_.empty()) format_ = detect_format(table, column_, values);
+  if (format_.find('%') != std::string::npos) {
+    pattern_.emplace(format_);
+  } else if (!format_.empty() && !parse_count("0", format_, DecimalMark::kPoint)) {
     throw InputError("--time-format {} is not a pattern such as %d/%m/%Y, nor seconds, milliseconds or {}",
                      excerpt(format_), kSpreadsheet);
   }
@@ -178,13 +180,13 @@ std::optional<Time> TimeColumn::parse(std::string_view text) const {
     const auto time = text.size() > 4 && !is_digit(text[4]) ? parse_iso_time(text) : std::nullopt;
     return time ? time : parse_epoch_time(text, column_.decimal_mark);
   }
-  const auto time = format_.find('%') == std::string::npos ? parse_count(text, format_, column_.decimal_mark)
-                                                           : parse_time_as(text, format_);
+  const auto time = pattern_ ? pattern_->parse(text) : parse_count(text, format_, column_.decimal_mark);
   return time ? time : parse_iso_time(text);
 }
 
 Time TimeColumn::operator()(const Row& row) const {
-  const auto time = parse(trim(row.text(column_)));
+  const auto time =
+      column_.type == CellType::kTime ? row.stored_time(column_) : parse(trim(row.text(column_)));
   if (!time) {
     row.reject(column_, format_.empty()
                             ? "is not a time; write it like 2024-03-01 09:30:00+01:00, or give --time-format"

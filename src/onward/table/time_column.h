@@ -17,13 +17,18 @@ bool holds_dates(const Table& table, const Column& column);
 // Reads the times of a column in the spelling that its first values have.
 class TimeColumn {
  public:
-  // `format` is the user's --time-format, if any: a strptime pattern, or "seconds", "milliseconds" or
+  // `format` is the user's --time-format, if any: a strftime pattern, or "seconds", "milliseconds" or
   // "spreadsheet". Without it, dates such as 01/02/2024 are refused unless some day in the file is past the
   // 12th. Times of day take their date from a date column. Call it before any rows are read.
   TimeColumn(const Table& table, Column column, std::string format = {});
 
   // Throws BadRow if the cell holds no time.
   Time operator()(const Row& row) const;
+
+  // Whether the time is read from this column.
+  bool reads(const Column& column) const {
+    return column.position == column_.position || (clock_ && column.position == clock_->position);
+  }
 
   // The column's name, or the two names.
   std::string name() const;
@@ -32,8 +37,9 @@ class TimeColumn {
   std::optional<Time> parse(std::string_view text) const;
 
   Column column_;
-  std::optional<Column> clock_;  // If set, column_ holds the date alone.
-  std::string format_;           // Empty for ISO 8601 and counts since 1970.
+  std::optional<Column> clock_;         // If set, column_ holds the date alone.
+  std::string format_;                  // Empty for ISO 8601 and counts since 1970.
+  std::optional<TimePattern> pattern_;  // If the format is one.
 };
 
 }  // namespace onward::table
