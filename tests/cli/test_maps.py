@@ -11,11 +11,11 @@ def tags(pairs):
     return "".join('<tag k="{}" v="{}"/>'.format(*pair.split("=", 1)) for pair in pairs.split())
 
 
-def osm(*parts, barrier=None):
+def osm(*parts, tags_of_12=""):
     """Node 23 lies 2 steps east and 3 north."""
     nodes = (
         f'<node id="{n}" lon="{10 + n // 10 / 1000}" lat="{50 + n % 10 / 1000}">'
-        f"{tags('barrier=bollard' if n == barrier else '')}</node>"
+        f"{tags(tags_of_12 if n == 12 else '')}</node>"
         for n in range(11, 60)
     )
     return '<?xml version="1.0"?>\n<osm version="0.6">\n' + "\n".join([*parts, *nodes]) + "\n</osm>\n"
@@ -69,6 +69,11 @@ FORWARD, BACKWARD = [(11, 12)], [(12, 11)]
         ("highway=primary motor_vehicle:forward=no", BACKWARD),
         ("highway=service access=no motorcar=destination", FORWARD + BACKWARD),
         ("highway=residential access=private", []),
+        ("highway=primary motor_vehicle=permit", []),
+        ("highway=motorway oneway=reversible", []),
+        ("highway=primary oneway=alternating", FORWARD + BACKWARD),
+        ("highway=primary smoothness=impassable", []),
+        ("highway=primary impassable=yes", []),
         ("highway=footway", []),
     ],
 )
@@ -115,9 +120,61 @@ def test_a_restriction_via_a_way_binds_only_the_whole_manoeuvre(imported, kind):
     assert network.allows(12, 22, 32, 31) and network.allows(12, 22, 32, 42)
 
 
-def test_a_bollard_ends_a_street(imported):
-    network = imported(osm(way(1, [11, 12, 13]), barrier=12))
-    assert network.allows(11, 12, 11) and not network.allows(11, 12, 13)
+@pytest.mark.parametrize(
+    ("kind", "straight_on", "u_turn"),
+    [("only_straight_on", True, True), ("only_u_turn", True, True), ("no_u_turn", True, False)],
+)
+def test_a_restriction_on_a_way_that_runs_through_its_junction(imported, kind, straight_on, u_turn):
+    ways = way(1, [21, 22, 23]), way(2, [22, 12])
+    network = imported(osm(*ways, restriction(f"restriction={kind}", 1, "node", 22, 1)))
+    assert (network.allows(21, 22, 23), network.allows(21, 22, 21)) == (straight_on, u_turn)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "passable"),
+    [
+        *((f"barrier={kind}", False) for kind in ("bollard", "chain", "wall", "fence", "stile", "debris")),
+        *((f"barrier={kind}", True) for kind in ("gate", "lift_gate", "toll_booth", "cattle_grid", "kerb")),
+        ("barrier=gate locked=yes", False),
+        ("barrier=chain motor_vehicle=yes", True),
+        ("barrier=bollard bollard=rising", True),
+    ],
+)
+def test_a_barrier_ends_a_street(imported, pairs, passable):
+    network = imported(osm(way(1, [11, 12, 13]), tags_of_12=pairs))
+    assert ((11, 13) in network.links or network.allows(11, 12, 13)) == passable
+
+
+def version(number, element, more=""):
+    return element.replace(" id=", f' version="{number}" {more} id=', 1)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("newest", "links"),
+    [
+        (version(2, way(1, [11, 12], "highway=primary oneway=yes")), FORWARD),
+        (version(2, way(1, [11, 12], "highway=footway")), []),
+        (version(2, way(1, [11, 12]), 'visible="false"'), []),
+    ],
+)
+def test_the_newest_version_of_a_way_counts(imported, order, newest, links):
+    versions = [version(1, way(1, [11, 12])), newest][::order]
+    assert imported(osm(*versions, way(2, [41, 42]))).links[:-2] == links
+
+
+def test_the_newest_version_of_a_node_and_of_a_restriction_counts(imported):
+    old, new = (restriction(f"restriction={kind}_left_turn", 1, "node", 22, 2) for kind in ("no", "only"))
+    moved = '<node id="21" version="3" lon="10.002" lat="50"/>'
+    network = imported(osm(moved, *CROSSING, version(1, old), version(2, new)))
+    assert network.allows(21, 22, 12)
+    assert network.edges[0]["geometry"].startswith("LINESTRING (10.002 50, ")
+
+
+def test_ways_may_hold_their_nodes_places(imported):
+    refs = '<nd ref="1" lon="10" lat="50"/><nd ref="2" lon="10.001" lat="50"/>'
+    network = imported(f'<osm version="0.6"><way id="1">{refs}{tags("highway=primary")}</way></osm>')
+    assert network.links == [(1, 2), (2, 1)]
 
 
 def test_edge_ids_do_not_depend_on_order_or_compression(imported):
@@ -146,9 +203,24 @@ def test_graphml(imported, kind, links):
     assert network.edges[len(links) // 2]["geometry"] == "LINESTRING (10 50, 10.001 50, 10 50.001)"
 
 
+def test_undirected_graphml_keeps_one_way_streets(imported):
+    keys = "".join(f'<key id="{name}" attr.name="{name}"/>' for name in ("oneway", "from"))
+    edge = '<edge source="1" target="2"><data key="oneway">True</data><data key="from">2</data></edge>'
+    assert imported(f'<graphml>{keys}<graph edgedefault="undirected">{edge}</graph></graphml>').links == [
+        (2, 1)
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(osm(*CROSSING)[:-20], "cannot be read as OpenStreetMap"), (osm(), "no road open to cars")],
+    [
+        (osm(*CROSSING)[:-20], "cannot be read as OpenStreetMap"),
+        (osm(), "no road open to cars"),
+        (
+            osm(*CROSSING).replace("</osm>", "<remark>runtime error: Query timed out</remark></osm>"),
+            "timed out",
+        ),
+    ],
 )
 def test_unusable_maps_are_refused(onward, tmp_path, content, cause):
     (tmp_path / "map.osm").write_text(content)

@@ -191,7 +191,8 @@ TEST_F(TripFiles, SplitsAtGapsUnknownEdgesAndForbiddenTurns) {
   EXPECT_THAT(rows(reader.trips), ElementsAre("a: 00-10 10-20", "a: 02-12 12-22", "b: 00-10 10-20",
                                               "d: 00-01 01-11", "d: 11-12 12-22"));
   EXPECT_EQ(reader.counts.summary().dump(),
-            R"({"bad_rows":0,"unknown_edges":1,"gaps":1,"forbidden_turns":1,"too_short":1})");
+            R"({"bad_rows":0,"unknown_edges":1,"gaps":1,"forbidden_turns":1,"too_short":1,)"
+            R"("copied_rows":0,"far_off_times":0})");
   EXPECT_THAT(reader.counts.examples[1], HasSubstr("line 3: edge \"nowhere\" is not in the network"));
 }
 

@@ -46,7 +46,7 @@ Trips habitual_trips(std::size_t count, std::uint64_t seed) {
   return trips;
 }
 
-Trained fit(const std::string& recipe, Json changes, std::size_t trips = 600) {
+Trained fit(const std::string& recipe, Json changes, std::size_t trips = 700) {
   changes.emplace("dim", 16);
   changes.emplace("epochs", 6);
   changes.emplace("batch", 16);

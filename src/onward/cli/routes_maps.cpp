@@ -1,6 +1,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "onward/base/output_file.h"
 #include "onward/cli/commands.h"
 #include "onward/cli/options.h"
 #include "onward/cli/terminal.h"
@@ -23,6 +24,7 @@ void add_network(Command command) {
   command.option("-o,--output", args->output, "The network folder to write").required();
   command.threads_option();
   command.action([args] {
+    workflow::check_network_output(args->output);
     const workflow::Roads roads = workflow::open_roads(args->network, notes());
     roads.save(args->output);
     return describe(*roads.network);
@@ -37,8 +39,10 @@ void add_match(Command command) {
   add_trip_options(command, args->trips);
   command.threads_option();
   command.action([args] {
+    std::vector inputs = network_files(args->network);
+    inputs.insert(inputs.end(), args->paths.begin(), args->paths.end());
+    check_output(args->output, inputs, FileKind::kMatches);
     const workflow::Roads roads = workflow::open_roads(args->network, notes());
-    roads.check_output(args->output, args->paths);
     const auto [table, summary] = workflow::match_gps(*roads.network, args->paths, args->trips, notes());
     write_trips(args->output, *roads.network, table.trips, table.columns);
     return summary;
@@ -60,6 +64,7 @@ void add_split(Command command) {
       .excludes(fraction)
       .excludes(days);
   add_trip_options(command, args->trips);
+  command.threads_option();
   command.action(
       [args] { return workflow::split_trips(args->paths, args->trips, args->split, args->output, notes()); });
 }

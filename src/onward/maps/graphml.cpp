@@ -25,6 +25,7 @@ class GraphmlReader {
     const bool keep_ids = ids_are_distinct();
     for (const pugi::xml_node edge : graph_.children("edge")) read_edge(edge, keep_ids);
     if (builder_.edge_count() == 0) throw InputError("the graph has no edges");
+    builder_.check_metres("length");
     return std::move(builder_).build();
   }
 
@@ -81,8 +82,11 @@ class GraphmlReader {
                     value(element, "highway"),
                     value(element, "osmid"),
                     value(element, "name")};
+    // OSMnx's undirected graphs keep a one-way street's direction in `from` and `to`.
+    const bool one_way = !is_directed(element) && parse_oneway(value(element, "oneway")) == Flow::kForward;
+    if (one_way && value(element, "from") == edge.to_node) std::swap(edge.from_node, edge.to_node);
     builder_.add_edge(edge);
-    if (is_directed(element)) return;
+    if (one_way || is_directed(element)) return;
     edge.id = id = std::to_string(builder_.edge_count());
     std::swap(edge.from_node, edge.to_node);
     std::ranges::reverse(shape_.values);

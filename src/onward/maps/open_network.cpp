@@ -15,12 +15,12 @@ LoadedNetwork open_network(const std::string& path) {
 
   std::string magic(16, '\0');
   std::ifstream(path, std::ios::binary).read(magic.data(), std::ssize(magic));
-  if (magic.find("OSMHeader") != std::string::npos) return read_osm(path, "pbf");
+  if (magic.find("OSMHeader") != std::string::npos) return read_osm(path, OsmFormat::kPbf);
 
   table::TextStream text(path);
   const auto holds = [&](std::string_view tag) { return text.head().find(tag) != std::string_view::npos; };
   if (holds("<graphml")) return {read_graphml(text)};
-  if (holds("<osm")) return read_osm(path, table::is_compressed(magic) ? "osm.gz" : "osm");
+  if (holds("<osm")) return read_osm(path, OsmFormat::kXml);
   return read_network_tables(path);
 }
 

@@ -47,7 +47,7 @@ bool add_way(const OsmRoads& roads, const OsmRoads::Way& way, NetworkBuilder& bu
 
 }  // namespace
 
-LoadedNetwork read_osm(const std::string& path, const std::string& format) {
+LoadedNetwork read_osm(const std::string& path, OsmFormat format) {
   const OsmRoads roads = read_osm_roads(path, format);
   NetworkBuilder builder;
   std::size_t clipped = 0;
@@ -65,9 +65,9 @@ LoadedNetwork read_osm(const std::string& path, const std::string& format) {
   if (clipped > 0)
     loaded.notes.push_back(fmt::format("{} roads leave the extract; their parts inside are used", clipped));
   if (applied < roads.restrictions.size()) {
-    loaded.notes.push_back(
-        fmt::format("{} of {} turn restrictions name no turn between drivable roads of the extract",
-                    roads.restrictions.size() - applied, roads.restrictions.size()));
+    loaded.notes.push_back(fmt::format(
+        "{} of {} turn restrictions are ambiguous, or name no turn between drivable roads of the extract",
+        roads.restrictions.size() - applied, roads.restrictions.size()));
   }
   return loaded;
 }

@@ -9,16 +9,18 @@
 #include <fstream>
 #include <osmium/io/pbf_input.hpp>
 #include <osmium/io/xml_input.hpp>
+#include <unordered_map>
 
 #include "onward/base/error.h"
 #include "onward/base/parallel.h"
 #include "onward/table/byte_source.h"
+#include "onward/table/text.h"
 
 namespace onward {
 namespace {
 
 // Stands in for libosmium's decompressors, which set no limit. Its bzip2 also loses the last streams of what
-// pbzip2 writes.
+// pbzip2 writes. All XML passes through here, since libosmium overlooks a server's word that it gave up.
 class Unpacker : public osmium::io::Decompressor {
  public:
   explicit Unpacker(int descriptor)
@@ -27,12 +29,30 @@ class Unpacker : public osmium::io::Decompressor {
   std::string read() override {
     std::string output(input_buffer_size, '\0');
     output.resize(bytes_->read(output.data(), output.size()));
+    if (output.empty()) refuse_unfinished();
+    tail_.append(output, output.size() - std::min(output.size(), kTailBytes));
+    if (tail_.size() > kTailBytes) tail_.erase(0, tail_.size() - kTailBytes);
     return output;
   }
 
   void close() override { file_.close(); }
 
  private:
+  static constexpr std::size_t kTailBytes = 4096;
+
+  // Overpass and the editing API end a partial answer with well-formed XML.
+  void refuse_unfinished() const {
+    for (const std::string_view tag : {"<remark>", "<error>"}) {
+      for (std::size_t at = tail_.find(tag); at != std::string::npos; at = tail_.find(tag, at + 1)) {
+        std::string_view rest = std::string_view(tail_).substr(at + tag.size());
+        const std::string_view message = table::trim(table::take_until(rest, '<'));
+        if (tag == "<error>" || message.find("error") != std::string_view::npos)
+          throw InputError("it is incomplete, as the server reported {}", table::excerpt(message));
+      }
+    }
+  }
+
+  std::string tail_;
   osmium::io::NoDecompressor file_;
   std::unique_ptr<table::ByteSource> bytes_;
 };
@@ -65,13 +85,16 @@ Tags tags_of(const osmium::OSMObject& object) {
   return [&object](const char* key) { return std::string_view(object.tags().get_value_by_key(key, "")); };
 }
 
-void add_way(const osmium::Way& way, OsmRoads& roads) {
+// Overpass's `out geom` and `osmium add-locations-to-ways` put the places into the ways. Those go to
+// `placed`.
+void add_way(const osmium::Way& way, OsmRoads& roads, std::vector<osmium::NodeRef>& placed) {
   const Tags tags = tags_of(way);
   const Directions directions = drivable_directions(tags);
   if (!directions.forward && !directions.backward) return;
   OsmRoads::Way road{way.id(), directions, std::string(tags("highway")), std::string(tags("name")), {}};
   for (const osmium::NodeRef& node : way.nodes()) {
     if (road.nodes.empty() || road.nodes.back() != node.ref()) road.nodes.push_back(node.ref());
+    if (node.location().valid()) placed.push_back(node);
   }
   roads.ways.push_back(std::move(road));
 }
@@ -81,6 +104,7 @@ void add_restriction(const osmium::Relation& relation, OsmRoads& roads) {
   if (kind.empty()) return;
   Restriction& restriction = roads.restrictions.emplace_back();
   restriction.only = kind.starts_with("only_");
+  restriction.no_u_turn = kind == "no_u_turn";
   for (const osmium::RelationMember& member : relation.members()) {
     const std::string_view role = member.role();
     const std::string id = std::to_string(member.ref());
@@ -92,11 +116,8 @@ void add_restriction(const osmium::Relation& relation, OsmRoads& roads) {
   }
 }
 
-// Merged extracts hold some ways twice.
 void list_nodes(OsmRoads& roads) {
-  std::ranges::stable_sort(roads.ways, {}, &OsmRoads::Way::id);
-  const auto same_id = [](const auto& a, const auto& b) { return a.id == b.id; };
-  roads.ways.erase(std::unique(roads.ways.begin(), roads.ways.end(), same_id), roads.ways.end());
+  std::ranges::sort(roads.ways, {}, &OsmRoads::Way::id);
   std::vector<std::int64_t> ids;
   for (const OsmRoads::Way& way : roads.ways) ids.insert(ids.end(), way.nodes.begin(), way.nodes.end());
   std::ranges::sort(ids);
@@ -109,30 +130,91 @@ void list_nodes(OsmRoads& roads) {
   }
 }
 
-void place_node(const osmium::Node& node, OsmRoads& roads) {
-  const std::size_t at = roads.find_node(node.id());
-  if (at == roads.nodes.size() || roads.nodes[at].id != node.id() || !node.location().valid()) return;
-  roads.nodes[at].place = LonLat{node.location().lon(), node.location().lat()};
-  roads.nodes[at].barrier = !node.tags().empty() && blocks_cars(tags_of(node));
+std::optional<LonLat> place_of(osmium::Location location) {
+  return location.valid() ? std::optional(LonLat{location.lon(), location.lat()}) : std::nullopt;
 }
 
-OsmRoads read_twice(const osmium::io::File& file) {
-  OsmRoads roads;
-  osmium::thread::Pool pool(static_cast<int>(thread_count()));
-  osmium::io::Reader ways(file, osmium::osm_entity_bits::way | osmium::osm_entity_bits::relation,
-                          osmium::io::read_meta::no, pool);
-  while (const osmium::memory::Buffer buffer = ways.read()) {
-    for (const osmium::Way& way : buffer.select<osmium::Way>()) add_way(way, roads);
-    for (const osmium::Relation& relation : buffer.select<osmium::Relation>())
-      add_restriction(relation, roads);
-  }
-  list_nodes(roads);
-  osmium::io::Reader nodes(file, osmium::osm_entity_bits::node, osmium::io::read_meta::no, pool);
-  while (const osmium::memory::Buffer buffer = nodes.read()) {
-    for (const osmium::Node& node : buffer.select<osmium::Node>()) place_node(node, roads);
-  }
-  return roads;
+void place_node(const osmium::Node& node, OsmRoads& roads) {
+  const std::size_t at = roads.find_node(node.id());
+  if (at == roads.nodes.size() || roads.nodes[at].id != node.id()) return;
+  OsmRoads::Node& kept = roads.nodes[at];
+  if (node.version() < kept.version) return;
+  kept.version = node.version();
+  if (node.location().valid() || !node.visible())
+    kept.place = node.visible() ? place_of(node.location()) : std::nullopt;
+  kept.barrier = !node.tags().empty() && blocks_cars(tags_of(node));
 }
+
+class OsmReader {
+ public:
+  explicit OsmReader(osmium::io::File file) : file_(std::move(file)) {}
+
+  OsmRoads read() && {
+    if (!read_if_each_is_listed_once()) read_newest_versions();
+    list_nodes(roads_);
+    for (const osmium::NodeRef& node : placed_)
+      roads_.nodes[roads_.find_node(node.ref())].place = place_of(node.location());
+    for_each(osmium::osm_entity_bits::node, [&](const osmium::OSMObject& node) {
+      place_node(static_cast<const osmium::Node&>(node), roads_);
+    });
+    return std::move(roads_);
+  }
+
+ private:
+  static constexpr auto kWaysAndRelations = osmium::osm_entity_bits::way | osmium::osm_entity_bits::relation;
+
+  template <class Visit>
+  void for_each(osmium::osm_entity_bits::type kinds, const Visit& visit) {
+    osmium::io::Reader reader(file_, kinds, pool_);
+    while (const osmium::memory::Buffer buffer = reader.read()) {
+      for (const osmium::OSMObject& object : buffer.select<osmium::OSMObject>()) visit(object);
+    }
+  }
+
+  void add(const osmium::OSMObject& object) {
+    if (!object.visible()) return;
+    if (object.type() == osmium::item_type::way) {
+      add_way(static_cast<const osmium::Way&>(object), roads_, placed_);
+    } else {
+      add_restriction(static_cast<const osmium::Relation&>(object), roads_);
+    }
+  }
+
+  // Rising ids prove that, and most files have them.
+  bool read_if_each_is_listed_once() {
+    bool rising = true;
+    std::pair<osmium::item_type, std::int64_t> last{};
+    for_each(kWaysAndRelations, [&](const osmium::OSMObject& object) {
+      const std::pair key(object.type(), object.id());
+      rising = rising && std::exchange(last, key) < key;
+      if (rising) add(object);
+    });
+    return rising;
+  }
+
+  // History files and merged extracts list an object several times, and its newest version may be no road.
+  void read_newest_versions() {
+    roads_ = {};
+    placed_.clear();
+    std::unordered_map<std::int64_t, std::uint32_t> ways, relations;
+    const auto newest = [&](const osmium::OSMObject& object) -> std::uint32_t& {
+      return (object.type() == osmium::item_type::way ? ways : relations)[object.id()];
+    };
+    for_each(kWaysAndRelations, [&](const osmium::OSMObject& object) {
+      newest(object) = std::max(newest(object), object.version());
+    });
+    for_each(kWaysAndRelations, [&](const osmium::OSMObject& object) {
+      if (object.version() != newest(object)) return;
+      add(object);
+      ++newest(object);  // So that a copy is passed over.
+    });
+  }
+
+  osmium::io::File file_;
+  osmium::thread::Pool pool_{static_cast<int>(thread_count())};
+  OsmRoads roads_;
+  std::vector<osmium::NodeRef> placed_;
+};
 
 }  // namespace
 
@@ -140,14 +222,16 @@ std::size_t OsmRoads::find_node(std::int64_t id) const {
   return std::ranges::lower_bound(nodes, id, {}, &Node::id) - nodes.begin();
 }
 
-OsmRoads read_osm_roads(const std::string& path, const std::string& format) {
+OsmRoads read_osm_roads(const std::string& path, OsmFormat format) {
   [[maybe_unused]] static const bool registered =
       osmium::io::CompressionFactory::instance().register_compression(
           osmium::io::file_compression::gzip, nullptr, [](int file) { return new Unpacker(file); }, nullptr);
   try {
-    if (format == "pbf") check_pbf_expansion(path);
+    if (format == OsmFormat::kPbf) check_pbf_expansion(path);
     // libosmium would hand a path that starts with "http:" to curl.
-    return read_twice(osmium::io::File(std::filesystem::absolute(path), format));
+    return OsmReader(osmium::io::File(std::filesystem::absolute(path),
+                                      format == OsmFormat::kPbf ? "pbf" : "osm.gz"))
+        .read();
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "onward/maps/osm.h"
 #include "onward/maps/restrictions.h"
 #include "onward/maps/road_rules.h"
 #include "onward/network/geo.h"
@@ -23,7 +24,8 @@ struct OsmRoads {
   struct Node {
     std::int64_t id;
     std::optional<LonLat> place = {};  // None if the extract was clipped before it.
-    bool shared = false;               // Ways pass it more than once.
+    std::uint32_t version = 0;
+    bool shared = false;  // Ways pass it more than once.
     bool barrier = false;
   };
 
@@ -35,7 +37,7 @@ struct OsmRoads {
   std::vector<Restriction> restrictions;
 };
 
-// Reads the file twice, so that only the nodes of roads are held. `format` is as libosmium names it.
-OsmRoads read_osm_roads(const std::string& path, const std::string& format);
+// Reads the file twice, so that only the nodes of roads are held. Of several versions, the newest counts.
+OsmRoads read_osm_roads(const std::string& path, OsmFormat format);
 
 }  // namespace onward

@@ -38,10 +38,13 @@ class ManoeuvreFinder {
       if (!way) continue;
       for (const Index first : edges_of_way_[*way]) follow(restriction, first, found);
     }
-    // Ways should end at the junction. If one runs through it, only a U-turn is still unambiguous.
-    if (found.size() > restriction.from.size() * restriction.to.size()) {
-      std::erase_if(found,
-                    [&](const Route& route) { return !network_.is_u_turn(route.front(), route.back()); });
+    // Ways should end at the junction. If one runs through it, only a ban on U-turns is still unambiguous.
+    const bool ambiguous = found.size() > restriction.from.size() * restriction.to.size();
+    const bool onto_itself = restriction.via_ways.empty() && restriction.from == restriction.to;
+    if (ambiguous || (restriction.no_u_turn && onto_itself)) {
+      std::erase_if(found, [&](const Route& route) {
+        return !restriction.no_u_turn || !network_.is_u_turn(route.front(), route.back());
+      });
     }
     return found;
   }

@@ -10,13 +10,14 @@ namespace onward {
 // An OpenStreetMap turn restriction, by the ids of its ways and node.
 struct Restriction {
   bool only = false;  // The manoeuvre is the only one allowed, not the one forbidden.
+  bool no_u_turn = false;
   std::vector<std::string> from, via_ways, to;
   std::string via_node;
 };
 
 struct RestrictedNetwork {
   Network network;
-  std::size_t applied = 0;  // The others name roads that are not in the network, or that do not meet.
+  std::size_t applied = 0;  // The others are ambiguous, or name roads that are absent or do not meet.
 };
 
 // Forbids the restricted turns, and driving through the nodes that hold a barrier.

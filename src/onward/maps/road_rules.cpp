@@ -52,12 +52,18 @@ bool is_road(const Tags& way) {
                 {"parking_aisle", "driveway", "drive-through", "emergency_access", "private"});
 }
 
+bool is_impassable(const Tags& tags) {
+  return tags("impassable") == "yes" || tags("status") == "impassable" || tags("smoothness") == "impassable";
+}
+
 }  // namespace
 
 Directions drivable_directions(const Tags& way) {
-  if (!is_road(way)) return {};
+  if (!is_road(way) || is_impassable(way)) return {};
   std::string_view oneway =
       first_of(way, {"oneway:motorcar", "oneway:motor_vehicle", "oneway:vehicle", "oneway"});
+  // Its direction changes with the hour, so neither can be relied on.
+  if (oneway == "reversible") return {};
   if (oneway.empty() &&
       (way("highway") == "motorway" || among(way("junction"), {"roundabout", "circular"}))) {
     oneway = "yes";
@@ -68,11 +74,18 @@ Directions drivable_directions(const Tags& way) {
 
 bool blocks_cars(const Tags& node) {
   const std::string_view barrier = node("barrier");
+  if (is_impassable(node)) return true;
   if (barrier.empty()) return false;
   const std::string_view access = first_of(node, {"motorcar", "motor_vehicle", "vehicle", "access"});
   if (!access.empty()) return !grants_access(access);
-  return among(barrier, {"bollard", "block", "jersey_barrier", "cycle_barrier", "bus_trap"}) &&
-         node("bollard") != "rising";
+  if (node("locked") == "yes") return true;
+  if (barrier == "kerb") return node("kerb") == "raised";
+  // The kinds of obstacle are endless, so it is those that let a car through that are listed.
+  return node("bollard") != "rising" &&
+         !lists_any(barrier,
+                    {"no", "entrance", "arch", "height_restrictor", "cattle_grid", "toll_booth",
+                     "border_control", "checkpoint", "sally_port", "coupure", "spikes", "gate", "lift_gate",
+                     "swing_gate", "sliding_gate", "sliding_beam", "bump_gate", "hampshire_gate"});
 }
 
 std::string_view turn_restriction(const Tags& relation) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "onward/match/gps_table.h"
 #include "onward/network/folder.h"
 #include "onward/table/text.h"
 
@@ -15,18 +16,10 @@ constexpr double kPolylineInterval = 15;
 
 Wanted wanted_trip(const TripOptions& options) {
   return {"trip id",
-          {"trip_id traj_id trajectory_id track_id trace_id ride_id journey_id", "trip track order_id"},
+          {"trip_id traj_id trajectory_id track_id trace_id ride_id journey_id", "trip track order_id",
+           kGpxTrack},
           "--trip",
           options.trip};
-}
-
-Wanted wanted_vehicle(const TripOptions& options) {
-  return {"vehicle id",
-          {"vehicle_id vehicle", "taxi_id car_id truck_id bus_id cab_id taxi",
-           "device_id unit_id tracker_id device imei", "vin plate license_plate", "driver_id driver",
-           "user_id uid"},
-          "--vehicle",
-          options.vehicle};
 }
 
 Wanted wanted_geometry(const TripOptions& options) {
@@ -40,10 +33,11 @@ Wanted wanted_times(const TripOptions& options) {
   return time;
 }
 
-// As opposed to a line, which may also have just one point.
-bool is_point(std::string_view geometry) {
-  if (table::consume(geometry, "[")) return table::trim(geometry).find_first_of("[]") != 0;
-  return table::fold(geometry.substr(0, geometry.find('('))).find("point") != std::string::npos;
+bool holds_lines(const table::Table& table, const table::Column& geometry) {
+  Jagged<LonLat> lines;
+  return std::ranges::any_of(table.sample(geometry), [&](std::string_view text) {
+    return parse_lines(text, lines) == Geometry::kLine;
+  });
 }
 
 bool has_repeats(std::vector<std::string_view> values) {
@@ -63,21 +57,17 @@ bool GpsColumns::holds_places(const table::Table& table, const TripOptions& opti
 }
 
 GpsColumns::GpsColumns(const table::Table& table, const TripOptions& options)
-    : vehicle(table.find(wanted_vehicle(options))), time_(table.find(wanted_times(options))) {
+    : vehicle(table.find(wanted_vehicle(options))),
+      time_(table.find(wanted_times(options))),
+      segment_(table.find({"track segment", {kGpxSegment}})) {
   if (options.vehicle.empty() || !options.trip.empty()) trip = table.find(wanted_trip(options));
-  const bool has_pair = table.find(wanted_lon(options.lon)) && table.find(wanted_lat(options.lat));
-  if (!has_pair || !options.geometry.empty()) geometry_ = table.find(wanted_geometry(options));
-  if (!geometry_) {
-    lon_ = table.require(wanted_lon(options.lon));
-    lat_ = table.require(wanted_lat(options.lat));
-  } else if (table::fold(geometry_->name) == "polyline") {
-    interval_ = kPolylineInterval;
-  }
-  if (time_ && table.sample(*time_).empty()) time_.reset();
+  choose_places(table, options);
+  if (geometry_ && table::fold(geometry_->name) == "polyline") interval_ = kPolylineInterval;
+  if (time_ && !trip && table.sample(*time_).empty()) time_.reset();
   if (time_) times_.emplace(table, *time_, options.time_format);
 
   // A bare "id" names a line's trip. Beside single fixes it is a row number, unless it repeats.
-  const bool has_lines = geometry_ && !std::ranges::all_of(table.sample(*geometry_), is_point);
+  const bool has_lines = geometry_ && holds_lines(table, *geometry_);
   if (trip || (vehicle && !has_lines)) return;
   const auto id = table.find(
       {"id", has_lines ? std::vector<std::string>{"id", "name"} : std::vector<std::string>{"id"}, "--trip"});
@@ -85,33 +75,59 @@ GpsColumns::GpsColumns(const table::Table& table, const TripOptions& options)
   if (!has_lines && id && has_repeats(table.sample(*id))) vehicle = id;
 }
 
-bool GpsColumns::read(const table::Row& row, std::vector<Fix>& fixes) {
-  fixes.clear();
-  const bool is_line = geometry_ && !is_point(row.text(*geometry_));
+void GpsColumns::choose_places(const table::Table& table, const TripOptions& options) {
+  const Wanted geometry = wanted_geometry(options);
+  if (!table.find(wanted_lon(options.lon)) || !table.find(wanted_lat(options.lat)) ||
+      !options.geometry.empty()) {
+    geometry_ = table.find(geometry);
+  } else if (const auto found = geometry.matches(table.column_names());
+             !found.empty() && options.lon.empty()) {
+    // Beside a line for each trip, a longitude and latitude are only its start or its label.
+    const table::Column lines = table.column(found[0]);
+    if (holds_lines(table, lines) && !(trip && has_repeats(table.sample(*trip)))) geometry_ = lines;
+  }
+  if (geometry_) return;
+  lon_ = table.require(wanted_lon(options.lon));
+  lat_ = table.require(wanted_lat(options.lat));
+}
+
+bool GpsColumns::is_gpx() const { return trip && trip->name == kGpxTrack; }
+
+void GpsColumns::read(const table::Row& row, GpsRow& out) {
+  out.fixes.clear();
+  out.part_starts.clear();
+  out.is_line = false;
   if (geometry_) {
-    if (!parse_lines(row.text(*geometry_), lines_)) {
+    const auto kind = parse_lines(row.text(*geometry_), lines_);
+    if (!kind) {
       row.reject(*geometry_, "is not a point or line, as in LINESTRING (lon lat, ...) or [[lon, lat], ...]");
     }
-    for (const LonLat place : lines_.values) fixes.push_back({place});
+    out.is_line = kind == Geometry::kLine;
+    for (const LonLat place : lines_.values) out.fixes.push_back({place});
+    if (out.is_line) out.part_starts = lines_.offsets;
   } else {
-    fixes.push_back({{row.number(*lon_), row.number(*lat_)}});
+    out.fixes.push_back({{row.number(*lon_), row.number(*lat_)}});
   }
-  for (const Fix& fix : fixes) {
+  for (const Fix& fix : out.fixes) {
     if (!in_degrees(fix.place)) throw table::BadRow("{}", why_not_degrees(fix.place));
   }
-  if (!time_ || fixes.empty()) return is_line;
-  if (is_line) {
-    read_line_times(row, fixes);
-  } else {
-    fixes[0].time = table::to_seconds((*times_)(row));
+  if (segment_ && row.text(*segment_) != last_segment_) {
+    last_segment_ = row.text(*segment_);
+    out.part_starts.push_back(0);
   }
-  return is_line;
+  if (!time_ || out.fixes.empty()) return;
+  // A trip may go without times, but a log is cut by them.
+  if ((trip || out.is_line) && table::means_missing(row.text(*time_))) return;
+  if (out.is_line) {
+    read_line_times(row, out.fixes);
+  } else {
+    out.fixes[0].time = table::to_seconds((*times_)(row));
+  }
 }
 
 // A line has a time for each point, or one for its start, or none.
 void GpsColumns::read_line_times(const table::Row& row, std::vector<Fix>& fixes) const {
   const std::string_view text = row.text(*time_);
-  if (text.empty()) return;
   const std::size_t comma = text.find(',');
   const bool is_list = comma != std::string_view::npos && table::parse_time(text.substr(0, comma)) &&
                        std::ranges::count(text, ',') + 1 == std::ssize(fixes);

@@ -9,6 +9,14 @@
 
 namespace onward {
 
+// What one row of a GPS table holds.
+struct GpsRow {
+  std::vector<Fix> fixes;
+  bool is_line = false;
+  std::vector<std::size_t>
+      part_starts;  // The fixes that begin a GPX segment or a part of a multi-line. Ascending.
+};
+
 // Where the parts of a trace are in a table, whose rows each hold one fix or a whole line.
 class GpsColumns {
  public:
@@ -17,8 +25,11 @@ class GpsColumns {
 
   GpsColumns(const table::Table& table, const TripOptions& options);
 
-  // Replaces `fixes` by those of the row, and returns whether they are a whole line. Throws BadRow.
-  bool read(const table::Row& row, std::vector<Fix>& fixes);
+  // Throws BadRow.
+  void read(const table::Row& row, GpsRow& out);
+
+  // Then a trip's fixes are in order, and its id is made up.
+  bool is_gpx() const;
 
   // The columns that were chosen, for people.
   std::string describe() const;
@@ -26,12 +37,14 @@ class GpsColumns {
   std::optional<table::Column> trip, vehicle;
 
  private:
+  void choose_places(const table::Table& table, const TripOptions& options);
   void read_line_times(const table::Row& row, std::vector<Fix>& fixes) const;
 
-  std::optional<table::Column> lon_, lat_, geometry_, time_;
+  std::optional<table::Column> lon_, lat_, geometry_, time_, segment_;
   std::optional<table::TimeColumn> times_;
   double interval_ = kNoTime;  // Seconds between the points of a line that has only a start time.
   Jagged<LonLat> lines_;
+  std::string last_segment_;
 };
 
 }  // namespace onward

@@ -57,6 +57,16 @@ class ParsedRows : public table::RowSource {
   std::size_t next_row_ = 0;
 };
 
+// The children of that name, with any namespace prefix.
+std::vector<pugi::xml_node> children(pugi::xml_node parent, std::string_view name) {
+  std::vector<pugi::xml_node> found;
+  for (const pugi::xml_node child : parent.children()) {
+    const std::string_view whole = child.name();
+    if (whole.substr(whole.find(':') + 1) == name) found.push_back(child);
+  }
+  return found;
+}
+
 void read_gpx(table::TextStream& text, ParsedRows& rows) {
   const std::string xml = text.read_all();
   pugi::xml_document document;
@@ -67,31 +77,38 @@ void read_gpx(table::TextStream& text, ParsedRows& rows) {
                      1 + table::count_line_ends(std::string_view(xml).substr(0, parsed.offset)),
                      parsed.description());
   }
-  const pugi::xpath_node_set tracks = document.select_nodes("/gpx/trk | /gpx/rte[not(/gpx/trk)]");
-  std::size_t line = 1, counted = 0;
+  std::vector tracks = children(document.document_element(), "trk");
+  const bool routes = tracks.empty();
+  if (routes) tracks = children(document.document_element(), "rte");
+  std::size_t line = 1, counted = 0, segments = 0;
   for (std::size_t i = 0; i < tracks.size(); ++i) {
     const std::string id = file_stem(text.name()) + (tracks.size() > 1 ? fmt::format("-{}", i + 1) : "");
-    for (const pugi::xpath_node& found : tracks[i].node().select_nodes("trkseg/trkpt | rtept")) {
-      const pugi::xml_node point = found.node();
-      rows.set("trip_id", id);
-      rows.set("lon", table::trim(point.attribute("lon").value()));
-      rows.set("lat", table::trim(point.attribute("lat").value()));
-      rows.set("time", table::trim(point.child_value("time")));
-      const auto offset = std::clamp<std::size_t>(point.offset_debug(), counted, xml.size());
-      line += table::count_line_ends(std::string_view(xml).substr(counted, offset - counted));
-      counted = offset;
-      rows.end_row(line);
+    for (const pugi::xml_node segment : routes ? std::vector{tracks[i]} : children(tracks[i], "trkseg")) {
+      const std::string number = std::to_string(++segments);
+      for (const pugi::xml_node point : children(segment, routes ? "rtept" : "trkpt")) {
+        const std::vector times = children(point, "time");
+        rows.set(kGpxTrack, id);
+        rows.set(kGpxSegment, number);
+        rows.set("lon", table::trim(point.attribute("lon").value()));
+        rows.set("lat", table::trim(point.attribute("lat").value()));
+        rows.set("time", times.empty() ? "" : table::trim(times[0].child_value()));
+        const auto offset = std::clamp<std::size_t>(point.offset_debug(), counted, xml.size());
+        line += table::count_line_ends(std::string_view(xml).substr(counted, offset - counted));
+        counted = offset;
+        rows.end_row(line);
+      }
     }
   }
 }
 
-void set_properties(const Json& properties, ParsedRows& rows) {
+// Nested properties are named as in JSON Lines: trip.id.
+void set_properties(const Json& properties, ParsedRows& rows, const std::string& prefix = "") {
   for (const auto& property : properties.items()) {
     const Json& value = property.value();
     if (value.is_object()) {
-      set_properties(value, rows);
+      set_properties(value, rows, prefix + property.key() + '.');
     } else if (!value.is_null()) {
-      rows.set(property.key(), value.is_string() ? value.get<std::string>() : value.dump());
+      rows.set(prefix + property.key(), value.is_string() ? value.get<std::string>() : value.dump());
     }
   }
 }
@@ -124,7 +141,11 @@ void read_geojson(table::TextStream& text, ParsedRows& rows) {
     if (event == Json::parse_event_t::object_start) keys[depth + 1] = 0;
     if (event == Json::parse_event_t::key) check_count(++keys[depth]);
     if (event != Json::parse_event_t::object_end || depth > 2) return true;
-    if (!value.contains("geometry") && (depth > 0 || !value.contains("coordinates"))) return true;
+    // A property may be called "geometry" too.
+    const bool is_feature =
+        value.contains("geometry") && (value["geometry"].is_object() || value.contains("properties") ||
+                                       value.value("type", Json()) == "Feature");
+    if (!is_feature && (depth > 0 || !value.contains("coordinates"))) return true;
     add_feature(value, ++features, rows);
     check_count(rows.columns().size());
     return false;

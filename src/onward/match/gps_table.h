@@ -7,8 +7,10 @@
 
 namespace onward {
 
+constexpr const char *kGpxTrack = "gpx_track", *kGpxSegment = "track_seg_id";
+
 // Opens a table, or GPX or GeoJSON as one, so that columns, times and bad rows are handled in one way.
-// A point of a GPX track is a row of trip_id, lon, lat and time. A GeoJSON feature is a row of its
+// A point of a GPX track is a row of those two, lon, lat and time. A GeoJSON feature is a row of its
 // properties and a `geometry`.
 table::Table open_gps_table(const table::Source& source, const std::vector<table::Wanted>& wanted);
 

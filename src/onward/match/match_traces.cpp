@@ -98,7 +98,7 @@ Matches match_traces(const Network& network, const Traces& traces) {
     count(network, traces.fixes[i], result, matches.counts);
     double number = 0;
     for (const Piece& piece : result.pieces) {
-      matches.trips.add(traces.id(i), piece.edges, piece.start_time);
+      matches.trips.add(traces.id(i), piece.edges, piece.start_time, traces.vehicle(i));
       numbers.push_back(++number);
       confidences.push_back(std::round(piece.confidence * 1000) / 1000);
       fixes.push_back(piece.fixes);
@@ -107,8 +107,12 @@ Matches match_traces(const Network& network, const Traces& traces) {
     matches.first_rows.push_back(matches.trips.size());
   }
   refuse_misfit(network, traces, matches.counts);
-  matches.columns = {
-      {"piece", numbers}, {"confidence", confidences}, {"fixes", fixes}, {"length_m", lengths}};
+  constexpr auto kInteger = TripColumn::Type::kInteger;
+  matches.columns = {{"piece", numbers, kInteger},
+                     {"confidence", confidences},
+                     {"fixes", fixes, kInteger},
+                     {"length_m", lengths}};
+  add_vehicle_column(matches.trips, matches.columns);
   matches.counts.seconds = stopwatch.seconds();
   return matches;
 }

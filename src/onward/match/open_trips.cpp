@@ -54,13 +54,15 @@ TripInput open_trips(const Network& network, const table::Sources& sources, cons
     for (std::size_t trace = 0; trace < gps.traces.size(); ++trace) {
       const std::size_t first = matches.first_rows[trace], end = matches.first_rows[trace + 1];
       if (first == end && options.ends_only) reader.trips.add(gps.traces.id(trace), {});
-      for (std::size_t i = first; i < end; ++i) reader.add(trips.id(i), trips.edges[i], trips.start_times[i]);
+      for (std::size_t i = first; i < end; ++i)
+        reader.add(trips.id(i), trips.edges[i], trips.start_times[i], trips.vehicle(i));
     }
     input.gps = std::move(gps.counts);
     input.matching = matches.counts;
   }
   input.trips = std::move(reader.trips);
   input.counts = std::move(reader.counts);
+  input.counts.far_off_times = forget_far_off_times(input.trips.start_times);
   if (std::ranges::all_of(input.trips.edges.values, [](Index edge) { return edge == kNoEdge; })) {
     const auto& examples = input.counts.examples;
     throw InputError(

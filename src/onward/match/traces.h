@@ -16,11 +16,14 @@ struct Fix {
 struct Traces {
   Texts ids;
   Jagged<Fix> fixes;
+  Texts vehicles;  // Empty where it is not known.
 
   std::size_t size() const { return fixes.size(); }
   std::string_view id(std::size_t row) const { return text_at(ids, row); }
+  std::string_view vehicle(std::size_t row) const { return text_at(vehicles, row); }
 
-  void add(std::string_view id, std::span<const Fix> trace) {
+  void add(std::string_view id, std::span<const Fix> trace, std::string_view vehicle = "") {
+    vehicles.add_row(vehicle);
     ids.add_row(id);
     fixes.add_row(trace);
   }

@@ -19,7 +19,7 @@ constexpr std::array<Stop, 3> kStops{{{45, 30}, {90, 50}, {180, 80}}};
 std::size_t end_of_spike(const Fix& before, std::span<const Fix> fixes, std::size_t at) {
   const LocalPlane plane(before.place);
   const auto too_fast = [&](const Fix& fix) {
-    return plane(fix.place).length() > 100 + kTopSpeed * (fix.time - before.time);
+    return is_too_fast(plane(fix.place).length(), fix.time - before.time);
   };
   if (!too_fast(fixes[at])) return at;
   for (std::size_t i = at + 1; i <= at + kLongestSpike && i < fixes.size(); ++i) {
@@ -61,6 +61,8 @@ std::vector<Waypoint> merge_runs(std::span<const Waypoint> rest, double radius, 
 }
 
 }  // namespace
+
+bool is_too_fast(double metres, double seconds) { return metres > 100 + kTopSpeed * seconds; }
 
 std::vector<Waypoint> make_waypoints(std::span<const Fix> fixes) {
   std::vector<Waypoint> points;

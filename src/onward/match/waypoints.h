@@ -15,6 +15,9 @@ struct Waypoint {
   std::size_t fixes = 1;
 };
 
+// Whether no car could get from one fix to the other, allowing for their noise.
+bool is_too_fast(double metres, double seconds);
+
 // Leaves out the fixes that leap away and back faster than a car can.
 std::vector<Waypoint> make_waypoints(std::span<const Fix> fixes);
 

@@ -3,10 +3,17 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "onward/base/error.h"
 
 namespace onward {
+namespace {
+
+// Bends make roads longer than the lines between their nodes, but not as much as feet would.
+constexpr double kMostWinding = 3;
+
+}  // namespace
 
 bool NetworkBuilder::place_node(std::string_view id, LonLat place) {
   const Index node = placed_ids_.add(id);
@@ -64,15 +71,79 @@ Index NetworkBuilder::add_edge(const EdgeRecord& edge) {
   return index;
 }
 
+void NetworkBuilder::add_reverse(Index edge) {
+  std::string id = fmt::format("{}_r", edge_ids_[edge]);
+  while (edge_ids_.find(id)) id += 'r';
+  edge_ids_.add(id);
+  data_.from_nodes.push_back(data_.to_nodes[edge]);
+  data_.to_nodes.push_back(data_.from_nodes[edge]);
+  data_.lengths.push_back(data_.lengths[edge]);
+  for (Texts* labels : {&data_.highways, &data_.way_ids, &data_.names})
+    labels->add_row(std::string(text_at(*labels, edge)));
+  if (has_geometry())
+    data_.shapes.add_row(std::vector(data_.shapes[edge].rbegin(), data_.shapes[edge].rend()));
+}
+
+std::size_t NetworkBuilder::apply_flows(std::span<const Flow> flows) {
+  const auto ends = [&](Index edge) { return std::pair(data_.from_nodes[edge], data_.to_nodes[edge]); };
+  std::vector<Index> by_ends(flows.size());
+  std::iota(by_ends.begin(), by_ends.end(), 0);
+  std::ranges::sort(by_ends, {}, ends);
+  const auto has_opposite = [&](Index edge, bool of_same_shape) {
+    const std::pair back(data_.to_nodes[edge], data_.from_nodes[edge]);
+    const auto first = std::ranges::lower_bound(by_ends, back, {}, ends);
+    return std::any_of(first, std::ranges::upper_bound(by_ends, back, {}, ends), [&](Index other) {
+      return other != edge && (!of_same_shape || !has_geometry() ||
+                               std::equal(data_.shapes[edge].begin(), data_.shapes[edge].end(),
+                                          data_.shapes[other].rbegin(), data_.shapes[other].rend()));
+    });
+  };
+  std::vector<Index> two_way;
+  for (Index edge = 0; edge < flows.size(); ++edge) {
+    if (flows[edge] == Flow::kBoth || flows[edge] == Flow::kUntagged) two_way.push_back(edge);
+  }
+  // OSMnx, among others, has a row for each direction and keeps `oneway` only as a label.
+  const bool directed =
+      2 * std::ranges::count_if(two_way, [&](Index edge) { return has_opposite(edge, false); }) >
+      std::ssize(two_way);
+  std::erase_if(two_way, [&](Index edge) {
+    return (directed && flows[edge] == Flow::kUntagged) || has_opposite(edge, !directed);
+  });
+  for (const Index edge : two_way) add_reverse(edge);
+  for (Index edge = 0; edge < flows.size() && !directed; ++edge) {
+    if (flows[edge] != Flow::kBackward) continue;
+    std::swap(data_.from_nodes[edge], data_.to_nodes[edge]);
+    if (has_geometry()) std::ranges::reverse(data_.shapes[edge]);
+  }
+  return two_way.size();
+}
+
+// The median of an edge's length over that of its shape.
+double NetworkBuilder::length_ratio() const {
+  std::vector<float> ratios;
+  for (Index edge = 0; edge < data_.shapes.size(); ++edge) {
+    if (const double measured = line_length(data_.shapes[edge]); measured > 0)
+      ratios.push_back(data_.lengths[edge] / measured);
+  }
+  if (ratios.empty()) return 1;
+  std::ranges::nth_element(ratios, ratios.begin() + ratios.size() / 2);
+  return ratios[ratios.size() / 2];
+}
+
 bool NetworkBuilder::replace_lengths_unless_metres() {
-  std::vector<float> measured(data_.shapes.size());
-  for (Index edge = 0; edge < measured.size(); ++edge) measured[edge] = line_length(data_.shapes[edge]);
-  const double given = std::accumulate(data_.lengths.begin(), data_.lengths.end(), 0.0),
-               straight = std::accumulate(measured.begin(), measured.end(), 0.0);
-  // Bends make roads longer than the lines between their nodes, but not as much as feet would.
-  if (straight == 0 || (given > 0.9 * straight && given < 3 * straight)) return false;
-  data_.lengths = std::move(measured);
+  if (const double ratio = length_ratio(); ratio > 0.9 && ratio < kMostWinding) return false;
+  for (Index edge = 0; edge < edge_count(); ++edge) data_.lengths[edge] = line_length(data_.shapes[edge]);
   return true;
+}
+
+void NetworkBuilder::check_metres(std::string_view column) const {
+  const double ratio = length_ratio();
+  if (ratio > 1 / kMostWinding && ratio < kMostWinding) return;
+  throw InputError(
+      "{} is {:.3g} times what the coordinates give, so it is not in metres{}; convert it, or remove it to "
+      "have "
+      "the lengths measured",
+      column, ratio, ratio > 1 && ratio < 4 ? " but probably in feet" : "");
 }
 
 Network NetworkBuilder::build() && {

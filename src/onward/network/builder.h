@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "onward/network/flow.h"
 #include "onward/network/network.h"
 
 namespace onward {
@@ -29,14 +30,24 @@ class NetworkBuilder {
 
   void forbid(Turn turn) { data_.forbidden_turns.push_back(turn); }
 
-  // For lengths of unknown unit. If in all they are not about those of the edges' shapes, they give way to
-  // those, and this returns true.
+  // For a source that lists a street once. Takes a flow for each edge, turns those round that run backward,
+  // and gives each two-way street its other direction, as ID_r. Returns how many it added.
+  std::size_t apply_flows(std::span<const Flow> flows);
+
+  bool has_geometry() const { return !data_.shapes.empty(); }
+
+  // For lengths of unknown unit. If they are not about those of the edges' shapes, they give way to those,
+  // and this returns true.
   bool replace_lengths_unless_metres();
+  // For lengths that the source calls metres. Throws an InputError if they cannot be.
+  void check_metres(std::string_view column) const;
 
   Network build() &&;
 
  private:
   void add_shape(const EdgeRecord& edge);
+  void add_reverse(Index edge);
+  double length_ratio() const;
   LonLat place_of(std::string_view node) const;
 
   NetworkData data_;

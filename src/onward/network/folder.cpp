@@ -6,6 +6,7 @@
 #include "onward/base/error.h"
 #include "onward/base/output_file.h"
 #include "onward/network/builder.h"
+#include "onward/network/reach.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
 
@@ -18,16 +19,27 @@ using table::Row;
 using table::Table;
 using table::Wanted;
 
-// The table of that name in any letter case and with any extension, or "". NAME.csv comes first.
-std::string find_table(const fs::path& folder, const std::string& name) {
+using Extensions = std::initializer_list<std::string_view>;
+
+bool has_extension(const fs::path& file, Extensions extensions) {
+  std::string extension = file.extension();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+// The table of that name in any letter case, perhaps compressed, or "". NAME.csv comes first. Backups and
+// hidden files, such as NAME.csv.bak, NAME.csv~ and ._NAME.csv, are not it.
+std::string find_table(const fs::path& folder, const std::string& name,
+                       Extensions extensions = {".csv", ".tsv", ".txt", ".jsonl", ".parquet"}) {
   std::error_code ignored;
   if (fs::exists(folder / (name + ".csv"), ignored)) return folder / (name + ".csv");
   std::vector<std::string> found;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
-    const std::string file = table::fold(entry.path().filename().string());
-    for (const char* extension : {"csv", "tsv", "txt", "jsonl", "parquet"}) {
-      if (file.starts_with(table::fold(name) + extension)) found.push_back(entry.path());
-    }
+    fs::path file = entry.path().filename();
+    if (has_extension(file, {".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".zip"})) file = file.stem();
+    if (has_extension(file, extensions) && table::fold(file.stem().string()) == table::fold(name) &&
+        std::isalpha(static_cast<unsigned char>(file.string().front())) != 0)
+      found.push_back(entry.path());
   }
   return found.empty() ? "" : std::ranges::min(found);
 }
@@ -41,8 +53,10 @@ TablePaths table_paths(const fs::path& path) {
   const bool is_folder = fs::is_directory(path, ignored);
   if (!is_folder && !table::fold(path.filename().string()).starts_with("edges")) return {path};
   const fs::path folder = is_folder ? path : path.parent_path();
-  return {is_folder ? find_table(folder, "edges") : path.string(), find_table(folder, "nodes"),
-          find_table(folder, "forbidden_turns")};
+  std::string edges = is_folder ? find_table(folder, "edges") : path.string();
+  // Reading one of these tells how to convert it.
+  if (edges.empty()) edges = find_table(folder, "edges", {".shp", ".gpkg", ".feather", ".arrow"});
+  return {edges, find_table(folder, "nodes"), find_table(folder, "forbidden_turns")};
 }
 
 std::string_view text_of(const Row& row, const std::optional<Column>& column) {
@@ -71,15 +85,24 @@ table::BadRows read_nodes(const table::Source& source, NetworkBuilder& builder) 
   return table.bad_rows();
 }
 
-table::BadRows read_edges(const table::Source& source, NetworkBuilder& builder,
-                          std::vector<std::string>& notes) {
+// What the reading of the other tables depends on.
+struct EdgesRead {
+  table::BadRows bad_rows;
+  bool has_geometry_column, has_flow_column;
+};
+
+EdgesRead read_edges(const table::Source& source, NetworkBuilder& builder, std::vector<std::string>& notes) {
   const Wanted id{"edge id", {"edge_id link_id", "id", "fid gid"}};
-  const Wanted from{"start node", {"from_node from_node_id start_node source u", "from"}};
-  const Wanted to{"end node", {"to_node to_node_id end_node target v", "to"}};
-  const Wanted geometry{"geometry", {"geometry", "wkt geom the_geom"}};
-  Table table(source, {id, from, to, geometry});
+  // An undirected table of OSMnx has u and v in any order, and the street's direction in from and to.
+  const Wanted from{"start node", {"from_node from_node_id start_node source", "from", "u"}};
+  const Wanted to{"end node", {"to_node to_node_id end_node target", "to", "v"}};
+  const Wanted geometry{"geometry", {"geometry", "wkt geom the_geom", "geom_way wkb_geometry"}};
+  std::vector<Wanted> wanted = FlowColumns::wanted();
+  wanted.insert(wanted.end(), {id, from, to, geometry});
+  Table table(source, wanted);
   const Column from_column = table.require(from), to_column = table.require(to);
   const auto id_column = table.find(id), shape_column = table.find(geometry);
+  const FlowColumns flow_of(table);
   // A plain "length" may be in degrees or feet, so a geometry is trusted before it.
   const auto length_column = table.find({"length", {"length_m", shape_column ? "" : "length"}});
   const auto highway_column = table.find({"road class", {"highway"}}),
@@ -87,9 +110,14 @@ table::BadRows read_edges(const table::Source& source, NetworkBuilder& builder,
   const auto way_column = table.find({"way id", {"way_id", "osmid osm_id"}});
 
   std::vector<std::size_t> lines;
+  std::vector<Flow> flows;
+  std::size_t closed = 0;
   Jagged<LonLat> shape;
   table.for_each_row([&](const Row& row) {
-    const std::string number = std::to_string(lines.size());
+    const Flow flow = flow_of(row);
+    closed += flow == Flow::kClosed ? 1 : 0;
+    if (flow == Flow::kClosed) return;
+    const std::string number = std::to_string(lines.size() + closed);
     EdgeRecord edge{id_column ? row.id(*id_column) : number, row.id(from_column), row.id(to_column)};
     if (const auto twin = builder.find_edge(edge.id)) {
       throw InputError(
@@ -97,7 +125,8 @@ table::BadRows read_edges(const table::Source& source, NetworkBuilder& builder,
           table.name(), lines[*twin], row.line(), table::excerpt(edge.id));
     }
     if (has_value(row, shape_column)) {
-      if (!parse_lines(row.text(*shape_column), shape)) row.reject(*shape_column, "is not a WKT LINESTRING");
+      if (!parse_lines(row.text(*shape_column), shape))
+        row.reject(*shape_column, "is not a LINESTRING in WKT or WKB");
       edge.shape = shape.values;
     }
     if (has_value(row, length_column)) edge.length = row.number(*length_column);
@@ -110,14 +139,38 @@ table::BadRows read_edges(const table::Source& source, NetworkBuilder& builder,
       throw InputError("{}: {}", row.place(), error.what());
     }
     lines.push_back(row.line());
+    flows.push_back(flow);
   });
   if (lines.empty()) throw InputError("{} has no edges", table.name());
-  if (length_column && table::fold(length_column->name) == "length" &&
-      builder.replace_lengths_unless_metres()) {
+  if (length_column && table::fold(length_column->name) != "length") {
+    builder.check_metres(fmt::format("{}: {}", table.name(), length_column->name));
+  } else if (length_column && builder.replace_lengths_unless_metres()) {
     notes.push_back(fmt::format("{}: {} is not in metres, so lengths are measured between the nodes",
                                 table.name(), length_column->name));
   }
-  return table.bad_rows();
+  if (closed > 0)
+    notes.push_back(fmt::format("{}: left out {} streets that are closed both ways", table.name(), closed));
+  if (const std::size_t added = flow_of.found() ? builder.apply_flows(flows) : 0; added > 0) {
+    notes.push_back(fmt::format("{}: {} two-way streets are listed once; the other direction of each is ID_r",
+                                table.name(), added));
+  }
+  return {table.bad_rows(), shape_column.has_value(), flow_of.found()};
+}
+
+// Read as directed edges, streets that are listed once seldom lead back to where they began.
+void refuse_streets_listed_once(const Network& network, const std::string& name) {
+  constexpr std::size_t kLeastEdges = 100;
+  const std::size_t edges = network.edge_count();
+  if (edges < kLeastEdges ||
+      10 * std::ranges::count(network.u_turns(), 1) > std::ssize(network.data().lengths))
+    return;
+  const std::size_t on_circuits = network.derived<Reach>().edges_on_circuits();
+  if (3 * on_circuits > 2 * edges) return;
+  throw InputError(
+      "{}: only {} of {} edges can be driven back to, so two-way streets seem to be listed once. Add a "
+      "oneway "
+      "column that says yes or no, or give each direction a row",
+      name, on_circuits, edges);
 }
 
 table::BadRows read_turns(const table::Source& source, NetworkBuilder& builder) {
@@ -146,12 +199,9 @@ void write_edges(const Network& network, BufferedFile& file) {
   const Texts& nodes = network.data().node_ids;
   file.text = "edge_id,from_node,to_node,length_m,highway,way_id,name,geometry\n";
   for (Index edge = 0; edge < network.edge_count(); ++edge) {
-    append_fields(file.text,
-                  {network.edge_ids()[edge], text_at(nodes, network.from_node(edge)),
-                   text_at(nodes, network.to_node(edge)), fmt::format("{}", network.length(edge))});
-    for (const std::string_view label : {network.highway(edge), network.way_id(edge), network.name(edge)}) {
-      table::append_label(file.text += ',', label);
-    }
+    append_fields(file.text, {network.edge_ids()[edge], text_at(nodes, network.from_node(edge)),
+                              text_at(nodes, network.to_node(edge)), fmt::format("{}", network.length(edge)),
+                              network.highway(edge), network.way_id(edge), network.name(edge)});
     table::append_field(file.text += ',', network.has_geometry() ? to_wkt(network.shape(edge)) : "");
     file.end_line();
   }
@@ -210,10 +260,20 @@ LoadedNetwork read_network_tables(const table::Source& edges, const std::optiona
   table::BadRows bad;
   std::vector<std::string> notes;
   if (nodes) bad += read_nodes(*nodes, builder);
-  bad += read_edges(edges, builder, notes);
+  const EdgesRead read = read_edges(edges, builder, notes);
+  bad += read.bad_rows;
+  // A graph without coordinates is saved with no nodes and an empty geometry column.
+  if (nodes && !builder.has_geometry() && !read.has_geometry_column) {
+    throw InputError("{} lists no nodes; export it again, or remove it to use the graph without coordinates",
+                     nodes->name());
+  }
   if (forbidden_turns) bad += read_turns(*forbidden_turns, builder);
   std::ranges::move(bad.notes(), std::back_inserter(notes));
-  return {std::move(builder).build(), std::move(notes)};
+  Network network = std::move(builder).build();
+  // Flows and forbidden turns show that directions were thought of. Without coordinates, any graph will do.
+  if (network.has_geometry() && !read.has_flow_column && !forbidden_turns)
+    refuse_streets_listed_once(network, edges.name());
+  return {std::move(network), std::move(notes)};
 }
 
 std::vector<std::string> network_files(const std::string& path) {

@@ -6,6 +6,8 @@
 #include <cctype>
 #include <charconv>
 
+#include "onward/network/wkb.h"
+
 namespace onward {
 namespace {
 
@@ -82,8 +84,9 @@ std::string why_not_degrees(LonLat place) {
                          : "if these are projected metres, convert them to WGS 84 (EPSG:4326)");
 }
 
-bool parse_lines(std::string_view text, Jagged<LonLat>& lines) {
+std::optional<Geometry> parse_lines(std::string_view text, Jagged<LonLat>& lines) {
   lines.clear();
+  if (text.starts_with('0') || text.starts_with("\\x")) return parse_hex_wkb(text, lines);
   const std::size_t body = std::min(text.find_first_of("(["), text.size());
   std::string kind;
   for (const unsigned char c : text.substr(0, body)) {
@@ -92,7 +95,9 @@ bool parse_lines(std::string_view text, Jagged<LonLat>& lines) {
   }
   const bool wkt =
       kind.starts_with("POINT") || kind.starts_with("LINESTRING") || kind.starts_with("MULTILINESTRING");
-  return (wkt || kind.empty()) && LineScanner(!wkt, lines).scan(text.substr(body));
+  if (!(wkt || kind.empty()) || !LineScanner(!wkt, lines).scan(text.substr(body))) return std::nullopt;
+  const bool bare_pair = lines.values.size() == 1 && text.find_first_of("([", body + 1) == text.npos;
+  return (wkt ? kind.starts_with("POINT") : bare_pair) ? Geometry::kPoint : Geometry::kLine;
 }
 
 std::string to_wkt(std::span<const LonLat> line) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -64,9 +65,13 @@ inline bool in_degrees(LonLat place) { return std::abs(place.lon) <= 180 && std:
 // Says why a place that is not in_degrees() cannot be used, and the remedy.
 std::string why_not_degrees(LonLat place);
 
-// Replaces `lines` by those of a WKT POINT, LINESTRING or MULTILINESTRING, or of JSON coordinates such as
-// [[lon, lat], ...]. Heights are dropped. Returns false for any other text.
-bool parse_lines(std::string_view text, Jagged<LonLat>& lines);
+// A line may also have just one point, or none.
+enum class Geometry : std::uint8_t { kPoint, kLine };
+
+// Replaces `lines` by those of a point, line or multi-line in WKT or hexadecimal WKB, or of coordinates such
+// as
+// [[lon, lat], ...] or [(lon, lat), ...]. Heights are dropped. Returns nothing for any other text.
+std::optional<Geometry> parse_lines(std::string_view text, Jagged<LonLat>& lines);
 
 std::string to_wkt(std::span<const LonLat> line);
 

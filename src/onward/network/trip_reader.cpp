@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "onward/network/plausible_times.h"
 #include "onward/table/text.h"
 
 namespace onward {
@@ -41,17 +42,33 @@ struct Fit {
 
 }  // namespace
 
+table::Wanted wanted_vehicle(const TripOptions& options) {
+  return {"vehicle id",
+          {"vehicle_id vehicle", "taxi_id car_id truck_id bus_id cab_id taxi",
+           "device_id unit_id tracker_id device imei", "vin plate license_plate", "driver_id driver",
+           "user_id uid"},
+          "--vehicle",
+          options.vehicle};
+}
+
+std::string_view vehicle_of(const table::Row& row, const std::optional<table::Column>& column) {
+  return column && !table::means_nobody(row.text(*column)) ? row.text(*column) : "";
+}
+
 Json TripCounts::summary() const {
-  return {{"bad_rows", bad_rows.count},
-          {"unknown_edges", unknown_edges},
-          {"gaps", gaps},
-          {"forbidden_turns", forbidden_turns},
-          {"too_short", too_short}};
+  return {{"bad_rows", bad_rows.count},         {"unknown_edges", unknown_edges}, {"gaps", gaps},
+          {"forbidden_turns", forbidden_turns}, {"too_short", too_short},         {"copied_rows", copies},
+          {"far_off_times", far_off_times}};
 }
 
 std::vector<std::string> TripCounts::notes() const {
   std::vector<std::string> lines = bad_rows.notes();
   lines.insert(lines.end(), examples.begin(), examples.end());
+  if (copies > 0)
+    lines.push_back(fmt::format("{} rows of trips were exported twice, and count once", copies));
+  if (far_off_times > 0)
+    lines.push_back(
+        fmt::format("{} start times lie far from all others, and are taken for missing", far_off_times));
   if (unknown_edges + gaps + forbidden_turns + too_short > 0) {
     lines.push_back(
         fmt::format("Trips were split or dropped at {} unknown edges, {} gaps and {} forbidden turns; {} "
@@ -62,7 +79,7 @@ std::vector<std::string> TripCounts::notes() const {
 }
 
 std::vector<table::Wanted> TripColumns::wanted(const TripOptions& options) {
-  return {wanted_edges(options), wanted_id(options), wanted_start(options)};
+  return {wanted_edges(options), wanted_id(options), wanted_vehicle(options), wanted_start(options)};
 }
 
 bool TripColumns::holds_trips(const table::Table& table, const TripOptions& options) {
@@ -72,8 +89,10 @@ bool TripColumns::holds_trips(const table::Table& table, const TripOptions& opti
 TripColumns::TripColumns(const table::Table& table, const TripOptions& options)
     : edges(table.require(wanted_edges(options))),
       id(table.find(wanted_id(options))),
+      vehicle(table.find(wanted_vehicle(options))),
       map(table.find({"map", {"map"}})),
-      time(table.find(wanted_start(options))) {
+      time(table.find(wanted_start(options))),
+      all(table.columns()) {
   if (time) times.emplace(table, *time, options.time_format);
 }
 
@@ -84,6 +103,25 @@ std::string TripColumns::id_of(const table::Row& row) const {
 double TripColumns::start_time_of(const table::Row& row) const {
   if (!time || row.text(*time).empty() || table::means_missing(row.text(*time))) return kNoTime;
   return table::to_seconds((*times)(row));
+}
+
+bool TripCopies::is_copy(const TripColumns& columns, const table::Row& row) {
+  const double time = columns.start_time_of(row);
+  exact_clock_ = exact_clock_ || (!std::isnan(time) && std::fmod(time, 60) != 0);
+  const bool named = columns.id && !table::means_nobody(row.text(*columns.id));
+  const bool seen = !seen_.insert(row.fingerprint(columns.all)).second;
+  return seen && (named || (exact_clock_ && !std::isnan(time)));
+}
+
+std::size_t forget_far_off_times(std::span<double> times) {
+  const PlausibleTimes plausible(times);
+  std::size_t count = 0;
+  for (double& time : times) {
+    if (std::isnan(time) || plausible.holds(time)) continue;
+    time = kNoTime;
+    ++count;
+  }
+  return count;
 }
 
 TripReader::TripReader(const Network& network, TripOptions options)
@@ -106,8 +144,13 @@ void TripReader::read(table::Table& table) {
     row.list(columns.edges, ids);
     route.clear();
     for (const std::string_view id : ids) route.push_back(network_.edge_ids().find(id).value_or(kNoEdge));
-    std::string fault = add(columns.id_of(row), route, columns.start_time_of(row));
+    const std::string id = columns.id_of(row);
     fit.add(network_, route, !options_.ends_only || route.size() > 2);
+    if (!options_.ends_only && copies_.is_copy(columns, row)) {
+      ++counts.copies;
+      return;
+    }
+    std::string fault = add(id, route, columns.start_time_of(row), vehicle_of(row, columns.vehicle));
     if (fault.empty() || counts.examples.size() >= table::BadRows::kMaxExamples) return;
     if (const auto unknown = std::ranges::find(route, kNoEdge); unknown != route.end()) {
       fault = fmt::format("edge {} is not in the network", table::excerpt(ids[unknown - route.begin()]));
@@ -123,13 +166,14 @@ void TripReader::read(table::Table& table) {
   }
 }
 
-std::string TripReader::add(std::string_view id, std::span<const Index> route, double start_time) {
+std::string TripReader::add(std::string_view id, std::span<const Index> route, double start_time,
+                            std::string_view vehicle) {
   if (options_.ends_only) return add_ends(id, route, start_time);
   std::string fault;
   const std::size_t trips_before = trips.size();
   std::vector<Index> piece;
   const auto end_piece = [&] {
-    if (piece.size() > 1) trips.add(id, piece, start_time);
+    if (piece.size() > 1) trips.add(id, piece, start_time, vehicle);
     piece.clear();
   };
   for (const Index edge : route) {

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/base/buffered_file.h"
+#include "onward/table/audit.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
 
@@ -71,6 +72,23 @@ void write_csv(BufferedFile& file, const Network& network, const Trips& trips,
 
 }  // namespace
 
+bool Trips::continues(std::size_t row) const {
+  return row > 0 && id(row) == id(row - 1) && vehicle(row) == vehicle(row - 1) &&
+         !table::means_nobody(id(row));
+}
+
+Json TripColumn::at(std::size_t row) const {
+  if (const auto* texts = std::get_if<Texts>(&values)) return text_at(*texts, row);
+  const double number = std::get<0>(values)[row];
+  if (!std::isfinite(number)) return nullptr;
+  if (type == Type::kBoolean) return number != 0;
+  return type == Type::kInteger ? Json(std::llround(number)) : Json(number);
+}
+
+void add_vehicle_column(const Trips& trips, std::vector<TripColumn>& columns) {
+  if (!trips.vehicles.values.empty()) columns.push_back({"vehicle_id", trips.vehicles});
+}
+
 std::string format_seconds(double time) {
   return std::isnan(time) ? "" : fmt::format("{}", std::round(time * 1000) / 1000);
 }
@@ -80,11 +98,7 @@ Json trip_feature(const Network& network, const Trips& trips, const std::vector<
   Json properties{{"trip_id", trips.id(row)}};
   if (!std::isnan(trips.start_times[row])) properties["start_time"] = trips.start_times[row];
   properties["edges"] = edge_list(network, trips.edges[row]);
-  for (const TripColumn& column : columns) {
-    const auto* texts = std::get_if<Texts>(&column.values);
-    properties[column.name] =
-        texts != nullptr ? Json(text_at(*texts, row)) : Json(std::get<0>(column.values)[row]);
-  }
+  for (const TripColumn& column : columns) properties[column.name] = column.at(row);
   return {{"type", "Feature"},
           {"properties", std::move(properties)},
           {"geometry", line_string(network, trips.edges[row])}};

@@ -12,6 +12,12 @@ namespace {
 constexpr float kLeastSurprise = 0.7f;
 constexpr std::size_t kLeastBand = 80, kMostBands = 8;
 
+// What a model stores in place of a threshold, since JSON has no infinity.
+constexpr float kNeverPassed = std::numeric_limits<float>::max();
+
+// So many trips hold one to flag. With fewer, the threshold would be whatever the worst of them scored.
+double least_trips(const Model& model) { return std::ceil(1 / model.settings().flagged_share); }
+
 // Surprise builds up along any long stretch, so it is weighed against the number of turns. It counts in full
 // once the detour adds a fifth to the trip.
 double detour_score(double surprise, std::size_t turns, double added_share) {
@@ -102,6 +108,7 @@ std::vector<Assessment> assess(const Model& model, const Jagged<Index>& trips) {
 }
 
 std::vector<Threshold> detour_thresholds(const Model& model, const Jagged<Index>& trips) {
+  if (trips.size() < least_trips(model)) return {{0, kNeverPassed}};
   std::vector<Threshold> points;
   for (const Assessment& assessment : assess(model, trips))
     points.push_back({static_cast<float>(model.network->length(trips[points.size()])),
@@ -109,7 +116,8 @@ std::vector<Threshold> detour_thresholds(const Model& model, const Jagged<Index>
   std::ranges::stable_sort(points, {}, &Threshold::from_metres);
 
   std::vector<Threshold> thresholds;
-  const std::size_t bands = std::clamp<std::size_t>(points.size() / kLeastBand, 1, kMostBands);
+  const std::size_t bands = std::clamp<std::size_t>(
+      points.size() / std::max<double>(kLeastBand, least_trips(model)), 1, kMostBands);
   for (std::size_t i = 0; i < bands; ++i) {
     const std::span band(points.begin() + points.size() * i / bands,
                          points.begin() + points.size() * (i + 1) / bands);
@@ -124,9 +132,21 @@ std::vector<Threshold> detour_thresholds(const Model& model, const Jagged<Index>
 double threshold_for(const Model& model, double metres) {
   if (model.thresholds.empty())
     throw InputError("this is a checkpoint, which has no threshold for detours yet; finish its training");
+  if (model.thresholds[0].score == kNeverPassed) return std::numeric_limits<double>::infinity();
   return std::prev(std::ranges::upper_bound(model.thresholds.begin() + 1, model.thresholds.end(), metres, {},
                                             &Threshold::from_metres))
       ->score;
+}
+
+std::string why_no_flags(const Model& model) {
+  if (model.thresholds.empty() || model.thresholds[0].score != kNeverPassed) return "";
+  const double share = model.settings().flagged_share;
+  if (share == 0) return "no trip is flagged, as flagged_share is 0";
+  return fmt::format(
+      "no trip is flagged, as it takes {} validation trips to tell the worst {:.3g}%; rank by detour_score, "
+      "or "
+      "train with more trips or a larger validation_share",
+      least_trips(model), 100 * share);
 }
 
 }  // namespace onward::routes

@@ -21,7 +21,10 @@ struct Assessment {
 std::vector<Assessment> assess(const Model& model, const Jagged<Index>& trips);
 
 // Thresholds that the settings' flagged_share of these trips pass, among the short ones as among the long.
+// If the trips are too few for that, the threshold is infinite.
 std::vector<Threshold> detour_thresholds(const Model& model, const Jagged<Index>& trips);
 double threshold_for(const Model& model, double metres);
+// For people, or "" if the model does flag trips.
+std::string why_no_flags(const Model& model);
 
 }  // namespace onward::routes

@@ -96,7 +96,8 @@ TripInput trips_on_grid(const Grid& grid, const Network& network, const TraceInp
       if (are_neighbours(cells[i - 1], cells[i]))
         moves.push_back(network.edge_ids().find(move_id(cells[i - 1], cells[i])).value_or(kNoEdge));
     }
-    reader.add(input.traces.id(row), moves, trace.empty() ? kNoTime : trace.front().time);
+    reader.add(input.traces.id(row), moves, trace.empty() ? kNoTime : trace.front().time,
+               input.traces.vehicle(row));
   }
   if (reader.trips.size() == 0)
     throw InputError(

@@ -11,9 +11,16 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-RouteTable table_with(std::initializer_list<const char*> names) {
+constexpr auto kInteger = TripColumn::Type::kInteger, kBoolean = TripColumn::Type::kBoolean;
+
+struct Heading {
+  const char* name;
+  TripColumn::Type type = TripColumn::Type::kNumber;
+};
+
+RouteTable table_with(std::initializer_list<Heading> headings) {
   RouteTable table;
-  for (const char* name : names) table.columns.push_back({name, Numbers()});
+  for (const auto [name, type] : headings) table.columns.push_back({name, Numbers(), type});
   return table;
 }
 
@@ -24,7 +31,8 @@ void add_numbers(RouteTable& table, const Numbers& numbers) {
 }
 
 RouteTable table_of_plans() {
-  return table_with({"rank", "probability", "log_probability", "length_m", "fallback"});
+  return table_with(
+      {{"rank", kInteger}, {"probability"}, {"log_probability"}, {"length_m"}, {"fallback", kBoolean}});
 }
 
 void add_plan(RouteTable& table, const Network& network, std::string_view id, const Plan& plan, double rank) {
@@ -54,11 +62,7 @@ Json RouteTable::rows(const Network& network) const {
   for (std::size_t row = 0; row < trips.size(); ++row) {
     Json& object = objects.emplace_back(
         Json{{"trip_id", trips.id(row)}, {"edges", edge_ids(network, trips.edges[row])}});
-    for (const TripColumn& column : columns) {
-      const auto* texts = std::get_if<Texts>(&column.values);
-      object[column.name] =
-          texts != nullptr ? Json(text_at(*texts, row)) : Json(std::get<Numbers>(column.values)[row]);
-    }
+    for (const TripColumn& column : columns) object[column.name] = column.at(row);
   }
   return objects;
 }
@@ -115,8 +119,10 @@ Json summarise_plans(const RouteTable& plans) {
 }
 
 Scores score_trips(const Model& model, const Trips& trips) {
-  Scores scores{table_with({"length_m", "nll", "detour_score", "threshold", "flagged", "extra_m"}),
-                table_with({"leaves", "rejoins", "extra_m", "detour_score"})};
+  Scores scores{
+      table_with(
+          {{"length_m"}, {"nll"}, {"detour_score"}, {"threshold"}, {"flagged", kBoolean}, {"extra_m"}}),
+      table_with({{"leaves", kInteger}, {"rejoins", kInteger}, {"extra_m"}, {"detour_score"}})};
   scores.trips.trips = trips;
   Texts spans;
   for (Assessment& assessment : assess(model, trips.edges)) {
@@ -132,7 +138,8 @@ Scores score_trips(const Model& model, const Trips& trips) {
                           detour.extra_metres);
       extra += detour.extra_metres;
       scores.detours.trips.add(trips.id(row),
-                               trips.edges[row].subspan(detour.leaves, detour.rejoins - detour.leaves + 1));
+                               trips.edges[row].subspan(detour.leaves, detour.rejoins - detour.leaves + 1),
+                               kNoTime, trips.vehicle(row));
       add_numbers(scores.detours,
                   {detour.leaves + 1.0, detour.rejoins + 1.0, detour.extra_metres, detour.score});
     }
@@ -141,15 +148,19 @@ Scores score_trips(const Model& model, const Trips& trips) {
                 {metres, assessment.nll, assessment.score, threshold, list.empty() ? 0.0 : 1.0, extra});
   }
   scores.trips.columns.push_back({"detours", std::move(spans)});
+  for (RouteTable* table : {&scores.trips, &scores.detours}) add_vehicle_column(table->trips, table->columns);
+  scores.why_no_flags = why_no_flags(model);
   return scores;
 }
 
 Json Scores::summary() const {
-  return {{"trips", trips.trips.size()},
-          {"nll_per_trip", trips.total("nll") / trips.trips.size()},
-          {"flagged", std::lround(trips.total("flagged"))},
-          {"detours", detours.trips.size()},
-          {"extra_m", trips.total("extra_m")}};
+  Json fields{{"trips", trips.trips.size()},
+              {"nll_per_trip", trips.total("nll") / trips.trips.size()},
+              {"flagged", std::lround(trips.total("flagged"))},
+              {"detours", detours.trips.size()},
+              {"extra_m", trips.total("extra_m")}};
+  if (!why_no_flags.empty()) fields["no_flags"] = why_no_flags;
+  return fields;
 }
 
 }  // namespace onward::routes

@@ -24,10 +24,12 @@ RouteTable sample_trips(const Model& model, std::span<const Ends> pairs, std::ui
 Json summarise_plans(const RouteTable& plans);
 
 struct Scores {
-  // Columns: length_m, nll, detour_score, threshold, flagged, extra_m, detours.
+  // Columns: length_m, nll, detour_score, threshold, flagged, extra_m, detours. Both tables end with
+  // vehicle_id if it is known.
   RouteTable trips;
   // Each flagged detour as a route. Columns: leaves, rejoins, extra_m, detour_score.
   RouteTable detours;
+  std::string why_no_flags = {};  // If the model has no threshold.
 
   Json summary() const;
 };

@@ -1,0 +1,62 @@
+#include "onward/network/flow.h"
+
+#include <algorithm>
+
+#include "onward/table/text.h"
+
+namespace onward {
+namespace {
+
+const table::Wanted kCost{"cost", {"cost"}}, kReverseCost{"reverse cost", {"reverse_cost", "rcost"}};
+const table::Wanted kOneway{"direction", {"directed", "oneway", "is_oneway", "dir_flag"}};
+
+// pgRouting closes a direction by a negative cost, and osm2po by a million.
+bool is_open(const table::Row& row, const table::Column& cost) {
+  if (table::means_missing(row.text(cost)) || table::fold(row.text(cost)).starts_with("inf")) return false;
+  const double value = row.number(cost);
+  return value >= 0 && value < 1e6;
+}
+
+}  // namespace
+
+std::optional<Flow> parse_oneway(std::string_view text) {
+  const std::string word = table::fold(text);
+  const auto among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+  };
+  if (table::means_missing(text) || word == "unknown") return Flow::kUntagged;
+  const std::optional<double> number = table::parse_number(text);
+  if (number == 1 || among({"yes", "y", "true", "t", "ft", "forward"})) return Flow::kForward;
+  if (number == -1 || among({"reverse", "reversed", "tf", "backward"})) return Flow::kBackward;
+  if (number == 0 || among({"no", "n", "false", "f", "both", "alternating"})) return Flow::kBoth;
+  if (word == "reversible") return Flow::kClosed;
+  // OSMnx lists the values of the ways that it merged. It has a row for each direction that is open.
+  return text.starts_with('[') ? std::optional(Flow::kForward) : std::nullopt;
+}
+
+std::vector<table::Wanted> FlowColumns::wanted() { return {kCost, kReverseCost, kOneway}; }
+
+FlowColumns::FlowColumns(const table::Table& table) : reverse_cost_(table.find(kReverseCost)) {
+  if (reverse_cost_) {
+    cost_ = table.find(kCost);
+  } else if (oneway_ = table.find(kOneway); oneway_) {
+    lettered_ = std::ranges::count(table.sample(*oneway_), "B") > 0;
+  }
+}
+
+Flow FlowColumns::operator()(const table::Row& row) const {
+  if (reverse_cost_) {
+    const bool forward = !cost_ || is_open(row, *cost_);
+    if (is_open(row, *reverse_cost_)) return forward ? Flow::kBoth : Flow::kBackward;
+    return forward ? Flow::kForward : Flow::kClosed;
+  }
+  if (!oneway_) return Flow::kForward;
+  const std::string_view text = row.text(*oneway_);
+  if (lettered_ && (text == "B" || text == "F" || text == "T"))
+    return text == "B" ? Flow::kBoth : text == "F" ? Flow::kForward : Flow::kBackward;
+  if (const auto flow = parse_oneway(text)) return *flow;
+  throw InputError("{}: {} {} is not a direction; write yes, no, or -1 for against the order of the nodes",
+                   row.place(), oneway_->name, table::excerpt(text));
+}
+
+}  // namespace onward
