@@ -133,7 +133,7 @@ def rounded(step):
 def test_fixes_that_were_exported_twice_count_once(routes, table, step):
     fixes = rounded(step)
     assert routes(table(fixes + fixes), copied_fixes=len(fixes)) == ROUTES
-    assert routes(table(fixes[:105]), table(fixes[70:], name="b.csv"), copied_fixes=35) == ROUTES
+    assert routes(table(fixes[:108]), table(fixes[70:], name="b.csv"), copied_fixes=38) == ROUTES
 
 
 def test_whole_traces_that_were_exported_twice_count_once(routes, table, tmp_path):
@@ -145,6 +145,8 @@ def test_whole_traces_that_were_exported_twice_count_once(routes, table, tmp_pat
 def test_real_repeats_stay(routes, table):
     there_and_back = [("t", x, y, 0) for x, y in LINES[0] + LINES[0][-2::-1]]
     routes(table(there_and_back), copied_fixes=0)
+    waiting = [("t", x, y, 0) for x, y in LINES[0][:1] * 3 + LINES[0]]
+    routes(table(waiting), copied_fixes=0)
     assert routes(table([[line] for line in LINES[:1] * 3], ["geometry"])) == ROUTES[:1] * 3
     next_month = [(trip, x, y, time + 30 * DAY) for trip, x, y, time in FIXES]
     assert routes(table(FIXES), table(next_month, name="b.csv")) == ROUTES * 2
@@ -186,6 +188,13 @@ def test_vehicles_in_a_column_of_unknown_name_are_refused(onward, command, route
     assert sorted(routes(gps, "--vehicle", "truck")) == sorted(ROUTES)
 
 
+def test_vehicles_that_share_a_log_for_part_of_the_time_are_refused(onward, command, table):
+    together = [
+        (x, y, time - trace[0][2] + FIXES[0][3] - DAY) for trace in TRACES[:4] for x, y, time in trace
+    ]
+    assert "--vehicle" in onward.refusal(*command, table(together + [fix[1:] for fix in FIXES], HEADER[1:]))
+
+
 def test_matched_trips_that_were_exported_twice_count_once(onward, command, split, table, tmp_path):
     files = table(MATCHED[:15], MATCHED_HEADER), table(MATCHED[10:], MATCHED_HEADER, "b.csv")
     assert sum(map(len, split(*files))) == 20
@@ -210,3 +219,16 @@ def test_a_small_fleet_gets_no_flags_and_the_reason(onward, command, table, tmp_
     summary = onward.json("routes", "score", tmp_path / "m.onward", scored, "-o", tmp_path / "scores.csv")
     assert summary["flagged"] == 0 and "34 validation trips" in summary["no_flags"]
     assert any(float(row["detour_score"]) > 0 for row in rows_of(tmp_path / "scores.csv"))
+
+
+@pytest.mark.parametrize(
+    ("start", "kind"),
+    [(b"\0\0\x27\x0a", "shapefile"), (b"SQLite format 3\0", "GeoPackage"), (b"ARROW1", "Feather")],
+)
+def test_a_binary_gis_file_is_named(onward, command, tmp_path, start, kind):
+    (tmp_path / "gis").mkdir()
+    path = tmp_path / "gis/edges.shp"
+    path.write_bytes(start + bytes(100))
+    assert kind in onward.refusal(*command, path)
+    for source in (path, path.parent):
+        assert kind in onward.refusal("routes", "network", source, "-o", tmp_path / "net")

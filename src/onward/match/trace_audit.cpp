@@ -20,34 +20,50 @@ std::span<Fix> first_period(std::span<Fix> trace) {
   return trace;
 }
 
-// Under a coarse clock a vehicle may come back to a place within one tick, but not take the same step again.
-std::vector<bool> copies_among(std::span<const Fix> ties) {
-  std::vector<bool> copied(ties.size());
-  std::set<std::array<double, 4>> steps;
-  for (std::size_t i = 1; i < ties.size(); ++i) {
-    const LonLat from = ties[i - 1].place, to = ties[i].place;
-    if (from == to) {
-      copied[i] = true;
-    } else if (!steps.insert({from.lon, from.lat, to.lon, to.lat}).second) {
-      copied[i - 1] = copied[i] = true;
+// Fixes of the same time and place. Under a coarse clock, those of a vehicle that stands are real.
+class Repeats {
+ public:
+  explicit Repeats(std::span<const Fix> trace) : trace_(trace), repeated_(trace.size()) {
+    for (std::size_t begin = 0, end = 1; begin < trace.size(); begin = end++) {
+      while (end < trace.size() && trace[end].time == trace[begin].time) ++end;
+      if (end > begin + 1) mark_ties(begin, end);
     }
   }
-  return copied;
-}
+
+  bool is_copy(std::size_t fix) const { return repeated_[fix] && (!coarse_clock_ || repeats_a_drive_); }
+
+ private:
+  // A vehicle may come back to a place within one tick, but not take the same step again.
+  void mark_ties(std::size_t begin, std::size_t end) {
+    constexpr double kJitter = 50;  // Metres.
+    std::set<std::array<double, 4>> steps;
+    std::optional<LonLat> first_repeat;
+    for (std::size_t i = begin + 1; i < end; ++i) {
+      const LonLat from = trace_[i - 1].place, to = trace_[i].place;
+      repeated_[i] = from == to;
+      if (from == to) continue;
+      coarse_clock_ = true;
+      if (steps.insert({from.lon, from.lat, to.lon, to.lat}).second) continue;
+      repeated_[i - 1] = repeated_[i] = true;
+      if (!first_repeat) first_repeat = from;
+      repeats_a_drive_ = repeats_a_drive_ || distance(*first_repeat, to) > kJitter;
+    }
+  }
+
+  std::span<const Fix> trace_;
+  std::vector<bool> repeated_;
+  bool coarse_clock_ = false, repeats_a_drive_ = false;
+};
 
 }  // namespace
 
 std::span<Fix> without_copies(std::span<Fix> trace) {
   if (std::ranges::all_of(trace, [](const Fix& fix) { return std::isnan(fix.time); }))
     return first_period(trace);
+  const Repeats repeats(trace);
   std::size_t kept = 0;
-  for (std::size_t begin = 0, end = 1; begin < trace.size(); begin = end++) {
-    while (end < trace.size() && trace[end].time == trace[begin].time) ++end;
-    const std::vector copied =
-        end > begin + 1 ? copies_among(trace.subspan(begin, end - begin)) : std::vector<bool>();
-    for (std::size_t i = begin; i < end; ++i) {
-      if (i == begin || !copied[i - begin]) trace[kept++] = trace[i];
-    }
+  for (std::size_t i = 0; i < trace.size(); ++i) {
+    if (!repeats.is_copy(i)) trace[kept++] = trace[i];
   }
   return trace.first(kept);
 }

@@ -233,17 +233,17 @@ std::vector<std::span<Fix>> TraceReader::put_in_order(Jagged<Fix>& grouped, cons
   return traces;
 }
 
-void TraceReader::refuse_mixed_vehicles(std::span<const std::span<Fix>> traces) const {
-  std::size_t all = 0, mixed = 0;
+// Trip by trip, since vehicles that share a log may be on the road together for only a part of it.
+void TraceReader::refuse_mixed_vehicles(const Traces& traces) const {
+  const std::size_t all = traces.fixes.values.size();
+  std::size_t mixed = 0;
   std::string_view example;
   for (std::size_t i = 0; i < traces.size(); ++i) {
-    all += traces[i].size();
-    const Group& group = groups_[i];
-    const bool vouched_for =
-        !options_.vehicle.empty() && !group.vehicle.empty() && !table::is_sentinel(group.vehicle);
-    if (group.kind == Kind::kTrack || vouched_for || !mixes_vehicles(traces[i])) continue;
-    mixed += traces[i].size();
-    example = group.id;
+    const std::string_view vehicle = traces.vehicle(i);
+    const bool vouched_for = !options_.vehicle.empty() && !vehicle.empty() && !table::is_sentinel(vehicle);
+    if (vouched_for || !mixes_vehicles(traces.fixes[i])) continue;
+    mixed += traces.fixes[i].size();
+    example = traces.id(i);
   }
   if (10 * mixed <= all) return;
   throw InputError(
@@ -284,7 +284,6 @@ TraceInput TraceReader::finish() && {
   });
   fixes_ = std::vector<Fix>();
   const std::vector<std::span<Fix>> ordered = put_in_order(grouped, plausible);
-  refuse_mixed_vehicles(ordered);
   if (!options_.cut_minutes) refuse_placeholder(ordered);
 
   Traces traces;
@@ -305,6 +304,9 @@ TraceInput TraceReader::finish() && {
                  group.vehicle);
     }
   }
+  // Lines and tracks have no column that could tell vehicles apart.
+  if (std::ranges::any_of(groups_, [](const Group& group) { return group.kind != Kind::kTrack; }))
+    refuse_mixed_vehicles(traces);
   for (Fix& fix : traces.fixes.values) {
     if (!plausible.holds(fix.time)) fix.time = kNoTime;
   }

@@ -75,7 +75,7 @@ class TraceReader {
   bool runs_newest_first(std::size_t first_fix, const std::string& name) const;
   void join_overlaps();
   std::vector<std::span<Fix>> put_in_order(Jagged<Fix>& grouped, const PlausibleTimes& plausible);
-  void refuse_mixed_vehicles(std::span<const std::span<Fix>> traces) const;
+  void refuse_mixed_vehicles(const Traces& traces) const;
   void refuse_placeholder(std::span<const std::span<Fix>> traces) const;
 
   TripOptions options_;

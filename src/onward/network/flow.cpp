@@ -20,16 +20,14 @@ bool is_open(const table::Row& row, const table::Column& cost) {
 }  // namespace
 
 std::optional<Flow> parse_oneway(std::string_view text) {
-  const std::string word = table::fold(text);
-  const auto among = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-  };
-  if (table::means_missing(text) || word == "unknown") return Flow::kUntagged;
+  if (table::means_missing(text) || table::is_among(text, {"unknown"})) return Flow::kUntagged;
   const std::optional<double> number = table::parse_number(text);
-  if (number == 1 || among({"yes", "y", "true", "t", "ft", "forward"})) return Flow::kForward;
-  if (number == -1 || among({"reverse", "reversed", "tf", "backward"})) return Flow::kBackward;
-  if (number == 0 || among({"no", "n", "false", "f", "both", "alternating"})) return Flow::kBoth;
-  if (word == "reversible") return Flow::kClosed;
+  if (number == 1 || table::is_among(text, {"yes", "y", "true", "t", "ft", "forward"})) return Flow::kForward;
+  if (number == -1 || table::is_among(text, {"reverse", "reversed", "tf", "backward"}))
+    return Flow::kBackward;
+  if (number == 0 || table::is_among(text, {"no", "n", "false", "f", "both", "alternating"}))
+    return Flow::kBoth;
+  if (table::is_among(text, {"reversible"})) return Flow::kClosed;
   // OSMnx lists the values of the ways that it merged. It has a row for each direction that is open.
   return text.starts_with('[') ? std::optional(Flow::kForward) : std::nullopt;
 }

@@ -22,9 +22,7 @@ using table::Wanted;
 using Extensions = std::initializer_list<std::string_view>;
 
 bool has_extension(const fs::path& file, Extensions extensions) {
-  std::string extension = file.extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return std::ranges::find(extensions, extension) != extensions.end();
+  return table::is_among(file.extension().string(), extensions);
 }
 
 // The table of that name in any letter case, perhaps compressed, or "". NAME.csv comes first. Backups and
@@ -157,15 +155,20 @@ EdgesRead read_edges(const table::Source& source, NetworkBuilder& builder, std::
   return {table.bad_rows(), shape_column.has_value(), flow_of.found()};
 }
 
-// Read as directed edges, streets that are listed once seldom lead back to where they began.
+bool has_opposite(const Network& network, Index edge) {
+  return std::ranges::any_of(network.successors()[edge],
+                             [&](Index next) { return network.to_node(next) == network.from_node(edge); });
+}
+
+// Read as directed edges, streets that are listed once are all one-way, and many lead nowhere.
 void refuse_streets_listed_once(const Network& network, const std::string& name) {
   constexpr std::size_t kLeastEdges = 100;
   const std::size_t edges = network.edge_count();
-  if (edges < kLeastEdges ||
-      10 * std::ranges::count(network.u_turns(), 1) > std::ssize(network.data().lengths))
-    return;
+  std::size_t two_way = 0;
+  for (Index edge = 0; edge < edges; ++edge) two_way += has_opposite(network, edge) ? 1 : 0;
+  if (edges < kLeastEdges || 10 * two_way > edges) return;
   const std::size_t on_circuits = network.derived<Reach>().edges_on_circuits();
-  if (3 * on_circuits > 2 * edges) return;
+  if (10 * on_circuits > 9 * edges) return;
   throw InputError(
       "{}: only {} of {} edges can be driven back to, so two-way streets seem to be listed once. Add a "
       "oneway "
