@@ -211,7 +211,7 @@ std::vector<std::span<Fix>> TraceReader::put_in_order(Jagged<Fix>& grouped, cons
     // A clock that was wrong throughout still orders its own fixes.
     const bool partly_dated = std::ranges::any_of(fixes, is_dated) && !std::ranges::all_of(fixes, is_dated);
     if (partly_dated && group.kind != Kind::kTrack) {
-      const std::size_t lost = std::ranges::stable_partition(fixes, is_dated).size();
+      const std::size_t lost = fixes.end() - std::stable_partition(fixes.begin(), fixes.end(), is_dated);
       if (undated.count == 0)
         undated.examples = {
             fmt::format("a fix of {} has no time, or one far from all others", table::excerpt(group.id))};
