@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "onward/base/parallel.h"
 #include "onward/sessions/baselines/session_knn.h"
 #include "onward/sessions/curriculum.h"
 #include "onward/sessions/evaluate.h"
@@ -28,15 +29,30 @@ Figures evaluate_method(const History& history, const Method& method, const Jagg
   return evaluate(ranker, clicks, sessions);
 }
 
-// What followed the last item, weighted by 1 / distance.
-Method sequential_rules(const History& history) {
+// What followed the last item, weighted by 1 / distance. That is worked out once for each item of the
+// sessions.
+Method sequential_rules(const History& history, const Jagged<Index>& sessions) {
   constexpr std::size_t kReach = 10, kRecentClicks = 10'000;
-  return [=, &history](Tally& items, Prefix session) {
-    const std::span<const History::Click> clicks = history.clicks_on(session.back());
+  std::vector<bool> asked(history.item_count());
+  for (const Index item : sessions.values) {
+    if (item < asked.size()) asked[item] = true;
+  }
+  std::vector<std::vector<Scored>> rules(asked.size());
+  parallel_tasks(rules.size(), [&](std::size_t item) {
+    if (!asked[item]) return;
+    thread_local Tally items;
+    items.restart(history.item_count());
+    const std::span<const History::Click> clicks = history.clicks_on(item);
     for (const History::Click& click : clicks.last(std::min(clicks.size(), kRecentClicks))) {
       const Prefix later = history.session(click.session).subspan(click.position + 1);
       for (std::size_t i = 0; i < std::min(later.size(), kReach); ++i) items.add(later[i], 1.0f / (i + 1));
     }
+    for (const Scored& best : history.rank(items, kCutOff + 1)) {
+      if (items.has(best.row)) rules[item].push_back({best.row, items.sum(best.row)});
+    }
+  });
+  return [rules = std::move(rules)](Tally& items, Prefix session) {
+    for (const auto& [item, sum] : rules[session.back()]) items.add(item, sum);
   };
 }
 
@@ -66,7 +82,7 @@ Json evaluate_baselines(const clicks::Log& training, const clicks::Log& test) {
     return to_json(evaluate_method(history, method, sessions));
   };
   Json result{{"popularity", figures([](Tally&, Prefix) {})},
-              {"sequential_rules", figures(sequential_rules(history))},
+              {"sequential_rules", figures(sequential_rules(history, sessions))},
               {"session_knn", figures(session_knn(history, settings))}};
   result["session_knn"]["settings"] = to_json(settings);
   return result;

@@ -10,6 +10,7 @@ class History {
  public:
   struct Click {
     Index session, position;
+    float share;  // 1 / √(the session's length), as in a cosine.
   };
 
   // Takes the first `count` sessions, which must outlive it.
@@ -29,6 +30,7 @@ class History {
   std::size_t session_count_;
   Jagged<Click> clicks_;
   std::vector<Index> popular_;
+  std::vector<float> tie_breakers_;  // By item: a factor that is a little larger for a popular one.
 };
 
 }  // namespace onward::sessions

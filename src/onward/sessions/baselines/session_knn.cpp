@@ -25,35 +25,60 @@ const std::vector<Dial> kDials{
     {"anchor_weight", &KnnSettings::anchor_weight, {0.01, 0.03, 0.1, 0.3, 1, 3}},
 };
 
-}  // namespace
+// A past session that shares items with the current one.
+struct Overlap {
+  Index session, anchor;  // Where it has the newest shared item.
+  float weight;
+};
 
-void tally_neighbours(Tally& items, const History& history, const KnnSettings& settings, Prefix session) {
-  thread_local Tally overlaps;
-  thread_local std::vector<Index> anchors;  // For each past session, where it has the newest shared item.
-  overlaps.restart(history.session_count());
-  anchors.resize(std::max(anchors.size(), history.session_count()));
+// In a large history nearly every look-up by session misses the cache, so there is just one for each click,
+// and it is asked for early.
+const std::vector<Overlap>& find_overlaps(const History& history, const KnnSettings& settings,
+                                          Prefix session) {
+  thread_local std::vector<Overlap> overlaps;
+  thread_local std::vector<Index>
+      places;  // By past session. Never cleared: a stale one names another session.
+  overlaps.clear();
+  places.resize(std::max(places.size(), history.session_count()));
 
   session = session.last(std::min(session.size(), kWindow));
   for (std::size_t age = 0; age < session.size(); ++age) {
     const Index item = session[session.size() - 1 - age];
     if (std::ranges::count(session.last(age), item) > 0) continue;
-    const std::span<const History::Click> clicks = history.clicks_on(item);
+    std::span<const History::Click> clicks = history.clicks_on(item);
     const float weight =
         std::pow(settings.click_decay, age) * std::pow(clicks.size() + 1, -settings.rarity_power);
-    for (std::size_t i = clicks.size() - std::min(clicks.size(), kRecentSessions); i < clicks.size(); ++i) {
-      if (i + 1 < clicks.size() && clicks[i + 1].session == clicks[i].session) continue;
-      if (overlaps.add(clicks[i].session, weight)) anchors[clicks[i].session] = clicks[i].position;
+    clicks = clicks.last(std::min(clicks.size(), kRecentSessions));
+    for (const History::Click& click : clicks) __builtin_prefetch(&places[click.session]);
+    for (std::size_t i = 0; i < clicks.size(); ++i) {
+      const History::Click& click = clicks[i];
+      if (i + 1 < clicks.size() && clicks[i + 1].session == click.session) continue;
+      Index& place = places[click.session];
+      if (place >= overlaps.size() || overlaps[place].session != click.session) {
+        place = overlaps.size();
+        overlaps.push_back({click.session, click.position, 0});
+      }
+      overlaps[place].weight += weight * click.share;
     }
   }
+  return overlaps;
+}
 
+}  // namespace
+
+void tally_neighbours(Tally& items, const History& history, const KnnSettings& settings, Prefix session) {
+  const std::vector<Overlap>& overlaps = find_overlaps(history, settings, session);
   const float ageing = std::log(settings.age_decay) / history.session_count();
-  const auto closeness = [&](Index past) {
-    return std::exp(ageing * (history.session_count() - past)) /
-           std::sqrt(static_cast<float>(history.session(past).size()));
-  };
-  for (const auto& [past, similarity] : overlaps.largest(settings.neighbours, closeness)) {
-    const Prefix clicks = history.session(past);
-    const std::size_t anchor = anchors[past];
+  std::vector<Scored> nearest(overlaps.size());
+  for (Index i = 0; i < overlaps.size(); ++i)
+    nearest[i] = {i, overlaps[i].weight * std::exp(ageing * (history.session_count() - overlaps[i].session))};
+  keep_best(nearest, settings.neighbours);
+
+  for (const Scored& near : nearest)
+    __builtin_prefetch(&history.session(overlaps[near.row].session)[overlaps[near.row].anchor]);
+  for (const auto& [place, similarity] : nearest) {
+    const Prefix clicks = history.session(overlaps[place].session);
+    const std::size_t anchor = overlaps[place].anchor;
     items.add(clicks[anchor], similarity * settings.anchor_weight);
     float weight = similarity;
     for (std::size_t distance = 1; distance <= std::min(kReach, clicks.size()); ++distance) {

@@ -7,6 +7,13 @@
 
 namespace onward::sessions {
 
+// In no order.
+inline void keep_best(std::vector<Scored>& all, std::size_t k) {
+  if (k >= all.size()) return;
+  std::nth_element(all.begin(), all.begin() + k, all.end());
+  all.resize(k);
+}
+
 // Positive sums for a few of many rows. Clearing it costs no more than filling it did.
 class Tally {
  public:
@@ -16,15 +23,13 @@ class Tally {
     sums_.resize(std::max(sums_.size(), rows));
   }
 
-  // Returns whether the row is new.
-  bool add(Index row, float amount) {
-    const bool is_new = sums_[row] == 0;
-    if (is_new) touched_.push_back(row);
+  void add(Index row, float amount) {
+    if (sums_[row] == 0) touched_.push_back(row);
     sums_[row] += std::max(amount, 1e-30f);
-    return is_new;
   }
 
   bool has(Index row) const { return sums_[row] != 0; }
+  float sum(Index row) const { return sums_[row]; }
 
   // The k rows with the largest sum × factor(row), in no order.
   template <class Factor>
@@ -33,9 +38,7 @@ class Tally {
     std::ranges::transform(touched_, best.begin(), [&](Index row) {
       return Scored{row, sums_[row] * factor(row)};
     });
-    k = std::min(k, best.size());
-    std::nth_element(best.begin(), best.begin() + k, best.end());
-    best.resize(k);
+    keep_best(best, k);
     return best;
   }
 
