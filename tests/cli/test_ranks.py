@@ -161,3 +161,22 @@ def test_only_a_run_under_mpirun_needs_mpi(onward, shop, tmp_path):
     launch([lone, *arguments])
     assert "libmpi" not in launch(["ldd", lone]).stdout
     assert "Install MPI" in launch([*MPIRUN, "-n", 2, lone, *arguments], status=2).stderr
+
+
+def test_tasks_that_know_only_pmix_join(onward, shop, tmp_path):
+    as_under_srun = ["env", "-u", "OMPI_COMM_WORLD_SIZE", "-u", "OMPI_COMM_WORLD_RANK"]
+    alone = command(onward, 1, shop / "test.csv", "-o", tmp_path / "model", "--epochs", 1)
+    assert json.loads(launch([*MPIRUN, "-n", 2, *as_under_srun, *alone]).stdout)["ranks"] == 2
+
+
+def test_tasks_that_cannot_join_are_refused(onward, shop, town, tmp_path):
+    options = ["-o", tmp_path / "model", "--epochs", 1, "--dim", 8]
+    sessions = ["sessions", "train", shop / "test.csv", *options]
+    routes = ["routes", "train", "--network", town / "network", town / "test.csv", *options]
+    srun = {"SLURM_NTASKS": "2", "SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "2"}
+    for arguments in (sessions, routes):
+        assert "write the same file" in onward.refusal(*arguments, env=srun)
+    assert not (tmp_path / "model").exists()
+    onward.run(*sessions, env=srun | {"ONWARD_ALONE": "1"})
+    batch_script = {"SLURM_NTASKS": "2", "SLURM_PROCID": "0"}
+    onward.run(*sessions, env=batch_script)
