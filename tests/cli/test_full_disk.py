@@ -59,7 +59,17 @@ def test_a_checkpoint_outlasts_a_full_disk(onward, shop, tmp_path):
         other_run.send_signal(signal.SIGINT)
     before = contents(tmp_path)
     done = onward.run(*arguments, cwd=tmp_path, status=1, limits={"FSIZE": 10_000})
-    assert "cannot write model.checkpoint" in done.stderr
+    assert "error: cannot write model:" in done.stderr
+    assert contents(tmp_path) == before
+
+
+def test_training_goes_on_without_room_for_a_checkpoint(onward, shop, tmp_path):
+    arguments = [*SHOP.format(shop=shop).split(), "model"]
+    onward.run(*arguments, cwd=tmp_path)
+    before = contents(tmp_path)
+    (tmp_path / "model").unlink()
+    done = onward.run(*arguments, cwd=tmp_path, limits={"FSIZE": len(before["model"])})
+    assert "cannot write model.checkpoint" in done.stderr and "training goes on" in done.stderr
     assert contents(tmp_path) == before
 
 

@@ -139,6 +139,11 @@ void OutputFile::fail() const {
   throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
 }
 
+bool is_stream(const std::string& path) {
+  std::error_code absent;
+  return names_a_descriptor(path) || fs::is_other(path, absent);
+}
+
 void create_folder(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);

@@ -49,6 +49,9 @@ void commit_together(Files&... files) {
   commit_set({&files.finish()...});
 }
 
+// Whether the path names a pipe, a device or an open descriptor, beside which no other file belongs.
+bool is_stream(const std::string& path);
+
 // Creates the folder, and those above it, unless it is there.
 void create_folder(const std::string& path);
 

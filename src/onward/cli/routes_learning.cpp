@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/cli/commands.h"
+#include "onward/cli/job.h"
 #include "onward/cli/options.h"
 #include "onward/cli/terminal.h"
 #include "onward/cli/training.h"
@@ -28,6 +29,7 @@ Json changes_of(const TrainArguments& arguments) {
 }
 
 Json run_train(const TrainArguments& arguments) {
+  refuse_several_tasks();
   if (arguments.network.empty() && !arguments.grid)
     throw InputError("give the roads with --network, or learn from raw GPS with no map with --grid METRES");
   const workflow::TrainingRun run = arguments.training.run(changes_of(arguments));
@@ -97,6 +99,7 @@ void print_evaluation(const Json& result) {
   for (const auto& baseline : baselines.items())
     rows.push_back(figures_row(baseline.key(), baseline.value()));
   print_table(rows);
+  print_warning(result);
   fmt::print(
       "\n{} trips. NLL is in nats a trip. The last column is the mean error at 30%, 50% and 70% of a trip.\n",
       result["trips"].get<std::size_t>());

@@ -4,6 +4,7 @@
 #include "onward/cli/commands.h"
 #include "onward/cli/options.h"
 #include "onward/cli/terminal.h"
+#include "onward/cli/training.h"
 
 namespace onward::cli {
 namespace {
@@ -52,6 +53,7 @@ void print(const Json& result) {
   const Json baselines = result.value("baselines", Json::object());
   for (const auto& baseline : baselines.items()) rows.push_back(table_row(baseline.key(), baseline.value()));
   print_table(rows);
+  print_warning(result);
   const auto count = [](const Json& number) { return number.get<std::size_t>(); };
   fmt::print(
       "\nBrackets hold 95% intervals by session; the last two columns hold recall / MRR.\n"

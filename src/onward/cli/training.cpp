@@ -65,8 +65,9 @@ void add_training_options(Command& command, TrainingOptions& options) {
   command.option("--learning-rate", options.learning_rate,
                  "The highest rate of the schedule (default: the recipe's)");
   command.option("--seed", options.seed, "The same seed and thread count give the same model (default: 1)");
-  command.option("--set", options.assignments,
-                 "NAME=VALUE: change any other setting of the recipe; repeatable");
+  command
+      .option("--set", options.assignments, "NAME=VALUE: change any other setting of the recipe; repeatable")
+      .one_value_at_a_time();
   command.flag("--force", options.force,
                "Write the model even if it diverged, or lacks much of what the one at that path knew");
   add_report_option(command, options.report);
@@ -121,6 +122,10 @@ std::string stage_figures(const Json& record) {
       line += fmt::format(" {} {:.4f}", figure.key(), figure.value().get<double>());
   }
   return line;
+}
+
+void print_warning(const Json& result) {
+  if (result.contains("warning")) fmt::print("\nWarning: {}.\n", result["warning"].get<std::string>());
 }
 
 void print_training(const Json& summary) {

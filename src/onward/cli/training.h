@@ -54,6 +54,9 @@ std::string progress_line(const Progress& progress);
 // The loss and validation figures of a stage's record, on one line.
 std::string stage_figures(const Json& record);
 
+// Prints the warning that belongs beside an evaluation's figures, if there is one.
+void print_warning(const Json& result);
+
 // Prints a training summary without the history, which the monitor has already shown.
 void print_training(const Json& summary);
 

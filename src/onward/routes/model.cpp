@@ -48,6 +48,7 @@ Model read_model(ModelReader& file, const Device& device) {
     if (!model.grid->is_valid()) file.refuse_as_damaged("its grid is out of range");
   }
   model.training = file.description("training").dump();
+  model.sketch.read(file);
   return model;
 }
 
@@ -95,6 +96,7 @@ ModelWriter to_file(const Model& model) {
   file.add("zones.trips", model.zones.trips);
   file.add("demand", model.demand);
   file.add(model.rnn.parameters());
+  model.sketch.add_to(file);
   return file;
 }
 

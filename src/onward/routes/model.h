@@ -8,6 +8,7 @@
 #include "onward/routes/grid.h"
 #include "onward/routes/zones.h"
 #include "onward/store/model_file.h"
+#include "onward/train/sketch.h"
 
 namespace onward::routes {
 
@@ -36,6 +37,7 @@ struct Model {
   Jagged<Index> demand;               // The first and last edge of some training trips, for sampling.
   std::vector<Threshold> thresholds;  // By rising length.
   std::string training = "{}";        // As JSON: the size of the data and the record of each epoch.
+  TrainingSketch sketch;
 };
 
 Model load_model(const std::string& path, const Device& device = {});

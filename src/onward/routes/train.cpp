@@ -18,14 +18,24 @@ struct Split {
   Jagged<Index> training, validation;
 };
 
-// Holds out the newest trips, or random ones if some have no time. The pieces of a trip stay together.
+bool is_timed(const Trips& trips) {
+  const std::size_t untimed =
+      std::ranges::count_if(trips.start_times, [](double time) { return std::isnan(time); });
+  return 2 * untimed < trips.size();
+}
+
+Sequences sequences_of(const Trips& trips) {
+  return {trips.edges, [&trips](std::size_t row) { return std::string(trips.id(row)); },
+          is_timed(trips) ? trips.start_times : std::span<const double>()};
+}
+
+// Holds out the newest trips, or random ones if most have no time. The pieces of a trip stay together.
 Split hold_out(const Trips& trips, const Settings& settings) {
-  const bool timed = std::ranges::none_of(trips.start_times, [](double time) { return std::isnan(time); });
+  const bool timed = is_timed(trips);
   std::vector<std::pair<double, std::uint64_t>> keys(trips.size());
   for (std::size_t row = 0; row < trips.size(); ++row) {
-    const bool same_trip = row > 0 && trips.id(row) == trips.id(row - 1);
-    keys[row] = same_trip ? keys[row - 1]
-                          : std::pair(timed ? trips.start_times[row] : 0, Random{settings.seed, row}.bits());
+    const double start = trips.start_times[row], time = timed && !std::isnan(start) ? start : -INFINITY;
+    keys[row] = trips.continues(row) ? keys[row - 1] : std::pair(time, Random{settings.seed, row}.bits());
   }
   std::vector sorted = keys;
   const auto held =
@@ -105,6 +115,15 @@ class RouteTask final : public Task {
     return hash_of(parts);
   }
 
+  double guessing_loss() const override {
+    double sum = 0;
+    for (std::size_t row = 0; row < split_.training.size(); ++row) {
+      for (const Index edge : steps_of(split_.training[row]))
+        sum += std::log(model_.network->successors()[edge].size());
+    }
+    return sum / (split_.training.values.size() - split_.training.size());
+  }
+
   void start_stage(std::size_t stage, std::size_t slots) override {
     stage_ = stage;
     builders_.resize(slots, model_.batch_builder());
@@ -162,11 +181,12 @@ class RouteTask final : public Task {
     return to_file(model_);
   }
 
-  void record(const Json& history) {
-    const Json training{{"trips", split_.training.size() + split_.validation.size()},
-                        {"validation_trips", split_.validation.size()},
-                        {"epochs", history.size()},
-                        {"history", history}};
+  void record(const Json& history, const Json& faults = Json::object()) {
+    Json training{{"trips", split_.training.size() + split_.validation.size()},
+                  {"validation_trips", split_.validation.size()},
+                  {"epochs", history.size()},
+                  {"history", history}};
+    training.update(faults);
     model_.training = training.dump();
   }
 
@@ -237,6 +257,7 @@ Trained train(std::shared_ptr<const Network> network, const Trips& trips, const 
               backend_for(options.device, Work::kTraining));
   model.grid = options.grid;
   model.demand = sample_demand(trips.edges, {settings.seed});
+  model.sketch.add(sequences_of(trips), model.rnn.parameters());
   model.rnn.initialise();
   if (!options.embeddings.empty())
     read_embeddings(options.embeddings, *model.network, model.rnn.edge_embeddings().value, monitor);
@@ -251,17 +272,20 @@ Trained train(std::shared_ptr<const Network> network, const Trips& trips, const 
   const LoopSettings loop{settings.seed, options.checkpoint, settings.patience > 0 ? "nll_per_trip" : "",
                           settings.patience, options.checkpoint_seconds};
   const LoopTotals totals = run_training(task, *make_optimiser(model), loop, monitor, history);
-  task.record(history);
+  task.record(history, totals.faults());
   model.rnn.scale_logits(task.logit_scale());
 
   // Only once they have set the thresholds may the validation trips join the counts.
-  if (split.validation.empty())
-    monitor.on_note("no trips were held out, so the threshold for detours comes from training trips");
-  model.thresholds = detour_thresholds(model, split.validation.empty() ? split.training : split.validation);
+  model.thresholds = detour_thresholds(model, split.validation);
+  if (const std::string why = why_no_flags(model); !why.empty()) monitor.on_note(why);
   if (options.on_held_out && !split.validation.empty())
     options.on_held_out(model, split.training, split.validation);
   for (std::size_t row = 0; row < split.validation.size(); ++row) model.traffic.add(split.validation[row], 1);
   return {std::move(model), totals, guidance_seconds};
+}
+
+std::optional<double> learned_share(const Model& model, const Trips& trips) {
+  return model.sketch.learned_share(sequences_of(trips));
 }
 
 Json Trained::summary() const {

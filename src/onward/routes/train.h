@@ -29,4 +29,7 @@ struct Trained {
 Trained train(std::shared_ptr<const Network> network, const Trips& trips, const TrainOptions& options,
               Monitor& monitor);
 
+// About what share of the trips the model has learned from, as TrainingSketch has it.
+std::optional<double> learned_share(const Model& model, const Trips& trips);
+
 }  // namespace onward::routes

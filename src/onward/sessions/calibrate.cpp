@@ -8,20 +8,22 @@ namespace {
 
 constexpr double kStep = 0.75, kMostShift = 5;
 // Fewer would choose by chance.
-constexpr std::size_t kLeastExamples = 1000;
+constexpr std::size_t kLeastExamples = 100;
 
 double quality(const Accuracy& accuracy) { return accuracy.recall + accuracy.mrr; }
 
 }  // namespace
 
+Accuracy accuracy_with_shift(float& bias, double shift, const std::function<Accuracy()>& measure) {
+  const float learned = std::exchange(bias, static_cast<float>(bias + shift));
+  const Accuracy shifted = measure();
+  bias = learned;
+  return shifted;
+}
+
 double choose_repeat_shift(float& bias, const Accuracy& accuracy, const std::function<Accuracy()>& measure) {
   if (accuracy.examples < kLeastExamples) return 0;
-  const auto quality_at = [&](double shift) {
-    const float learned = std::exchange(bias, static_cast<float>(bias + shift));
-    const Accuracy shifted = measure();
-    bias = learned;
-    return quality(shifted);
-  };
+  const auto quality_at = [&](double shift) { return quality(accuracy_with_shift(bias, shift, measure)); };
 
   // Walks uphill in coarse steps. The top of a parabola through the last three is steadier than a finer
   // search.

@@ -9,4 +9,7 @@ namespace onward::sessions {
 // `measure` scores the model on unseen sessions, where it now has the given accuracy.
 double choose_repeat_shift(float& bias, const Accuracy& accuracy, const std::function<Accuracy()>& measure);
 
+// What `measure` gives while so much is added to the bias.
+Accuracy accuracy_with_shift(float& bias, double shift, const std::function<Accuracy()>& measure);
+
 }  // namespace onward::sessions

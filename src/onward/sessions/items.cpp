@@ -1,10 +1,26 @@
 #include "onward/sessions/items.h"
 
+#include <fmt/core.h>
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 namespace onward::sessions {
+namespace {
+
+// A whole number without the zeros before it or after its point, or "" for any other id.
+std::string_view as_number(std::string_view id) {
+  if (const std::size_t point = id.find('.'); point != id.npos) {
+    if (id.find_first_not_of('0', point + 1) != id.npos) return "";
+    id = id.substr(0, point);
+  }
+  if (id.empty() || id.find_first_not_of("0123456789", id.starts_with('-') ? 1 : 0) != id.npos) return "";
+  return id.substr(std::min(id.find_first_not_of('0'), id.size() - 1));
+}
+
+}  // namespace
 
 std::vector<Index> Items::find_all(std::span<const std::string> wanted,
                                    std::vector<std::string>& unknown) const {
@@ -48,6 +64,26 @@ Jagged<Index> renumber(const Jagged<Index>& sessions, const Vocabulary& their_id
   Jagged<Index> renumbered = sessions;
   for (Index& item : renumbered.values) item = numbers[item];
   return renumbered;
+}
+
+std::string respelled_ids(const Vocabulary& known, const Vocabulary& their_ids) {
+  tsl::robin_map<std::string_view, std::string_view> unknown;  // By number.
+  for (Index i = 0; i < their_ids.size(); ++i) {
+    const std::string_view number = as_number(their_ids[i]);
+    if (!number.empty() && !known.find(their_ids[i])) unknown.emplace(number, their_ids[i]);
+  }
+  std::size_t count = 0;
+  std::string example;
+  for (Index i = 0; i < known.size() && !unknown.empty(); ++i) {
+    const auto twin = unknown.find(as_number(known[i]));
+    if (twin == unknown.end()) continue;
+    if (++count == 1) example = fmt::format("{} for {}", twin->second, known[i]);
+    unknown.erase(twin);
+  }
+  // One or two may well be other items.
+  if (count < 3 && 2 * count <= their_ids.size()) return "";
+  return fmt::format("{} ids differ only in zeros, such as {}, as if a tool had taken them for numbers",
+                     count, example);
 }
 
 Jagged<Index> known_clicks(const Jagged<Index>& sessions, std::size_t item_count) {

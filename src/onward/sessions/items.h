@@ -33,6 +33,10 @@ std::vector<Index> numbers_in(const Vocabulary& items, const Vocabulary& their_i
 // Sessions in those numbers.
 Jagged<Index> renumber(const Jagged<Index>& sessions, const Vocabulary& their_ids, const Vocabulary& items);
 
+// If their ids look like the known ones after a tool took them for numbers, such as 1001.0 for 1001 or 7 for
+// 007, a clause that says so. Otherwise "".
+std::string respelled_ids(const Vocabulary& known, const Vocabulary& their_ids);
+
 // Without the numbers from `item_count` up.
 Jagged<Index> known_clicks(const Jagged<Index>& sessions, std::size_t item_count);
 

@@ -25,7 +25,9 @@ Model read_model(ModelReader& file, const Device& device) {
       change_settings({.recipe = file.description("recipe")}, file.description("settings"));
   SrGnn network(settings, items.size(), backend_for(device, Work::kQueries));
   file.read(network.parameters());
-  return {std::move(items), std::move(network), file.description("training").dump()};
+  TrainingSketch sketch;
+  sketch.read(file);
+  return {std::move(items), std::move(network), file.description("training").dump(), std::move(sketch)};
 }
 
 }  // namespace
@@ -47,6 +49,7 @@ ModelWriter to_file(const Model& model) {
   file.add("items.titles", model.items.titles);
   file.add("items.categories", model.items.categories);
   file.add(model.network.parameters());
+  model.sketch.add_to(file);
   return file;
 }
 

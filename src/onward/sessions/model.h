@@ -6,6 +6,7 @@
 #include "onward/sessions/items.h"
 #include "onward/sessions/srgnn.h"
 #include "onward/store/model_file.h"
+#include "onward/train/sketch.h"
 
 namespace onward::sessions {
 
@@ -14,6 +15,7 @@ struct Model {
   Items items;
   SrGnn network;
   std::string training = "{}";  // As JSON: the size of the data and the record of each epoch.
+  TrainingSketch sketch{};
 
   bool is_trained() const { return training != "{}"; }
 };

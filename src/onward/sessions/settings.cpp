@@ -22,7 +22,8 @@ Settings tuned(std::size_t examples) {
       .batch = std::clamp<std::size_t>(std::bit_floor(examples / 256), 16, 512),
       .learning_rate = 0.004,
       .gentle_decay = true,
-      .keep_best = false,
+      // A small log may be learned by heart after one epoch. On a large one, the last is the best.
+      .keep_best = examples < 200'000,
       .l2 = 0,
       .dropout = 0.15,
       .negatives = 4096,

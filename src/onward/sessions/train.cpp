@@ -1,6 +1,7 @@
 #include "onward/sessions/train.h"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "onward/base/error.h"
@@ -43,6 +44,10 @@ class SessionTask final : public Task {
     return hash_of(parts);
   }
 
+  double guessing_loss() const override { return std::log(model_.items.size()); }
+
+  std::size_t validation_examples() const { return curriculum_.split().newest; }
+
   void start_stage(std::size_t stage, std::size_t slots) override {
     if (on_held_out_ && curriculum_.is_closing(stage)) on_held_out_(model_);
     stage_ = stage;
@@ -83,11 +88,17 @@ class SessionTask final : public Task {
     if (curriculum_.is_closing(stage_) || curriculum_.split().newest == 0) return nullptr;
     const Recommender recommender(model_);
     const auto measure = [&] { return held_out_accuracy(recommender); };
-    const Accuracy accuracy = measure();
-    Json figures{{"recall@20", accuracy.recall}, {"mrr@20", accuracy.mrr}};
-    if (settings_.repeat_bonus && settings_.calibrate && stage_ + 1 == settings_.epochs) {
-      figures["repeat_shift"] = choose_repeat_shift(model_.network.repeat_bias(), accuracy, measure);
+    Accuracy accuracy = measure();
+    std::optional<double> shift;
+    if (settings_.repeat_bonus && settings_.calibrate &&
+        (settings_.keep_best || stage_ + 1 == settings_.epochs)) {
+      float& bias = model_.network.repeat_bias();
+      shift = choose_repeat_shift(bias, accuracy, measure);
+      // Epochs are compared as they would be shipped.
+      if (settings_.keep_best && *shift != 0) accuracy = accuracy_with_shift(bias, *shift, measure);
     }
+    Json figures{{"recall@20", accuracy.recall}, {"mrr@20", accuracy.mrr}};
+    if (shift) figures["repeat_shift"] = *shift;
     return figures;
   }
 
@@ -96,10 +107,10 @@ class SessionTask final : public Task {
     return to_file(model_);
   }
 
-  void finish(const Json& history) {
-    record(history);
+  void finish(const Json& history, const LoopTotals& totals) {
+    record(history, totals.faults());
     // Only now, or the closing pass would learn to undo it.
-    const double shift = history[settings_.epochs - 1].value("/validation/repeat_shift"_json_pointer, 0.0);
+    const double shift = history[totals.kept_stage].value("/validation/repeat_shift"_json_pointer, 0.0);
     if (shift != 0) model_.network.repeat_bias() += static_cast<float>(shift);
   }
 
@@ -114,12 +125,13 @@ class SessionTask final : public Task {
     return {examples, means[0], means[1]};
   }
 
-  void record(const Json& history) {
+  void record(const Json& history, const Json& faults = Json::object()) {
     const Split& split = curriculum_.split();
-    const Json training{{"sessions", log_.session_count()},
-                        {"examples", split.older + split.newest},
-                        {"validation_examples", split.newest},
-                        {"history", history}};
+    Json training{{"sessions", log_.session_count()},
+                  {"examples", split.older + split.newest},
+                  {"validation_examples", split.newest},
+                  {"history", history}};
+    training.update(faults);
     model_.training = training.dump();
   }
 
@@ -157,6 +169,10 @@ Model untrained(Items items, const clicks::Log& log, const Settings& settings, c
   return {std::move(items), std::move(network)};
 }
 
+Sequences sequences_of(const clicks::Log& log, const Jagged<Index>& sessions) {
+  return {sessions, [&log](std::size_t session) { return log.name(session); }};
+}
+
 }  // namespace
 
 Model new_model(const clicks::Log& log, const std::string& recipe, const Json& changes,
@@ -181,28 +197,42 @@ Model continued_model(const Model& previous, const clicks::Log& log, const Json&
   for (const Parameter& parameter : model.network.parameters())
     std::ranges::copy((learned++)->value.values(), parameter.value.data);
   model.training = previous.training;
+  model.sketch = previous.sketch;
   return model;
 }
 
 Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor,
               const OnHeldOut& on_held_out) {
   const Settings& settings = model.network.settings();
+  model.sketch.add(sequences_of(log, renumber(log.sessions, log.items, model.items.ids)),
+                   model.network.parameters(), *log.share.ranks);
   SessionTask task(model, log, on_held_out);
   Adam adam(task.parameters(), adam_settings(model));
   Json history;
-  const LoopSettings loop{.seed = settings.seed,
-                          .checkpoint = checkpoint,
-                          .judge_by = settings.keep_best ? "mrr@20" : "",
-                          .higher_is_better = true};
+  const LoopSettings loop{
+      .seed = settings.seed,
+      .checkpoint = checkpoint,
+      .judge_by = settings.keep_best ? "mrr@20" : "",
+      .higher_is_better = true,
+      // A lead of two clicks is chance, and the last epoch alone reads no session backwards.
+      .margin = settings.reversed > 0 ? 2.0 / (task.validation_examples() + 1) : 0,
+      .continuing = model.is_trained()};
   const LoopTotals totals = run_training(task, adam, loop, monitor, history);
-  task.finish(history);
+  task.finish(history, totals);
   return {std::move(model), totals};
+}
+
+std::optional<double> learned_share(const Model& model, const clicks::Log& log) {
+  // Training may have left rare items out of the same sessions.
+  return model.sketch.learned_share(sequences_of(
+      log, known_clicks(renumber(log.sessions, log.items, model.items.ids), model.items.size())));
 }
 
 Json Trained::summary() const {
   Json summary{{"recipe", model.network.settings().recipe}, {"items", model.items.size()}};
   summary.update(Json::parse(model.training));
   summary.update({{"epochs", model.network.settings().epochs},
+                  {"kept_epoch", totals.kept_stage + 1},
                   {"seconds", totals.seconds},
                   {"transitions_per_second", totals.transitions_per_second()},
                   {"backend", model.network.parameters().backend().name}});

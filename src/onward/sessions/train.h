@@ -28,4 +28,7 @@ using OnHeldOut = std::function<void(const Model&)>;
 Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor,
               const OnHeldOut& on_held_out = {});
 
+// About what share of the log's sessions the model has learned from, as TrainingSketch has it.
+std::optional<double> learned_share(const Model& model, const clicks::Log& log);
+
 }  // namespace onward::sessions

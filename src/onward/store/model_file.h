@@ -68,6 +68,7 @@ class ModelReader {
   std::string kind() const;
   void expect_kind(const std::string& kind) const;
   bool has_description(const std::string& name) const;
+  bool has_tensor(const std::string& name) const;
   Json description(const std::string& name) const;
   // The format, kind and every description, after checking the whole file.
   Json summary();

@@ -112,6 +112,8 @@ bool ModelReader::has_description(const std::string& name) const {
   return metadata().contains("json." + name);
 }
 
+bool ModelReader::has_tensor(const std::string& name) const { return header_->contains(name); }
+
 Json ModelReader::description(const std::string& name) const {
   std::optional<Json> value = parse_modest(metadata().value("json." + name, ""), kMaxDescriptionValues);
   if (!value) refuse_as_damaged("it lacks its " + name);
@@ -146,7 +148,7 @@ void ModelReader::read(const Parameters& parameters) {
 }
 
 const Json& ModelReader::tensor(const std::string& name) const {
-  if (!header_->contains(name)) refuse_as_damaged("it lacks " + name);
+  if (!has_tensor(name)) refuse_as_damaged("it lacks " + name);
   return header_->at(name);
 }
 

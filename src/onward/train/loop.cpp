@@ -30,13 +30,15 @@ class Loop {
     history_ = Json::array();
     if (!ranks_.all_have(fingerprint_))
       throw InputError("the ranks have different data or settings; give each the same command and files");
+    const double first_size = weight_size();
     if (ranks_.leads()) resume();
     share_resumed_state();
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
       (stage < history_.size() ? steps_before_ : steps_to_run_) += stages_[stage].steps;
     }
+    std::size_t kept = 0;
     for (std::size_t stage = history_.size(); !finished(); ++stage) {
-      if (stages_[stage].from_best) restore_best();
+      if (stages_[stage].from_best) kept = restore_best();
       const Stopwatch stage_clock;
       Json record{{"stage", stages_[stage].name}, {"loss", train(stage)}};
       check_weights(stage);
@@ -46,28 +48,70 @@ class Loop {
       if (!finished() && ranks_.leads()) save_checkpoint();
       monitor_.on_stage(record, stage_clock.seconds());
     }
-    restore_best();
-    return {transitions_, clock_.seconds(), best_stage(), steps_run_, ranks_.count(), exchange_.exchanged()};
+    const std::size_t last = restore_best();
+    LoopTotals totals{transitions_, clock_.seconds(), stages_[last].from_best ? kept : last,
+                      steps_run_,   ranks_.count(),   exchange_.exchanged()};
+    find_faults(totals, history_[last].at("loss"), weight_size() - first_size);
+    return totals;
   }
 
  private:
   // The latest, if there is nothing to judge by.
   std::size_t best_stage() const {
     if (settings_.judge_by.empty() || !history_.back().contains("validation")) return history_.size() - 1;
-    const auto cost = [&](const Json& record) {
-      return record.at("validation").at(settings_.judge_by).get<double>() *
-             (settings_.higher_is_better ? -1 : 1);
-    };
-    const auto better = [&](const Json& a, const Json& b) { return cost(a) < cost(b); };
-    return std::min_element(history_.begin(), history_.end(), better) - history_.begin();
+    std::size_t best = 0;
+    double least = INFINITY;
+    for (std::size_t stage = 0; stage < history_.size(); ++stage) {
+      const double cost = history_[stage].at("validation").at(settings_.judge_by).get<double>() *
+                          (settings_.higher_is_better ? -1 : 1);
+      if (cost < least + settings_.margin) best = stage;
+      least = std::min(least, cost);
+    }
+    return best;
   }
 
-  void restore_best() {
+  std::size_t restore_best() {
     const std::size_t best = best_stage();
-    if (best + 1 == history_.size()) return;
-    copy_values(best_, task_.parameters());
-    monitor_.on_note(
-        fmt::format("keeping {}, which had the best {}", stages_[best].name, settings_.judge_by));
+    if (best + 1 < history_.size()) {
+      copy_values(best_, task_.parameters());
+      monitor_.on_note(
+          fmt::format("keeping {}, which had the best {}", stages_[best].name, settings_.judge_by));
+    }
+    return best;
+  }
+
+  // The largest root mean square of a matrix of weights.
+  double weight_size() const {
+    double largest = 0;
+    for (const Parameter& parameter : task_.parameters()) {
+      const Matrix weights = parameter.value;
+      if (weights.rows > 1 && weights.cols > 1)
+        largest = std::max(largest, tape_.backend().elements->sum_of_squares(weights) / weights.size());
+    }
+    return std::sqrt(largest);
+  }
+
+  void find_faults(LoopTotals& totals, double loss, double growth) const {
+    // Cosine scores bound the loss however wild the weights are. Sound weights stay near 1 or below, and
+    // wander by less than this in millions of steps.
+    const double most_growth = std::max(10.0, 0.05 * std::sqrt(steps_before_ + steps_run_));
+    const double guessing = task_.guessing_loss();
+    if (loss > 1.5 * std::max(first_loss_, guessing) + 1) {
+      totals.divergence = fmt::format("the loss rose from {:.3g} to {:.3g}", first_loss_, loss);
+    } else if (growth > most_growth) {
+      totals.divergence = fmt::format("the weights grew to a size of {:.3g}", weight_size());
+    }
+    if (!totals.divergence.empty()) return monitor_.on_note("training diverged: " + totals.divergence);
+    // A tiny log gives too few steps to get far, but its loss falls fast.
+    totals.no_better_than_guessing =
+        !settings_.continuing && guessing > 0 && loss > std::max(0.99 * guessing, 0.75 * first_loss_);
+    if (totals.no_better_than_guessing) {
+      monitor_.on_note(
+          fmt::format("the model has learned next to nothing: its loss is {:.3f}, and guessing gives {:.3f}. "
+                      "It needs more "
+                      "data or epochs, or another learning rate",
+                      loss, guessing));
+    }
   }
 
   bool finished() const {
@@ -89,6 +133,7 @@ class Loop {
       StepLoss loss = task_.forward(tape_, step % slots);
       const auto gradients = exchange_.sum(tape_.backward(), loss);
       if (!std::isfinite(loss.total)) refuse_divergence("the loss", stage);
+      if (stage == 0 && step == 0) first_loss_ = loss.total / loss.transitions;
       optimiser_.step(gradients, task_.rate(step), steps_before_ + ++steps_run_);
 
       sum = {sum.total + loss.total, sum.transitions + loss.transitions};
@@ -123,10 +168,14 @@ class Loop {
         since_checkpoint_.seconds() < std::max(settings_.checkpoint_seconds, seconds_to_write))
       return;
     ModelWriter file = task_.snapshot(history_);
-    file.describe("checkpoint", {{"run", run_name_}, {"history", history_}});
+    file.describe("checkpoint", {{"run", run_name_}, {"history", history_}, {"first_loss", first_loss_}});
     file.add(optimiser_.state());
     file.add(best_);
-    file.write(settings_.checkpoint);
+    try {
+      file.write(settings_.checkpoint);
+    } catch (const std::runtime_error& error) {
+      monitor_.on_note(fmt::format("{}; training goes on without this checkpoint", error.what()));
+    }
     since_checkpoint_ = {};
   }
 
@@ -145,6 +194,7 @@ class Loop {
       file.read(optimiser_.state());
       file.read(best_);
       history_ = checkpoint.at("history");
+      first_loss_ = checkpoint.value("first_loss", 0.0);
     } catch (const InputError& error) {
       throw InputError("cannot resume; delete the checkpoint to start afresh. {}", error.what());
     }
@@ -176,10 +226,18 @@ class Loop {
   Parameters best_{tape_.backend()};
   const Stopwatch clock_;
   Stopwatch since_checkpoint_;
+  double first_loss_ = 0;
   std::size_t steps_before_ = 0, steps_to_run_ = 0, steps_run_ = 0, transitions_ = 0;
 };
 
 }  // namespace
+
+Json LoopTotals::faults() const {
+  Json faults = Json::object();
+  if (!divergence.empty()) faults["diverged"] = divergence;
+  if (no_better_than_guessing) faults["no_better_than_guessing"] = true;
+  return faults;
+}
 
 LoopTotals run_training(Task& task, Optimiser& optimiser, const LoopSettings& settings, Monitor& monitor,
                         Json& history) {

@@ -29,6 +29,8 @@ class Task {
   virtual std::vector<Stage> stages() const = 0;
   // Differs between runs with other data or settings.
   virtual std::uint64_t fingerprint() const = 0;
+  // The mean loss of a model to which all choices are equally likely.
+  virtual double guessing_loss() const = 0;
 
   virtual void start_stage(std::size_t stage, std::size_t slots) = 0;
   // Builds a step's batch in one of the slots. Several threads call this at once.
@@ -54,14 +56,21 @@ struct LoopSettings {
   // The least time between checkpoints, for models whose epochs take little longer than writing one.
   double checkpoint_seconds = 0;
   bool higher_is_better = false;  // Of the figure to judge by.
+  double margin = 0;              // A later stage is preferred unless its figure is worse by so much.
+  bool continuing = false;        // The model has learned before, whatever its loss on this data.
 };
 
 struct LoopTotals {
   std::size_t transitions = 0;
   double seconds = 0;          // With batch building, validation and checkpoints.
-  std::size_t kept_stage = 0;  // Whose weights the model has.
+  std::size_t kept_stage = 0;  // Whose weights the model has, or its closing stage started from.
   std::size_t steps = 0, ranks = 1;
   Exchanged exchanged{};
+  std::string divergence{};  // What shows that the weights are useless though finite, if anything does.
+  bool no_better_than_guessing = false;
+
+  // Those two, where they hold, for a model's record of its training.
+  Json faults() const;
 
   double transitions_per_second() const { return static_cast<double>(transitions) / seconds; }
 };

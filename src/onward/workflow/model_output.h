@@ -23,10 +23,13 @@ class ModelOutput {
 
   // Empty if the model goes to a pipe, a device or a scratch file.
   const std::string& checkpoint() const { return checkpoint_; }
-  void finish(const ModelWriter& model) const;
+  // As save_model(), for either kind of model.
+  template <class Model>
+  void finish(const Model& model) const;
 
  private:
   std::string path_, checkpoint_;
+  bool force_;
 };
 
 }  // namespace onward::workflow

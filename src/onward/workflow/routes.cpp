@@ -87,7 +87,7 @@ Json train_routes(const table::Sources& sources, const TripOptions& options,
   if (report.wanted())
     how.on_held_out = [&](const auto&... held_out) { findings = report::held_out_findings(held_out...); };
   const routes::Trained trained = routes::train(network, input.trips, how, monitor);
-  output.finish(to_file(trained.model));
+  output.finish(trained.model);
   if (report.wanted())
     report.write("routes", to_json(trained.model.settings()), trained.model.training, findings);
 
@@ -101,6 +101,7 @@ Json evaluate_routes(const routes::Model& model, const table::Sources& tests, co
   report.check({tests.paths(), training.paths()});
   const TripInput test = read_trips(model, tests, options, monitor);
   Json result = evaluate(model, test.trips.edges);
+  add_learned_share(result, routes::learned_share(model, test.trips), "trips", monitor);
   if (!training.empty()) {
     result["baselines"] = routes::evaluate_baselines(
         *model.network, read_trips(model, training, options, monitor).trips.edges, test.trips.edges);

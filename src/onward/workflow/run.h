@@ -1,6 +1,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "onward/backend/device.h"
 #include "onward/table/source.h"
@@ -13,6 +14,9 @@ namespace onward::workflow {
 inline void tell(Monitor& monitor, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) monitor.on_note(note);
 }
+
+// Adds to an evaluation what share of the test's `units` the model has learned from and, if any, a warning.
+void add_learned_share(Json& result, std::optional<double> share, const char* units, Monitor& monitor);
 
 // A web page of results, if the user wants one.
 struct Report {

@@ -11,12 +11,20 @@
 namespace onward::workflow {
 namespace {
 
+void refuse_respelled(const sessions::Items& known, const clicks::Log& log, const char* override) {
+  if (const std::string sign = sessions::respelled_ids(known.ids, log.items); !sign.empty()) {
+    throw InputError("the log spells the model's items differently: {}. Export the ids as text{}", sign,
+                     override);
+  }
+}
+
 sessions::Model starting_model(const sessions::Model* previous, const clicks::Log& log,
                                const TrainingRun& run) {
   if (previous == nullptr) return sessions::new_model(log, run.recipe_or_default(), run.changes, run.device);
   const std::string& own = previous->network.settings().recipe;
   if (!run.recipe.empty() && run.recipe != own)
     throw InputError("the model to start from has the recipe {}, and keeps it when trained further", own);
+  if (!run.force) refuse_respelled(previous->items, log, ", or use --force if they are new items");
   return continued_model(*previous, log, run.changes, run.device);
 }
 
@@ -59,6 +67,12 @@ Json train_sessions(const table::Sources& sources, clicks::LogOptions options,
   if (!start.path.empty()) loaded.emplace(sessions::load_model(start.path));
   const sessions::Model* previous = loaded ? &*loaded : start.model;
   const std::size_t old_items = previous != nullptr ? previous->items.size() : 0;
+  if (previous != nullptr) {
+    options.earlier_clicks = [&known = previous->items](std::string_view id) -> std::size_t {
+      const std::optional<Index> item = known.ids.find(id);
+      return item ? known.clicks[*item] : 0;
+    };
+  }
   Monitor silent;
   const clicks::Log log = read_log(sources, options, ranks.leads() ? monitor : silent);
   sessions::Model model = starting_model(previous, log, run);
@@ -81,7 +95,7 @@ Json train_sessions(const table::Sources& sources, clicks::LogOptions options,
   if (ranks.count() > 1)
     monitor.on_note(fmt::format("Ranks: {}, threads of each: {}", ranks.count(), thread_count()));
   const sessions::Trained trained = train(std::move(model), log, output->checkpoint(), monitor, on_held_out);
-  output->finish(to_file(trained.model));
+  output->finish(trained.model);
   if (report.wanted())
     report.write("sessions", to_json(trained.model.network.settings()), trained.model.training, findings);
 
@@ -97,8 +111,10 @@ Json evaluate_sessions(const sessions::Recommender& recommender, const table::So
   report.check({tests.paths(), training.paths()});
   const sessions::Model& model = recommender.model();
   const clicks::Log test = read_log(tests, options, monitor);
+  refuse_respelled(model.items, test, "");
   Json result =
       to_json(evaluate(recommender, sessions::renumber(test.sessions, test.items, model.items.ids)));
+  add_learned_share(result, sessions::learned_share(model, test), "sessions", monitor);
   if (!training.empty())
     result["baselines"] = sessions::evaluate_baselines(read_log(training, options, monitor), test);
   if (report.wanted()) {

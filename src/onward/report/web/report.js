@@ -38,6 +38,7 @@ function addComparison(methods) {
   const size = contents.kind === "routes" ? `${whole(figures.trips)} trips`
     : `${whole(figures.examples)} clicks of ${whole(figures.sessions)} sessions, with 95% intervals in grey`;
   addSection(figures.baselines ? "The model beside its baselines" : "The model's accuracy",
+    Boolean(figures.warning) && html("p", {}, html("strong", {}, `${figures.warning}.`)),
     table(["", ...Object.keys(columns)], rows),
     faint(`Measured on ${contents.measured_on}: ${size}.`),
     !figures.baselines && faint("Add --baselines TRAIN to compare it with simple methods."));
