@@ -104,7 +104,7 @@ def test_only_touched_rows_travel(onward, tmp_path):
         (tmp_path / "log").write_text(
             "".join(f"{i % items} {(i + 1) % items}\n" for i in range(0, 40_000, 2))
         )
-        options = ["--epochs", 1, "--batch", 200, "--set", "negatives=100", "-o", tmp_path / "model"]
+        options = ["--epochs", 1, "--batch", 200, "--set", "negatives=100", "-o", tmp_path / f"{items}"]
         summary = json.loads(launch(command(onward, 2, tmp_path / "log", *options)).stdout)
         return summary["summed_bytes_per_step"] + summary["gathered_bytes_per_step"]
 
