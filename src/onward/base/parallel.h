@@ -9,7 +9,8 @@ namespace onward {
 // How many threads the calling thread's parallel loops use: 1 inside such a loop.
 std::size_t thread_count();
 
-// Sets the calling thread's thread_count() for a scope. Zero leaves it as it is, at first one a core.
+// Sets the calling thread's thread_count() for a scope. Zero leaves it as it is: at first one a core, or as
+// many as a container's quota pays for.
 class ThreadLimit {
  public:
   explicit ThreadLimit(std::size_t threads);
@@ -18,7 +19,8 @@ class ThreadLimit {
   ThreadLimit& operator=(const ThreadLimit&) = delete;
 
  private:
-  int previous_;
+  std::size_t previous_;
+  int previous_of_openmp_;
 };
 
 namespace detail {
