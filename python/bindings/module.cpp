@@ -40,7 +40,7 @@ ArrowArrayStream open_parquet(const std::string& path) {
   ArrowArrayStream stream{};
   with_gil([&] {
     try {
-      stream = take_stream(nb::module_::import_("onward._tables").attr("open_parquet")(Path(path)));
+      stream = take_stream(nb::module_::import_("onward._parquet").attr("open_parquet")(Path(path)));
     } catch (const nb::python_error& error) {
       if (!error.matches(PyExc_Exception)) throw;
       throw InputError("cannot read {}: {}", path, nb::str(error.value()).c_str());

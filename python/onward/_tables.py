@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
@@ -64,20 +63,7 @@ def source(data: Any, series_column: str = "items") -> _core.Source:
             data = data.rename_axis("session_id" if series_column == "items" else "trip_id")
     if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # A lazy Polars frame.
         data = data.collect()
-    table = _arrow_table(data)
-    _refuse_rounded_ids(table)
-    return _core.Source(name, table)
-
-
-def _refuse_rounded_ids(table: pa.Table) -> None:
-    """pandas makes floats of whole numbers with a gap, and large ones then run together."""
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        digits = {"float": 24, "double": 53}.get(str(column.type))
-        is_id = name.lower().endswith(("id", "item", "product", "sku", "session", "user", "trip"))
-        if digits and is_id and (abs(column.to_numpy()) > 2.0**digits).any():
-            raise ValueError(
-                f"{name} holds floats too large to keep their last digits; load it as text or as Int64"
-            )
+    return _core.Source(name, _arrow_table(data))
 
 
 def _is_series(data: object) -> bool:
@@ -93,14 +79,19 @@ def _arrow_table(data: Any) -> pa.Table:
     """A table rather than a stream, since the engine may read it twice."""
     import pyarrow as pa
 
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(data, pandas.DataFrame):
+    # Another thread may be halfway through importing pandas, but then this is none of its frames.
+    if isinstance(data, getattr(sys.modules.get("pandas"), "DataFrame", ())):
         # An index with no name only numbers the rows, unless it holds their times.
         if (
             any(name not in (None, *data.columns) for name in data.index.names)
             or data.index.dtype.kind == "M"
         ):
             data = data.reset_index(allow_duplicates=True)
+    elif "Object" in map(str, getattr(data, "dtypes", ())):  # Polars would hand over the objects' addresses.
+        data = {
+            column.name: column.to_list() if str(column.dtype) == "Object" else column.to_arrow()
+            for column in data
+        }
     elif hasattr(data, "__arrow_c_stream__"):
         return pa.RecordBatchReader.from_stream(data).read_all()
     elif not isinstance(data, Mapping):
@@ -112,6 +103,8 @@ def _arrow_table(data: Any) -> pa.Table:
 def _arrow_column(values: Any) -> pa.Array:
     import pyarrow as pa
 
+    if isinstance(values, pa.Array):
+        return values
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):
@@ -128,23 +121,6 @@ def _as_text(value: object) -> str:
     if isinstance(value, list | tuple):
         return json.dumps([_as_text(part) for part in value])
     return str(value) if isinstance(value, set | dict) else as_id(value)
-
-
-def open_parquet(path: Path) -> pa.RecordBatchReader:
-    """For the engine. The names in a partitioned folder, such as day=2024-03-01, are columns too."""
-    import pyarrow as pa
-    from pyarrow import dataset
-
-    path = os.path.abspath(path)  # Never a URL.
-    found = dataset.dataset(path, format="parquet", partitioning="hive")
-    # Partitions are typed by their looks, which would turn the id 007 into 7.
-    stored = next(iter(found.get_fragments())).physical_schema.names
-    keys = pa.schema([(name, pa.string()) for name in found.schema.names if name not in stored])
-    # Writers number their parts without padding, and part-10 follows part-9.
-    files = sorted(found.files, key=lambda name: re.sub(r"\d+", lambda number: number[0].zfill(40), name))
-    partitioning = dataset.HivePartitioning(keys)
-    found = dataset.dataset(files, format="parquet", partitioning=partitioning, partition_base_dir=path)
-    return found.scanner(batch_readahead=2, fragment_readahead=1).to_reader()
 
 
 def result_table(columns: Mapping[str, Any]) -> pa.Table:
