@@ -169,6 +169,10 @@ void bind_options(nb::module_& module) {
       .def_rw("gap", &LogOptions::gap_minutes)
       .def_rw("type_column", &LogOptions::type)
       .def_rw("types", &LogOptions::types)
+      .def_rw("copies", &LogOptions::copies)
+      .def_rw("row_order", &LogOptions::row_order)
+      .def_rw("missing", &LogOptions::missing)
+      .def_rw("real", &LogOptions::real)
       .def_rw("min_count", &LogOptions::min_count)
       .def_rw("max_bad_rows", &LogOptions::max_bad_rows);
   using clicks::SplitOptions;

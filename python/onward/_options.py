@@ -24,6 +24,10 @@ class LogOptions(TypedDict, total=False):
     gap: float
     type_column: Column
     types: str | Sequence[Id]
+    copies: str
+    row_order: str
+    missing: Id | Sequence[Id]
+    real: Id | Sequence[Id]
     min_count: int
     max_bad_rows: int
 

@@ -62,7 +62,7 @@ def test_split_repeats_the_usual_preparation(onward, tmp_path):
 
 
 def test_a_split_can_be_split_again_with_ids_as_written(onward, tmp_path):
-    ids = ["007", 'a,"b"', " c ", "-d", "é;"]
+    ids = ["007", 'a,"b"', " c ", "-4", "é;"]
     with open(tmp_path / "log.csv", "w", newline="") as file:
         rows = [(f"s {day}", item, f"2024-03-0{day}") for day in (1, 2, 3) for item in ids]
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows([("session", "item", "date"), *rows])
@@ -102,3 +102,11 @@ def test_lists_of_items_go_by_their_session_s_start(onward, shop_model, tmp_path
         "sessions", "recommend", shop_model, "--input", tmp_path / "log", "-o", tmp_path / "out", "-k", 1
     )
     assert [row.split(",")[0] for row in (tmp_path / "out").read_text().split()[1:]] == ["early", "late"]
+
+
+def test_no_id_reaches_a_spreadsheet_as_a_formula(onward, tmp_path):
+    (tmp_path / "log").write_text("=SUM(1) @a -5\n" * 20)
+    onward.run("sessions", "split", tmp_path / "log", "-o", tmp_path / "split")
+    assert sessions_in(tmp_path / "split/train.csv")["1"] == ["'=SUM(1)", "'@a", "-5"]
+    read_back = onward.json("sessions", "check", tmp_path / "split/train.csv")
+    assert list(read_back["top_items"]) == ["=SUM(1)", "@a", "-5"]

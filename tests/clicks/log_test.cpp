@@ -2,10 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "clicks/log_fixture.h"
 #include "onward/base/parallel.h"
 #include "onward/base/random.h"
-#include "support/refusal.h"
-#include "support/scratch_folder.h"
 
 namespace onward::clicks {
 namespace {
@@ -13,28 +12,6 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Strings = std::vector<std::string>;
-
-class LogTest : public testing::Test {
- protected:
-  // Each session as "name: item item".
-  Strings read_files(const Strings& contents) {
-    Strings paths, sessions;
-    for (const std::string& content : contents)
-      paths.push_back(folder_.write(std::to_string(paths.size()), content));
-    log_ = read_log(paths, options_);
-    for (std::size_t i = 0; i < log_.sessions.size(); ++i) {
-      std::string& session = sessions.emplace_back(log_.name(i) + ":");
-      for (const Index item : log_.sessions[i]) (session += ' ') += log_.items[item];
-    }
-    return sessions;
-  }
-  Strings read(const std::string& content) { return read_files({content}); }
-
-  ScratchFolder folder_;
-  LogOptions options_;
-  Log log_;
-};
 
 TEST_F(LogTest, LinesAreNamedByTheirNumbers) {
   EXPECT_THAT(read_files({"007 7  0\r\n\nsolo\n a-long-id-of-many-bytes\t7 \n", "0 0 0"}),
@@ -92,10 +69,10 @@ TEST_F(LogTest, RowsInAnyOrderAndAnyFilesGiveTheSameLog) {
 
 TEST_F(LogTest, TimesKeepTheirTrueOrderAndTiesTheOrderOfRows) {
   EXPECT_THAT(read("session,item,time\n"
+                   "s,b,1711027800001000001\n"
+                   "s,c,1711027800002\n"
                    "s,e,2024-03-21T08:30:01-05:00\n"
                    "s,d,1711027801\n"
-                   "s,c,1711027800002\n"
-                   "s,b,1711027800001000001\n"
                    "s,a,2024-03-21T14:30:00.001+01:00\n"),
               ElementsAre("s: a b c e d"));
 }
@@ -144,7 +121,7 @@ TEST_F(LogTest, ARowMayHoldAWholeSession) {
 }
 
 TEST_F(LogTest, AMissingSessionIdJoinsNoClicks) {
-  EXPECT_THAT(read("session,item\n1,NA\nNULL,b\n1,null\nNULL,d\n2,e\n"), ElementsAre("1: NA null", "2: e"));
+  EXPECT_THAT(read("session,item\n1,a\nNULL,b\n1,c\nGuest,d\n2,e\n"), ElementsAre("1: a c", "2: e"));
   EXPECT_THAT(log_.notes(), Contains(HasSubstr("line 3: session \"NULL\" stands for a missing id")));
 }
 

@@ -17,16 +17,22 @@ using namespace std::string_literals;
 
 void values(std::string_view input) {
   const std::string pattern(table::take_until(input, '\n'));
-  for (const auto time : {table::parse_time(input), table::parse_time_as(input, pattern)}) {
+  std::optional<table::Time> by_pattern;
+  try {
+    by_pattern = table::TimePattern(pattern).parse(input);
+  } catch (const InputError&) {
+    by_pattern.reset();
+  }
+  for (const auto time : {table::parse_time(input), by_pattern}) {
     const auto again = time ? table::parse_iso_time(table::format_time(*time)) : std::nullopt;
     require(!again || again == time, "a time that is written reads back the same");
   }
   table::parse_clock(input);
   table::parse_number(input, table::decimal_mark_of({&input, 1}));
   require(table::is_utf8(table::excerpt(input)), "a message is UTF-8");
-  std::string label;
-  table::append_label(label, input);
-  require(!table::could_run(label), "no label is a formula");
+  std::string field;
+  table::append_field(field, input);
+  require(field.size() < 2 || (field[0] != '=' && field[0] != '@'), "no field is a formula");
 
   Jagged<LonLat> lines, again;
   if (!parse_lines(input, lines) || lines.empty()) return;
@@ -38,7 +44,7 @@ void logs(std::string_view input) {
   const std::size_t choice = take_number(input);
   const std::string path = write("input", input);
   clicks::LogOptions options;
-  options.keep_times = true;
+  options.keep_columns = true;
   options.max_bad_rows = choice / 8 % 2 * 100;
   switch (choice % 8) {
     case 1:

@@ -31,6 +31,13 @@ void add_log_options(Command& command, clicks::LogOptions& options) {
   command.option("--type-column", options.type, "The event type column");
   command.option("--types", options.types, "The event types to use, such as view,cart (default: all)")
       .one_value_at_a_time();
+  command.option("--copies", options.copies, "Whether rows with the same session, item and time all count")
+      .choices({"keep", "drop"});
+  command.option("--row-order", options.row_order, "How the rows of clicks with the same time run")
+      .choices({"oldest-first", "newest-first"});
+  command.option("--missing", options.missing, "An id that stands for no item, session or user")
+      .one_value_at_a_time();
+  command.option("--real", options.real, "An id that only looks like a placeholder").one_value_at_a_time();
   command.option("--min-count", options.min_count, "Leave out items with fewer clicks").range(1, 1e9);
   command.option("--max-bad-rows", options.max_bad_rows, "Bad rows that a file may have (default: 5 or 1%)")
       .range(0, 1e15);

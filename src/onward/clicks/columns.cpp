@@ -1,6 +1,7 @@
 #include "onward/clicks/columns.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "onward/table/text.h"
 
@@ -110,7 +111,8 @@ std::vector<Wanted> wanted_columns(const LogOptions& options) {
       wanted_user(options), wanted_order(options), table::wanted_time(options.time), wanted_type(options)};
 }
 
-EventColumns::EventColumns(const Table& table, const LogOptions& options) {
+EventColumns::EventColumns(const Table& table, const LogOptions& options)
+    : order_is_named_(!options.order.empty()) {
   choose_item(table, options);
   choose_owner(table, options);
   if (owner && owner->position == item.position) {
@@ -124,16 +126,47 @@ EventColumns::EventColumns(const Table& table, const LogOptions& options) {
     return table::parse_number(value, table::DecimalMark::kPoint) ||
            table::parse_number(value, table::DecimalMark::kComma);
   };
-  if (order && options.order.empty() &&
-      (is_taken(order->position) ||
-       2 * count_in_sample(table, *order, is_number) <= table.sample(item).size())) {
-    order.reset();
-  }
+  const std::size_t ordered = order ? count_in_sample(table, *order, is_number) : 0,
+                    rows = table.sample(item).size();
+  if (order && !order_is_named_ && (is_taken(order->position) || 2 * ordered <= rows)) order.reset();
+  has_full_order = order && ordered >= rows;
   choose_time(table, options);
 
   const Wanted types = wanted_type(options);
   const bool needs_type = !options.types.empty() || !options.type.empty();
   if (needs_type || types.matches(table.column_names()).size() == 1) type = table.require(types);
+  choose_others(table, options);
+}
+
+void EventColumns::choose_others(const Table& table, const LogOptions& options) {
+  const std::vector<std::size_t> users = wanted_user(options).matches(table.column_names());
+  if (owner && !users.empty() && !is_taken(users[0])) user = table.column(users[0]);
+  for (std::size_t position = 0; position < table.column_names().size(); ++position) {
+    const auto is_it = [&](const std::optional<Column>& column) {
+      return column && column->position == position;
+    };
+    if (is_taken(position) || is_it(order) || is_it(type) || is_it(user)) continue;
+    if (Column column = table.column(position); !time || !time->reads(column))
+      others.push_back(std::move(column));
+  }
+}
+
+table::Time EventColumns::time_of(const table::Row& row) const {
+  try {
+    return (*time)(row);
+  } catch (const table::BadRow& error) {
+    if (!time_is_guessed_) throw;
+    throw InputError(
+        "{}: {}. It was taken for the time, since it holds dates; say so with --time, or keep the order of "
+        "the rows with --time {}",
+        row.place(), error.what(), kNoTime);
+  }
+}
+
+double EventColumns::order_of(const table::Row& row) const {
+  if (order_is_named_) return row.number(*order);
+  if (!row.is_readable(*order)) return NAN;
+  return table::parse_number(row.text(*order), order->decimal_mark).value_or(NAN);
 }
 
 void EventColumns::choose_item(const Table& table, const LogOptions& options) {
@@ -180,6 +213,7 @@ void EventColumns::choose_time(const Table& table, const LogOptions& options) {
         unused.push_back(table.column(position));
     }
     found = time_by_values(table, unused);
+    time_is_guessed_ = true;
   }
   // A list of items is in order already, and needs no list of times beside it.
   if (found && !(item_is_list && mostly(table, *found, is_list)))

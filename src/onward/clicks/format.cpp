@@ -53,6 +53,15 @@ bool could_be_table(const CsvLayout& layout) {
 
 }  // namespace
 
+std::size_t skip_comments(std::string_view& head) {
+  std::size_t lines = 0;
+  for (std::string_view rest = head; !rest.empty(); head = rest, ++lines) {
+    const std::string_view line = table::trim(table::take_until(rest, '\n'));
+    if (!line.empty() && !table::is_comment(line)) break;
+  }
+  return lines;
+}
+
 char separator_of_ids(std::string_view head) {
   for (const char separator : {',', ';', '|'}) {
     std::size_t lines = 0, parted = 0;
@@ -70,17 +79,17 @@ char separator_of_ids(std::string_view head) {
 }
 
 bool holds_lines(const table::TextStream& text, const LogOptions& options) {
-  if (options.format == "lines" || options.format == "events") return options.format == "lines";
-  if (!options.format.empty())
-    throw InputError("the format {} is neither lines nor events", table::excerpt(options.format));
+  if (!options.format.empty()) return options.format == "lines";
   const bool names_columns =
       !(options.session + options.item + options.user + options.order + options.type).empty();
   if (names_columns || table::is_json(text.head())) return false;
 
   const CsvLayout layout = table::detect_layout(text.head(), wanted_columns(options));
   if (has_known_header(layout)) return false;
-  if (!could_be_table(layout) && separator_of_ids(text.head()) == ' ') return true;
-  std::string_view head = table::trim(text.head());
+  std::string_view head = text.head();
+  skip_comments(head);
+  if (!could_be_table(layout) && separator_of_ids(head) == ' ') return true;
+  head = table::trim(head);
   throw InputError(
       "{} starts with {} and has no header with a usual name, so it could hold an event a row or a session a "
       "line. "

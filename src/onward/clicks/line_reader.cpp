@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "onward/base/parallel.h"
+#include "onward/clicks/audit.h"
 #include "onward/clicks/huge_pages.h"
 #include "onward/clicks/numbering.h"
 #include "onward/clicks/readers.h"
@@ -28,12 +29,14 @@ std::size_t end_of_id(std::string_view line, std::size_t at, char separator) {
 }
 
 // The sessions of one batch.
-struct alignas(64) Portion {
+struct alignas(64) LineBatch {
   Jagged<Numbering::Id> sessions;
   std::vector<std::size_t> lines;
   std::vector<Index> items;
+  std::size_t without_item = 0;
 
-  void read(const table::Row& row, const table::Column& column, char separator) {
+  void read(const table::Row& row, const table::Column& column, char separator,
+            const Placeholders& placeholders) {
     std::vector<Numbering::Id>& ids = sessions.values;
     ids.erase(ids.begin() + sessions.offsets.back(), ids.end());  // What a bad row left.
     const std::string_view line = row.text(column);
@@ -42,7 +45,11 @@ struct alignas(64) Portion {
       if (end == start) continue;
       const std::string_view id(line.data() + start, end - start);
       row.check_length(column, id);
-      ids.emplace_back(id);
+      if (placeholders.is_no_item(id)) {
+        ++without_item;
+      } else {
+        ids.emplace_back(id);
+      }
     }
     if (ids.size() == sessions.offsets.back()) return;
     sessions.end_row();
@@ -52,24 +59,31 @@ struct alignas(64) Portion {
 
 class LineReader : public Reader {
  public:
-  explicit LineReader(const LogOptions& options) : tolerance_(tolerance_of(options)), ranks_(*options.ranks) {
+  explicit LineReader(const LogOptions& options)
+      : tolerance_(tolerance_of(options)), ranks_(*options.ranks), placeholders_(options) {
+    log_.share.ranks = options.ranks;
     if (!options.types.empty()) throw InputError("sessions as lines have no event types; leave out --types");
   }
 
   void read(table::TextStream text) override {
-    const char separator = separator_of_ids(text.head());
+    std::string_view head = text.head();
+    const std::size_t comments = skip_comments(head);
+    const char separator = separator_of_ids(head);
     const std::string name = text.name();
     if (log_.sessions.empty()) make_room_for(text.path());
     table::Table table(name, table::line_source(std::move(text)));
     table.set_tolerance(tolerance_);
     const table::Column column{0, "the session"};
     const std::size_t earlier_lines = last_line_;
-    std::vector<Portion> portions(thread_count());
+    std::vector<LineBatch> batches(thread_count());
     table.scan(
-        [&](std::size_t worker, const table::Row& row) { portions[worker].read(row, column, separator); },
-        {[&](std::size_t worker) { number_items(portions[worker]); },
-         [&](std::size_t worker) { store(portions[worker], earlier_lines); }});
+        [&](std::size_t worker, const table::Row& row) {
+          if (row.line() > comments) batches[worker].read(row, column, separator, placeholders_);
+        },
+        {[&](std::size_t worker) { number_items(batches[worker]); },
+         [&](std::size_t worker) { store(batches[worker], earlier_lines); }});
     log_.reading.bad_rows += table.bad_rows();
+    for (const LineBatch& batch : batches) log_.reading.rows_without_item += batch.without_item;
   }
 
   void read_arrow(const table::Source& source) override {
@@ -93,29 +107,30 @@ class LineReader : public Reader {
     log_.names.offsets.reserve(bytes / 12);
   }
 
-  void number_items(Portion& portion) {
-    items_.add(std::span(portion.sessions.values).first(portion.sessions.offsets.back()), portion.items);
+  void number_items(LineBatch& batch) {
+    items_.add(std::span(batch.sessions.values).first(batch.sessions.offsets.back()), batch.items);
   }
 
-  void store(Portion& portion, std::size_t earlier_lines) {
+  void store(LineBatch& batch, std::size_t earlier_lines) {
     const std::size_t ranks = ranks_.count(), mine = ranks_.mine();
-    for (std::size_t i = 0; i < portion.lines.size(); ++i) {
-      last_line_ = earlier_lines + portion.lines[i];
+    for (std::size_t i = 0; i < batch.lines.size(); ++i) {
+      last_line_ = earlier_lines + batch.lines[i];
       if (ranks > 1) {
         if (sessions_seen_++ % ranks != mine) continue;
         log_.ends.push_back(static_cast<table::Time>(last_line_));
       }
       log_.sessions.add_row(
-          std::span(portion.items).subspan(portion.sessions.offsets[i], portion.sessions[i].size()));
+          std::span(batch.items).subspan(batch.sessions.offsets[i], batch.sessions[i].size()));
       const fmt::format_int name(last_line_);
       log_.names.add_row({name.data(), name.size()});
     }
-    portion.sessions.clear();
-    portion.lines.clear();
+    batch.sessions.clear();
+    batch.lines.clear();
   }
 
   table::Tolerance tolerance_;
   const Ranks& ranks_;
+  Placeholders placeholders_;
   Numbering items_;
   Log log_;
   std::size_t sessions_seen_ = 0;

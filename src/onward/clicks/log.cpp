@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "onward/base/error.h"
+#include "onward/clicks/audit.h"
 #include "onward/clicks/readers.h"
 #include "onward/clicks/sharing.h"
 #include "onward/table/text.h"
@@ -10,33 +11,42 @@
 namespace onward::clicks {
 namespace {
 
+void drop_empty_sessions(Log& log) {
+  Texts names;
+  std::vector<table::Time> ends;
+  for (std::size_t session = 0; session < log.sessions.size(); ++session) {
+    if (log.sessions[session].empty()) continue;
+    names.add_row(log.names[session]);
+    if (!log.ends.empty()) ends.push_back(log.ends[session]);
+  }
+  log.names = std::move(names);
+  log.ends = std::move(ends);
+  std::vector<std::size_t>& offsets = log.sessions.offsets;
+  offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
+}
+
 void drop_rare_items(Log& log, const Texts& ids, const LogOptions& options) {
   const std::size_t min_count = options.min_count;
   std::vector<std::size_t> counts = count_clicks(log, ids.size());
   for (std::size_t item = 0; options.earlier_clicks && item < ids.size(); ++item)
     counts[item] += options.earlier_clicks(text_at(ids, item));
-  Log kept;
-  kept.share = log.share;
-  for (std::size_t session = 0; session < log.sessions.size(); ++session) {
-    for (std::size_t at = log.sessions.offsets[session]; at < log.sessions.offsets[session + 1]; ++at) {
-      if (counts[log.sessions.values[at]] < min_count) continue;
-      kept.sessions.values.push_back(log.sessions.values[at]);
-      if (!log.times.empty()) kept.times.push_back(log.times[at]);
-    }
-    if (kept.sessions.values.size() == kept.sessions.offsets.back()) continue;
-    kept.sessions.end_row();
-    kept.names.add_row(log.names[session]);
-    if (!log.ends.empty()) kept.ends.push_back(log.ends[session]);
-  }
-  if (log.share.ranks->total(kept.sessions.size()) == 0)
+  const std::size_t clicks = log.sessions.values.size(), sessions = log.sessions.size();
+  log.sessions =
+      log.sessions.select([&](std::size_t at) { return counts[log.sessions.values[at]] >= min_count; });
+  drop_empty_sessions(log);
+  if (log.share.ranks->total(log.sessions.size()) == 0)
     throw InputError("no item has {} clicks; lower --min-count", min_count);
-  kept.reading = std::move(log.reading);
-  kept.reading.min_count = min_count;
-  kept.reading.rare_items =
-      std::count_if(counts.begin(), counts.end(), [&](auto count) { return count < min_count; });
-  kept.reading.rare_clicks = log.sessions.values.size() - kept.sessions.values.size();
-  kept.reading.emptied_sessions = log.sessions.size() - kept.sessions.size();
-  log = std::move(kept);
+  Reading& reading = log.reading;
+  reading.min_count = min_count;
+  reading.rare_items = std::ranges::count_if(counts, [&](auto count) { return count < min_count; });
+  reading.rare_clicks = clicks - log.sessions.values.size();
+  reading.emptied_sessions = sessions - log.sessions.size();
+}
+
+void check_choice(const std::string& option, const std::string& value, const char* first,
+                  const char* second) {
+  if (!value.empty() && value != first && value != second)
+    throw InputError("{} {} is neither {} nor {}", option, table::excerpt(value), first, second);
 }
 
 Vocabulary number_by_first_appearance(std::initializer_list<std::span<Index>> lists, const Texts& ids) {
@@ -73,6 +83,9 @@ std::vector<std::size_t> count_clicks(const Log& log, std::size_t item_count) {
 
 Log read_log(const table::Sources& sources, const LogOptions& options) {
   sources.refuse_repeats();
+  check_choice("--format", options.format, "lines", "events");
+  check_choice("--copies", options.copies, "keep", "drop");
+  check_choice("--row-order", options.row_order, "oldest-first", "newest-first");
   std::unique_ptr<Reader> reader;
   bool as_lines = false;
   for (const table::Source& source : sources) {
@@ -93,9 +106,10 @@ Log read_log(const table::Sources& sources, const LogOptions& options) {
   if (reader == nullptr) throw InputError("no log was given");
 
   Log log;
+  log.share.ranks = options.ranks;
   const Texts ids = reader->finish(log);
   reader.reset();
-  log.share.ranks = options.ranks;
+  refuse_rounded(ids, "item", options);
   if (!log.share.is_whole()) check_same_files(log, ids);
   if (options.ranks->total(log.sessions.size()) == 0) {
     throw InputError(
@@ -109,6 +123,7 @@ Log read_log(const table::Sources& sources, const LogOptions& options) {
     items_of_all_ranks = items_by_first_click(log, ids.size());
   }
   log.items = number_by_first_appearance({items_of_all_ranks, log.sessions.values}, ids);
+  refuse_float_twins(log.items, options);
   return log;
 }
 

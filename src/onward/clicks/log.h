@@ -11,6 +11,7 @@
 #include "onward/base/json.h"
 #include "onward/base/ranks.h"
 #include "onward/base/vocabulary.h"
+#include "onward/clicks/events.h"
 #include "onward/table/bad_rows.h"
 #include "onward/table/source.h"
 #include "onward/table/time.h"
@@ -23,14 +24,20 @@ struct LogOptions {
   // Columns by name or by position from 1. If empty, by their usual names. `time` may be "none".
   // Naming `user` cuts sessions from it even if the log has session ids.
   std::string session, item, time, order, user, type;
-  std::string time_format;  // A strptime pattern.
+  std::string time_format;  // A strftime pattern.
+
+  // These settle what a look at the data leaves in doubt.
+  std::string copies;     // "keep" or "drop".
+  std::string row_order;  // "oldest-first" or "newest-first".
+  std::vector<std::string> missing,
+      real;  // Ids that stand for nothing, and ids that only look as if they did.
 
   std::vector<std::string> types;  // The event types to use, also as one list with commas. If empty, all.
   double gap_minutes = 30;         // A longer silence ends a user's session.
   std::size_t min_count = 1;       // Items with fewer clicks are left out.
   std::function<std::size_t(std::string_view)> earlier_clicks;  // Of an item, which count towards that.
   std::optional<std::size_t> max_bad_rows;  // In each file. table::Tolerance has the default.
-  bool keep_times = false;                  // Whether to fill Log::times.
+  bool keep_columns = false;                // Whether events keep their times, types and users.
   const Ranks* ranks = &Ranks::alone();  // Each of them reads all rows, and keeps its share of the sessions.
 };
 
@@ -42,7 +49,11 @@ struct Reading {
   std::vector<Columns> columns;  // Each different choice among the files. None for sessions as lines.
   table::BadRows bad_rows;
   std::map<std::string, std::size_t> types;  // The rows of each event type, used or not.
-  std::size_t rows_of_other_types = 0, rows_without_item = 0;
+  std::size_t rows_of_other_types = 0, rows_without_item = 0, rows_without_owner = 0;
+  std::size_t copies = 0, far_off = 0;
+  std::size_t shared_ids = 0;             // Session ids that several users have.
+  std::vector<std::string> newest_first;  // Files.
+  table::Time first_time = 0, last_time = 0;
   std::size_t users = 0;  // Not 0 if sessions were cut from user ids.
   double gap_minutes = 0;
   std::size_t min_count = 1, rare_items = 0, rare_clicks = 0, emptied_sessions = 0;
@@ -53,8 +64,8 @@ struct Reading {
 };
 
 struct Log {
-  Vocabulary items;        // Numbered by first appearance in the whole log.
-  Jagged<Index> sessions;  // Oldest first, by their last click. Clicks are in order. None is empty.
+  Vocabulary items;  // Numbered by first appearance in the whole log.
+  Events sessions;   // Oldest first, by their last click. Clicks are in order. None is empty.
 
   // Of the whole log, of which `sessions` may be one rank's share.
   std::size_t session_count() const { return sessions.size() + reading.sessions_elsewhere; }
@@ -63,12 +74,12 @@ struct Log {
   // The user's id of the session, or its line number, or USER#N for a user's Nth session.
   std::string name(std::size_t session) const;
 
-  // The columns chosen, the rows read, and what was skipped or cut and why.
+  // The columns chosen, the rows read, what was skipped or cut and why, and what the sessions are like.
   Json summary() const;
   // The same as short lines for people.
   std::vector<std::string> notes() const;
 
-  std::vector<table::Time> times;  // One for each of sessions.values, if asked for and if the log has them.
+  Texts types, users;  // By the numbers that the events have. Number 0 is empty.
   Texts names;
   Reading reading;
   Share share;

@@ -25,6 +25,9 @@ std::unique_ptr<Reader> event_reader(const LogOptions& options);
 // Whether the file has a session a line rather than an event a row. Refuses one that could be either.
 bool holds_lines(const table::TextStream& text, const LogOptions& options);
 
+// Removes the comments and blank lines at the start, and returns how many there were.
+std::size_t skip_comments(std::string_view& head);
+
 // What parts the ids of a line besides spaces and tabs: a comma, say, or else a space.
 char separator_of_ids(std::string_view head);
 

@@ -4,7 +4,7 @@
 
 #include "onward/base/error.h"
 #include "onward/base/hash.h"
-#include "onward/clicks/ordering.h"
+#include "onward/clicks/grouping.h"
 
 namespace onward::clicks {
 

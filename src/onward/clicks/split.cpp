@@ -2,20 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "onward/base/buffered_file.h"
 #include "onward/base/error.h"
+#include "onward/base/split_folder.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
 
 namespace onward::clicks {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr const char *kTrainFile = "train.csv", *kTestFile = "test.csv";
 
 // Consecutive sessions.
 struct Range {
@@ -23,7 +19,7 @@ struct Range {
 };
 
 table::Time end_time(const Log& log, std::size_t session) {
-  return log.times[log.sessions.offsets[session + 1] - 1];
+  return log.sessions.times[log.sessions.offsets[session + 1] - 1];
 }
 
 std::size_t first_test_session(const Log& log, const SplitOptions& options) {
@@ -31,7 +27,7 @@ std::size_t first_test_session(const Log& log, const SplitOptions& options) {
   if (options.test_from.empty() && !options.test_days) {
     return first - std::clamp<std::size_t>(std::llround(options.test_fraction * first), 1, first);
   }
-  if (log.times.empty())
+  if (log.sessions.times.empty())
     throw InputError("the log has no times; name them with --time, or use --test-fraction");
   const auto from = table::parse_time(options.test_from);
   if (!options.test_from.empty() && !from) {
@@ -114,16 +110,39 @@ class Selection {
   std::map<std::string_view, std::size_t> dropped_;
 };
 
-Json write_set(const Log& log, const Selection& selection, Range range, BufferedFile& file) {
+// Whether a reader would take some real events for copies, since the columns that told them apart are gone.
+bool needs_steps(const Events& events) {
+  if (std::ranges::all_of(events.times, [](table::Time time) { return time % table::kMinute == 0; }))
+    return false;
+  std::vector<std::tuple<table::Time, Index, Index>> rows;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    const auto times = std::span(events.times).subspan(events.offsets[i], events[i].size());
+    if (std::ranges::adjacent_find(times) == times.end()) continue;
+    rows.clear();
+    for (std::size_t at = events.offsets[i]; at < events.offsets[i + 1]; ++at)
+      rows.emplace_back(events.times[at], events.values[at], events.types.empty() ? 0 : events.types[at]);
+    std::ranges::sort(rows);
+    if (std::ranges::adjacent_find(rows) != rows.end()) return true;
+  }
+  return false;
+}
+
+Json write_set(const Log& log, const Selection& selection, Range range, bool with_steps, BufferedFile& file) {
+  const Events& events = log.sessions;
   std::string& text = file.text;
-  text = log.times.empty() ? "session_id,item_id\n" : "session_id,item_id,time\n";
+  text = fmt::format("session_id,item_id{}{}{}{}\n", events.times.empty() ? "" : ",time",
+                     events.types.empty() ? "" : ",event_type", events.users.empty() ? "" : ",user_id",
+                     with_steps ? ",step" : "");
   std::size_t sessions = 0;
   for (std::size_t i = range.begin; i < range.end; ++i) {
     sessions += selection.clicks({i, i + 1}) > 0 ? 1 : 0;
     selection.for_each_click({i, i + 1}, [&](std::size_t at) {
       table::append_field(text, text_at(log.names, i));
-      table::append_field(text += ',', log.items[log.sessions.values[at]]);
-      if (!log.times.empty()) (text += ',') += table::format_time(log.times[at]);
+      table::append_field(text += ',', log.items[events.values[at]]);
+      if (!events.times.empty()) (text += ',') += table::format_time(events.times[at]);
+      if (!events.types.empty()) table::append_field(text += ',', text_at(log.types, events.types[at]));
+      if (!events.users.empty()) table::append_field(text += ',', text_at(log.users, events.users[at]));
+      if (with_steps) (text += ',') += std::to_string(at - events.offsets[i] + 1);
       file.end_line();
     });
   }
@@ -141,7 +160,7 @@ void refuse_empty(const Log& log, const Selection& selection, Range range, const
         "the filters leave no session in the {} set; ease --min-count, --min-length or --known-items", set);
   }
   const std::size_t last = log.sessions.size() - 1;
-  const std::string span = log.times.empty()
+  const std::string span = log.sessions.times.empty()
                                ? ""
                                : fmt::format(" that end from {} to {}", table::format_time(end_time(log, 0)),
                                              table::format_time(end_time(log, last)));
@@ -152,11 +171,6 @@ void refuse_empty(const Log& log, const Selection& selection, Range range, const
 }
 
 }  // namespace
-
-void prepare_split_folder(const std::string& folder, const std::vector<std::string>& inputs) {
-  create_folder(folder);
-  for (const char* file : {kTrainFile, kTestFile}) check_output(fs::path(folder) / file, inputs);
-}
 
 Json split_log(const Log& log, const SplitOptions& options, const std::string& folder) {
   const Range all{0, log.sessions.size()}, train{0, first_test_session(log, options)},
@@ -173,14 +187,15 @@ Json split_log(const Log& log, const SplitOptions& options, const std::string& f
   refuse_empty(log, selection, train, "training");
   refuse_empty(log, selection, test, "test");
 
-  const std::string train_path = fs::path(folder) / kTrainFile, test_path = fs::path(folder) / kTestFile;
-  BufferedFile train_file(train_path), test_file(test_path);
-  Json summary{{"train", write_set(log, selection, train, train_file)},
-               {"test", write_set(log, selection, test, test_file)}};
-  commit_together(train_file, test_file);
-  summary["train"]["file"] = train_path;
-  summary["test"]["file"] = test_path;
-  if (!log.times.empty()) summary["test"]["from"] = table::format_time(end_time(log, test.begin));
+  const SplitFolder paths(folder);
+  const bool with_steps = needs_steps(log.sessions);
+  BufferedFile train_file(paths.train), test_file(paths.test);
+  Json summary{{"train", write_set(log, selection, train, with_steps, train_file)},
+               {"test", write_set(log, selection, test, with_steps, test_file)}};
+  commit_together(test_file, train_file);
+  summary["train"]["file"] = paths.train;
+  summary["test"]["file"] = paths.test;
+  if (!log.sessions.times.empty()) summary["test"]["from"] = table::format_time(end_time(log, test.begin));
   summary["clicks_left_out"] = selection.dropped();
   return summary;
 }

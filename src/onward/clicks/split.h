@@ -23,15 +23,11 @@ struct SplitOptions {
   double train_fraction = 1;  // Keeps the newest sessions that hold this share of the training examples.
 };
 
-// Creates the folder, and refuses one in which the split cannot be written or would replace one of its
-// inputs.
-void prepare_split_folder(const std::string& folder, const std::vector<std::string>& inputs);
-
 // Changes the options so that a log is read as split_log() needs it.
 inline void read_for_split(LogOptions& log, SplitOptions& split) {
   // The split counts items itself, once the short sessions are out.
   split.min_count = std::exchange(log.min_count, 1);
-  log.keep_times = true;
+  log.keep_columns = true;
 }
 
 // Writes whole sessions to train.csv and test.csv in the folder, and returns a summary.

@@ -1,11 +1,12 @@
 // What a Log tells about its reading.
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "onward/base/error.h"
 #include "onward/clicks/log.h"
-#include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
 
 namespace onward::clicks {
@@ -32,6 +33,47 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+double share(std::size_t part, std::size_t whole) { return std::round(1e4 * part / whole) / 1e4; }
+
+Json describe_lengths(const Events& sessions) {
+  std::vector<std::size_t> with_length(2);
+  for (std::size_t i = 0; i < sessions.size(); ++i) {
+    if (sessions[i].size() >= with_length.size()) with_length.resize(sessions[i].size() + 1);
+    ++with_length[sessions[i].size()];
+  }
+  std::partial_sum(with_length.begin(), with_length.end(), with_length.begin());
+  const auto quantile = [&](double level) {
+    return std::ranges::lower_bound(with_length, level * sessions.size()) - with_length.begin();
+  };
+  return {{"median", quantile(0.5)},
+          {"p95", quantile(0.95)},
+          {"longest", quantile(1)},
+          {"share_of_one_click", share(with_length[1], sessions.size())}};
+}
+
+// What shows at a glance whether a log was read as it was meant.
+void add_overview(const Log& log, Json& summary) {
+  struct Seen {
+    Index clicks = 0, last_session = ~Index{0};
+  };
+  std::vector<Seen> seen(log.items.size());
+  std::size_t repeats = 0;
+  for (Index session = 0; session < log.sessions.size(); ++session) {
+    for (const Index item : log.sessions[session]) {
+      repeats += seen[item].last_session == session ? 1 : 0;
+      seen[item] = {seen[item].clicks + 1, session};
+    }
+  }
+  summary["session_length"] = describe_lengths(log.sessions);
+  summary["share_of_repeats"] = share(repeats, log.sessions.values.size());
+  std::vector<Index> items(seen.size());
+  std::iota(items.begin(), items.end(), 0);
+  const auto top = std::span(items).first(std::min<std::size_t>(items.size(), 5));
+  std::ranges::partial_sort(items, items.begin() + top.size(), {},
+                            [&](Index item) { return std::pair(~seen[item].clicks, item); });
+  for (const Index item : top) summary["top_items"][std::string(log.items[item])] = seen[item].clicks;
+}
+
 }  // namespace
 
 Json Log::summary() const {
@@ -43,12 +85,22 @@ Json Log::summary() const {
   result["clicks"] = click_count();
   result["sessions"] = session_count();
   result["items"] = items.size();
+  if (reading.has("time")) {
+    result["first_time"] = table::format_time(reading.first_time);
+    result["last_time"] = table::format_time(reading.last_time);
+  }
+  if (share.is_whole()) add_overview(*this, result);
+  if (!reading.newest_first.empty()) result["read_newest_first"] = reading.newest_first;
+  if (reading.shared_ids > 0) result["session_ids_parted_by_user"] = reading.shared_ids;
   for (const auto& [type, rows] : commonest_types(reading)) result["types"][type] = rows;
   if (reading.users > 0)
     result["cut_from_users"] = {{"users", reading.users}, {"gap_minutes", reading.gap_minutes}};
   result["skipped"] = Json::object();
   for (const auto& [reason, count] : {std::pair{"bad_rows", reading.bad_rows.count},
                                       {"rows_without_item", reading.rows_without_item},
+                                      {"rows_without_session", reading.rows_without_owner},
+                                      {"copies", reading.copies},
+                                      {"far_off_times", reading.far_off},
                                       {"rows_of_other_types", reading.rows_of_other_types},
                                       {"rare_items", reading.rare_items},
                                       {"clicks_of_rare_items", reading.rare_clicks},
@@ -80,7 +132,29 @@ std::vector<std::string> Log::notes() const {
   }
   for (std::string& line : reading.bad_rows.notes()) lines.push_back(std::move(line));
   if (reading.rows_without_item > 0) {
-    lines.push_back(fmt::format("Skipped {} with no item", counted(reading.rows_without_item, "row")));
+    lines.push_back(
+        fmt::format("Skipped {} with no item, or a placeholder such as null",
+                    counted(reading.rows_without_item, reading.columns.empty() ? "click" : "row")));
+  }
+  if (reading.rows_without_owner > 0)
+    lines.push_back(fmt::format("Skipped {} that belong to no known session",
+                                counted(reading.rows_without_owner, "row")));
+  if (reading.copies > 0)
+    lines.push_back(fmt::format("Skipped {} that copied another; --copies keep counts them all",
+                                counted(reading.copies, "row")));
+  if (reading.far_off > 0)
+    lines.push_back(
+        fmt::format("Skipped {} with a time far from all the others", counted(reading.far_off, "click")));
+  if (!reading.newest_first.empty()) {
+    lines.push_back(fmt::format("Read {} as newest first, also where times are the same",
+                                reading.newest_first.size() == 1
+                                    ? reading.newest_first[0]
+                                    : counted(reading.newest_first.size(), "file")));
+  }
+  if (reading.shared_ids > 0) {
+    lines.push_back(fmt::format(
+        "Several users share {}, so each user's clicks there are a session of their own, named USER#ID",
+        counted(reading.shared_ids, "session id")));
   }
   if (reading.rare_items > 0) {
     lines.push_back(fmt::format("Left out {} with fewer than {} clicks, and so {} and {}",

@@ -10,7 +10,7 @@ namespace onward::table {
 
 TimeDirection::Result TimeDirection::result(const Ranks& ranks) const {
   std::size_t counts[] = {in_file_.rises,   in_file_.falls,  in_owners_.rises,
-                          in_owners_.falls, in_owners_.ties, previous_of_owner_.size()};
+                          in_owners_.falls, in_owners_.ties, owners_};
   ranks.sum(std::span(counts));
   const auto [file_rises, file_falls, rises, falls, ties, owners] = counts;
   if (file_falls <= 4 * file_rises) {
@@ -61,7 +61,7 @@ bool means_nobody(std::string_view id) {
 bool is_sentinel(std::string_view id) { return is_among(id, {"0", "-1", "0.0", "-1.0", "-"}); }
 
 bool holds_too_many(std::string_view id, std::size_t rows, std::size_t all_rows, std::size_t owners) {
-  constexpr std::size_t kManyOwners = 10, kManyRows = 100, kTimesTheMean = 50;
+  constexpr std::size_t kManyOwners = 10, kTimesTheMean = 50;
   if (owners <= kManyOwners || rows < kManyRows) return false;
   if (2 * rows > all_rows) return true;
   return is_sentinel(id) && rows * (owners - 1) > kTimesTheMean * (all_rows - rows);

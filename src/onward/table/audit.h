@@ -22,19 +22,21 @@ class TimeDirection {
     kUnclear,  // The owners come newest first, but the clock never shows how each one's rows run.
   };
 
-  // Takes the file's rows in order. Owners are numbered from 0, and only the first 65,536 are followed.
+  // Takes the file's rows in order. Owners are numbered; where very many are active at once, some go unseen.
   void add(Index owner, Time time) {
     in_file_.add(previous_, time);
-    if (owner >= kFollowed) return;
-    if (owner >= previous_of_owner_.size()) previous_of_owner_.resize(owner + 1, kNone);
-    in_owners_.add(previous_of_owner_[owner], time);
+    Latest& latest = latest_[owner % kFollowed];
+    owners_ += latest.owner != owner ? 1 : 0;
+    latest.time = latest.owner == owner ? latest.time : kNone;
+    latest.owner = owner;
+    in_owners_.add(latest.time, time);
   }
 
   Result result(const Ranks& ranks = Ranks::alone()) const;
 
  private:
   static constexpr Time kNone = INT64_MIN;
-  static constexpr Index kFollowed = 1 << 16;
+  static constexpr Index kFollowed = 1 << 12;
 
   struct Steps {
     std::size_t rises = 0, falls = 0, ties = 0;
@@ -47,9 +49,15 @@ class TimeDirection {
     }
   };
 
+  struct Latest {
+    Index owner = ~Index{0};
+    Time time = kNone;
+  };
+
   Steps in_file_, in_owners_;
   Time previous_ = kNone;
-  std::vector<Time> previous_of_owner_;
+  std::vector<Latest> latest_ = std::vector<Latest>(kFollowed);
+  std::size_t owners_ = 0;
 };
 
 struct Period {
@@ -79,6 +87,7 @@ bool means_nobody(std::string_view id);
 
 // Whether an owner with so many rows must be doubted to be one. Any id may be if it has most of the rows.
 // 0 and -1 are ids like any other until they have far more rows than others have.
+constexpr std::size_t kManyRows = 100;  // Fewer never are.
 bool holds_too_many(std::string_view id, std::size_t rows, std::size_t all_rows, std::size_t owners);
 bool is_sentinel(std::string_view id);
 

@@ -213,8 +213,6 @@ Wrap unpacker_for(std::string_view start) {
 
 }  // namespace
 
-bool is_compressed(std::string_view start) { return unpacker_for(start) != nullptr; }
-
 void check_expansion(std::size_t packed, std::size_t unpacked, const std::string& name_in_messages) {
   if (unpacked <= std::max(kFreeExpansionBytes, packed * kMaxExpansion)) return;
   throw InputError("{} unpacks to more than {} times its size, the limit; if you trust it, unpack it first",

@@ -14,9 +14,6 @@ class ByteSource {
   virtual std::size_t read(char* buffer, std::size_t size) = 0;
 };
 
-// Whether a file that starts so is in gzip, zstd or bzip2. It takes up to 10 bytes to tell.
-bool is_compressed(std::string_view start);
-
 // Refuses a decompression bomb: `packed` bytes that have given `unpacked`.
 void check_expansion(std::size_t packed, std::size_t unpacked, const std::string& name_in_messages);
 

@@ -11,6 +11,7 @@
 #include "onward/table/limits.h"
 #include "onward/table/number.h"
 #include "onward/table/row_source.h"
+#include "onward/table/text.h"
 #include "onward/table/time.h"
 
 namespace onward::table {
@@ -47,12 +48,20 @@ class Row {
     return cell;
   }
 
+  // Whether text() would return it.
+  bool is_readable(const Column& column) const {
+    return batch_.all_utf8 || column.type != CellType::kText || is_utf8(cells_[column.position]);
+  }
+
   // These throw BadRow for a cell that is empty or not of their kind.
   std::string_view id(const Column& column) const {
     const std::string_view cell = text(column);
+    check_id(column, cell);
+    return cell;
+  }
+  void check_id(const Column& column, std::string_view cell) const {
     if (cell.empty() || cell.size() > kMaxIdBytes) reject_id(column, cell);
     if (column.type == CellType::kReal) check_digits(column);
-    return cell;
   }
   double number(const Column& column) const;
 

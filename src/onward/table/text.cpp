@@ -9,6 +9,12 @@
 namespace onward::table {
 
 std::string fold_case(std::string_view text) {
+  // A search folds a whole catalogue, most of which is ASCII.
+  if (std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; })) {
+    std::string lower(text);
+    for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return lower;
+  }
   utf8proc_uint8_t* bytes = nullptr;
   const utf8proc_ssize_t size =
       utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,

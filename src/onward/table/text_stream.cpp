@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "onward/base/error.h"
+#include "onward/base/file_kind.h"
 #include "onward/table/limits.h"
 #include "onward/table/text.h"
 
@@ -79,7 +80,7 @@ void TextStream::refuse_binary() const {
     if (head_.starts_with(magic)) throw InputError("{} is {}", name_, fmt::format(fmt::runtime(kind), name_));
   }
   const std::string_view start = std::string_view(head_).substr(0, 4096);
-  if (start.find("{\"__metadata__\"") == 8) throw InputError("{} is a model, not a table", name_);
+  if (starts_as_model(start)) throw InputError("{} is a model, not a table", name_);
   const auto is_control = [](unsigned char c) { return c < '\t' || (c > '\r' && c < 0x1A); };
   if (std::count_if(start.begin(), start.end(), is_control) > std::ssize(start) / 20) {
     throw InputError("{} is not a text file in UTF-8; save it as one", name_);

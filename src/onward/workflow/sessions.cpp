@@ -2,6 +2,7 @@
 
 #include "onward/base/error.h"
 #include "onward/base/parallel.h"
+#include "onward/base/split_folder.h"
 #include "onward/report/findings.h"
 #include "onward/sessions/baselines/baselines.h"
 #include "onward/sessions/evaluate.h"
@@ -43,7 +44,7 @@ clicks::Log read_log(const table::Sources& sources, const clicks::LogOptions& op
 
 Json split_log(const table::Sources& sources, clicks::LogOptions options, clicks::SplitOptions split,
                const std::string& folder, Monitor& monitor) {
-  clicks::prepare_split_folder(folder, sources.paths());
+  SplitFolder(folder).prepare(sources.paths(), FileKind::kClickSplit);
   clicks::read_for_split(options, split);
   const clicks::Log log = read_log(sources, options, monitor);
   Json summary = clicks::split_log(log, split, folder);
