@@ -13,12 +13,14 @@ namespace {
 
 using Calls = std::map<std::string, std::function<void(const Json& question)>>;
 using Ids = std::vector<std::string>;
-constexpr const char* kOutput = "out/file";
+// Each feature has its own, as no output replaces one of another kind.
+std::string output;
 
 void serve(const Calls& calls) {
   for (std::string line; std::getline(std::cin, line);) {
     const Json request = Json::parse(line);
     const auto call = calls.find(request[0]);
+    output = "out/" + request[0].get<std::string>();
     const Stopwatch clock;
     if (call != calls.end()) call->second(request[1]);
     std::cout << (call != calls.end() ? Json(clock.seconds()) : Json()) << std::endl;
@@ -48,7 +50,7 @@ void serve_sessions() {
          const clicks::Log log = read("train.csv");
          Model fresh = new_model(log, "tuned", {{"epochs", 1}, {"dim", q["dim"]}}, {});
          ItemTable("items.csv", {}).describe(fresh.items);
-         to_file(train(std::move(fresh), log, "", silent).model).write(kOutput);
+         to_file(train(std::move(fresh), log, "", silent).model).write(output);
        }},
       {"load", [&](const Json&) { recommender.emplace(model.emplace(load_model("model"))); }},
       {"recommend", [&](const Json& q) { recommender->recommend(q["items"].get<Ids>(), {}); }},
@@ -59,7 +61,7 @@ void serve_sessions() {
        }},
       {"similar", [&](const Json& q) { recommender->similar(q["item"], {}); }},
       {"recommend-file",
-       [&](const Json&) { write_recommendations(*recommender, read("test.csv"), {}, kOutput); }},
+       [&](const Json&) { write_recommendations(*recommender, read("test.csv"), {}, output); }},
       {"evaluate", [&](const Json&) { measure(read("test.csv")); }},
       {"baselines",
        [&](const Json&) {
@@ -71,10 +73,10 @@ void serve_sessions() {
        [&](const Json&) {
          const clicks::Log log = read("test.csv");
          to_file(train(continued_model(*model, log, {{"epochs", 1}}, {}), log, "", silent).model)
-             .write(kOutput);
+             .write(output);
        }},
-      {"save", [&](const Json&) { to_file(*model).write(kOutput); }},
-      {"export-vectors", [&](const Json&) { write_item_vectors(*model, kOutput); }},
+      {"save", [&](const Json&) { to_file(*model).write(output); }},
+      {"export-vectors", [&](const Json&) { write_item_vectors(*model, output); }},
   });
 }
 
@@ -84,8 +86,8 @@ void serve_routes() {
   std::optional<Navigator> navigator;
   Monitor silent;
   const auto read = [&](const char* path) { return open_trips(*model, {path}).trips; };
-  const auto write = [&](const RouteTable& table, const char* path = kOutput) {
-    write_trips(path, *model->network, table.trips, table.columns);
+  const auto write = [&](const RouteTable& table, const char* ending = "") {
+    write_trips(output + ending, *model->network, table.trips, table.columns);
   };
   serve({
       {"import-tables", [](const Json&) { write_network_folder(open_network("network").network, "out"); }},
@@ -94,7 +96,7 @@ void serve_routes() {
        [](const Json&) {
          const Network network = open_network("network").network;
          const Matches matches = match_traces(network, read_traces({"gps.csv"}).traces);
-         write_trips(kOutput, network, matches.trips, matches.columns);
+         write_trips(output, network, matches.trips, matches.columns);
        }},
       {"split", [](const Json&) { split_trips({"train.csv"}, {}, {}, "out"); }},
       {"train",
@@ -102,7 +104,7 @@ void serve_routes() {
          const auto network = std::make_shared<const Network>(open_network("network").network);
          const TrainOptions options{make_settings("tuned", {{"epochs", 1}, {"dim", q["dim"]}})};
          to_file(train(network, open_trips(*network, {"train.csv"}).trips, options, silent).model)
-             .write(kOutput);
+             .write(output);
        }},
       {"load", [&](const Json&) { navigator.emplace(model.emplace(load_model("model"))); }},
       {"next", [&](const Json& q) { navigator->next(q["so_far"]); }},
@@ -127,7 +129,7 @@ void serve_routes() {
       {"plan-file", [&](const Json&) { write(plan_trips(*model, read("test.csv"), 1)); }},
       {"score-file", [&](const Json&) { write(score_trips(*model, read("test.csv")).trips); }},
       {"sample", [&](const Json&) { write(navigator->sample(200, 1)); }},
-      {"export-geojson", [&](const Json&) { write(navigator->sample(200, 1), "out/file.geojson"); }},
+      {"export-geojson", [&](const Json&) { write(navigator->sample(200, 1), ".geojson"); }},
       {"evaluate", [&](const Json&) { evaluate(*model, read("test.csv").edges); }},
       {"baselines",
        [&](const Json&) {
@@ -135,7 +137,7 @@ void serve_routes() {
          evaluate(*model, test.edges);
          evaluate_baselines(*model->network, read("train.csv").edges, test.edges);
        }},
-      {"save", [&](const Json&) { to_file(*model).write(kOutput); }},
+      {"save", [&](const Json&) { to_file(*model).write(output); }},
   });
 }
 

@@ -26,7 +26,10 @@ def main() -> None:
     parser.add_argument("--trips", type=int, default=1_000_000)
     parser.add_argument("--epochs", type=int, default=1)
     args = parser.parse_args()
-    trips, model = args.folder / f"{args.size}" / f"{args.trips}.csv", args.folder / "model"
+    trips, model = (
+        args.folder / f"{args.size}" / f"{args.trips}.csv",
+        args.folder / f"{args.size}-{args.trips}",
+    )
     if not trips.exists():
         # Linux would count this process's memory into that of the command.
         with ProcessPoolExecutor(1) as pool:

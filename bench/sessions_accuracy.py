@@ -23,7 +23,9 @@ def measure(train: Path, test: Path, model: Path, seeds: int, *options: object) 
     recalls, mrrs, seconds = [], [], []
     for seed in range(1, seeds + 1):
         path, given = f"{model}-{seed}", [str(option).replace("{seed}", str(seed)) for option in options]
-        seconds.append(onward("sessions", "train", train, "-o", path, "--seed", seed, *given).seconds)
+        seconds.append(
+            onward("sessions", "train", train, "-o", path, "--force", "--seed", seed, *given).seconds
+        )
         figures = onward("sessions", "evaluate", path, test).result
         recalls.append(100 * figures["recall@20"])
         mrrs.append(100 * figures["mrr@20"])

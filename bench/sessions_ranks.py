@@ -29,7 +29,7 @@ CORES, LATENCY, ROUNDS = 16, 20e-6, 16
 
 def command(ranks: int, log: Path, model: Path, *options: object, mpi: tuple[str, ...] = ()) -> list[object]:
     launcher = [*MPIRUN, *mpi, "-n", ranks] if ranks > 1 else []
-    return [*launcher, BUILD / "onward", "sessions", "train", log, "-o", model, *options, "--json"]
+    return [*launcher, BUILD / "onward", "sessions", "train", log, "-o", model, *options, "--force", "--json"]
 
 
 def train(ranks: int, log: Path, model: Path, *options: object, mpi: tuple[str, ...] = ()) -> dict[str, Any]:

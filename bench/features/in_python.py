@@ -28,7 +28,7 @@ def session_calls(model: Callable[[], Any]) -> Calls:
         "recommend-file": lambda q: model().recommend_batch("test.csv"),
         "train-further": lambda q: train("test.csv", "out/model", start_from=model()),
         "export-vectors": lambda q: model().item_vectors(),
-        "export-onnx": lambda q: model().export_onnx("out/file.onnx"),
+        "export-onnx": lambda q: model().export_onnx("out/model.onnx"),
     }
 
 
@@ -36,7 +36,7 @@ def route_calls(model: Callable[[], Any]) -> Calls:
     return {
         "import-tables": lambda q: onward.Network("network").save("out"),
         "import-osm": lambda q: onward.Network("map.osm").save("out"),
-        "match-file": lambda q: onward.Network("network").match("gps.csv", output="out/file"),
+        "match-file": lambda q: onward.Network("network").match("gps.csv", output="out/match-file"),
         "split": lambda q: onward.split_trips("train.csv", "out"),
         "train": lambda q: onward.RouteModel.train(
             "train.csv", "network", output="out/model", epochs=1, dim=q["dim"], progress=False
@@ -47,10 +47,10 @@ def route_calls(model: Callable[[], Any]) -> Calls:
         "plan": lambda q: model().plan(q["from_place"], q["to_place"]),
         "score": lambda q: model().score([q["trip"]]),
         "match": lambda q: model().network.match(q["fixes"]),
-        "plan-file": lambda q: model().plan_batch("test.csv", output="out/file"),
-        "score-file": lambda q: model().score("test.csv", output="out/file"),
-        "sample": lambda q: model().sample(200, output="out/file"),
-        "export-geojson": lambda q: model().sample(200, output="out/file.geojson"),
+        "plan-file": lambda q: model().plan_batch("test.csv", output="out/plan-file"),
+        "score-file": lambda q: model().score("test.csv", output="out/score-file"),
+        "sample": lambda q: model().sample(200, output="out/sample"),
+        "export-geojson": lambda q: model().sample(200, output="out/sample.geojson"),
     }
 
 
@@ -59,7 +59,7 @@ def main() -> None:
     loaded: list[Any] = []
     calls = (session_calls if sys.argv[1] == "sessions" else route_calls)(lambda: loaded[0]) | {
         "load": lambda q: loaded.append(onward.load("model")),
-        "save": lambda q: loaded[0].save("out/file"),
+        "save": lambda q: loaded[0].save("out/save"),
         "evaluate": lambda q: loaded[0].evaluate("test.csv"),
         "baselines": lambda q: loaded[0].evaluate("test.csv", baselines="train.csv"),
     }
