@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(engine ${libraries})
-list(REMOVE_ITEM engine onward_report onward_server onward_workflow)
+list(REMOVE_ITEM engine onward_server)
 list(TRANSFORM engine REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(onward_library SHARED ${objects})
 add_library(onward::onward ALIAS onward_library)

@@ -5,10 +5,11 @@
 #include "bindings.h"
 #include "onward/base/vocabulary.h"
 
-// Hands the engine's vectors to Python without a copy. onward/_tables.py makes Arrow columns of them.
+// Hands the engine's vectors to Python without a copy. onward/_results.py makes Arrow columns of them.
 namespace onward::python {
 
-// By name, each an array of numbers, or a pair of offsets and what they point into.
+// By name. A column is an array of numbers, a pair of offsets and what they point into, or a dict of
+// "numbers", with NaN for none, and the NumPy "type" that they stand for.
 using Columns = nb::typed<nb::dict, nb::str, nb::any>;
 
 template <class T>

@@ -19,6 +19,7 @@ namespace nb = nanobind;
 using Path = std::filesystem::path;
 using SourceList = std::vector<table::Source>;
 
+void bind_queries(nb::module_& module);
 void bind_sessions(nb::module_& module);
 void bind_routes(nb::module_& module);
 
@@ -26,6 +27,8 @@ void bind_routes(nb::module_& module);
 inline nb::str lenient_text(std::string_view text) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
+
+nb::object to_python(const Json& json);
 
 }  // namespace onward::python
 
@@ -36,8 +39,7 @@ struct nanobind::detail::type_caster<onward::Json> {
 
   static handle from_cpp(const onward::Json& json, rv_policy, cleanup_list*) noexcept {
     try {
-      const std::string text = json.dump(-1, ' ', false, onward::Json::error_handler_t::replace);
-      return module_::import_("json").attr("loads")(text).release();
+      return onward::python::to_python(json).release();
     } catch (python_error& error) {
       error.restore();
     } catch (...) {

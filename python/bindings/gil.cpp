@@ -8,6 +8,7 @@
 
 #include "bindings.h"
 #include "onward/cli/terminal.h"
+#include "onward/queries/options.h"
 
 namespace onward::python {
 namespace {
@@ -66,7 +67,7 @@ Monitor& notes() {
     void on_note(const std::string& message) override {
       with_gil([&] {
         const nb::object logger = nb::module_::import_("logging").attr("getLogger")("onward");
-        logger.attr("warning")("%s", lenient_text(cli::printable(message)));
+        logger.attr("warning")("%s", lenient_text(cli::printable(queries::with_keywords(message))));
       });
     }
   } monitor;

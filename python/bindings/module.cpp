@@ -1,12 +1,10 @@
-#include <nanobind/stl/map.h>
-
 #include <list>
 
 #include "bindings.h"
 #include "gil.h"
-#include "onward/base/error.h"
 #include "onward/base/output_file.h"
 #include "onward/cli/main.h"
+#include "onward/queries/options.h"
 #include "onward/store/model_file.h"
 #include "onward/workflow/run.h"
 
@@ -19,13 +17,24 @@ void raise_os_error(int number, const char* message) {
   PyErr_SetObject(error.type().ptr(), error.ptr());
 }
 
+// A call with an unknown argument, or one of the wrong type, is a TypeError in Python.
+void raise_input_error(const RequestError& error) {
+  const nb::str message = lenient_text(error.what());
+  const nb::object raised = error.kind() == RequestError::kBadRequest
+                                ? nb::handle(PyExc_TypeError)(message)
+                                : nb::module_::import_("onward").attr("InputError")(message);
+  raised.attr("kind") = error.kind_name();
+  raised.attr("option") = error.option().empty() ? nb::object(nb::none()) : lenient_text(error.option());
+  PyErr_SetObject(raised.type().ptr(), raised.ptr());
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const PathError& error) {
     raise_os_error(error.error_number(), error.what());
   } catch (const InputError& error) {
-    PyErr_SetObject(PyExc_ValueError, lenient_text(error.what()).ptr());
+    raise_input_error(queries::with_keywords(error));
   } catch (const std::system_error& error) {
     raise_os_error(error.code().value(), error.what());
   }
@@ -67,8 +76,8 @@ void bind_source(nb::module_& module) {
 
 // The changes are a JSON object.
 void make_run(workflow::TrainingRun* self, const Path& output, bool kept, const std::string& recipe,
-              const std::string& changes, const Device& device, const Path& report) {
-  new (self) workflow::TrainingRun{output, kept, recipe, Json::parse(changes), device, report};
+              const std::string& changes, const Device& device, const Path& report, bool force) {
+  new (self) workflow::TrainingRun{output, kept, recipe, Json::parse(changes), device, report, force};
 }
 
 int run_command(const std::vector<nb::bytes>& arguments) {
@@ -80,14 +89,16 @@ int run_command(const std::vector<nb::bytes>& arguments) {
   return compute(0, [&] { return cli::main(static_cast<int>(pointers.size()), pointers.data()); });
 }
 
-// If the disk is full, none is replaced.
-void write_files(const std::map<Path, nb::bytes>& contents) {
+// Bytes by path, as one set in this order.
+void write_files(const nb::dict& contents) {
   std::list<OutputFile> files;
-  for (const auto& [path, content] : contents) {
-    files.emplace_back(path).write({content.c_str(), content.size()});
-    files.back().finish();
+  std::vector<OutputFile*> finished;
+  for (const auto [path, content] : contents) {
+    const auto bytes = nb::cast<nb::bytes>(content);
+    files.emplace_back(nb::cast<Path>(path)).write({bytes.c_str(), bytes.size()});
+    finished.push_back(&files.back().finish());
   }
-  for (OutputFile& file : files) file.commit();
+  commit_set(finished);
 }
 
 }  // namespace
@@ -110,7 +121,7 @@ NB_MODULE(_core, module) {
              [](const Path& path) { return compute(0, [&] { return ModelReader(path).summary(); }); });
 
   bind_source(module);
-  nb::class_<Device>(module, "Device").def(nb::init<std::string, std::string>());
+  bind_queries(module);
   nb::class_<workflow::TrainingRun>(module, "Run").def("__init__", make_run);
   bind_sessions(module);
   bind_routes(module);

@@ -1,9 +1,13 @@
+#include <nanobind/stl/variant.h>
+
 #include <cmath>
 
 #include "arrays.h"
 #include "onward/network/folder.h"
-#include "onward/routes/navigator.h"
+#include "onward/queries/routes.h"
+#include "onward/workflow/model_output.h"
 #include "onward/workflow/routes.h"
+#include "queries.h"
 #include "training.h"
 
 namespace onward::python {
@@ -11,11 +15,10 @@ namespace {
 
 using routes::RouteTable;
 using workflow::Roads;
-using Ids = std::vector<std::string>;
 using Output = std::optional<Path>;
 
-void check(const Roads& roads, const Output& output, const table::Sources& sources) {
-  if (output) roads.check_output(*output, sources.paths());
+void check(const Roads& roads, const Output& output, const table::Sources& sources, FileKind kind) {
+  if (output) roads.check_output(*output, sources.paths(), kind);
 }
 
 // The table as write_trips() has it, and written if there is an output. Call it with the GIL.
@@ -33,9 +36,16 @@ Columns deliver(const Network& network, RouteTable table, const Output& output) 
   if (!std::ranges::all_of(trips.start_times, [](double time) { return std::isnan(time); }))
     columns["start_time"] = to_column(std::move(trips.start_times));
   columns["edges"] = nb::make_tuple(to_column(std::move(trips.edges.offsets)), to_column(std::move(edges)));
-  for (TripColumn& column : table.columns)
-    columns[column.name.c_str()] =
-        std::visit([](auto& values) { return to_column(std::move(values)); }, column.values);
+  for (TripColumn& column : table.columns) {
+    nb::object values = std::visit([](auto& all) { return to_column(std::move(all)); }, column.values);
+    if (column.type != TripColumn::Type::kNumber) {
+      nb::dict typed;
+      typed["numbers"] = values;
+      typed["type"] = column.type == TripColumn::Type::kInteger ? "int32" : "bool";
+      values = typed;
+    }
+    columns[column.name.c_str()] = values;
+  }
   columns["map"] = to_column(std::move(map));
   return columns;
 }
@@ -59,7 +69,7 @@ void save_roads(const Roads& roads, const Path& folder) {
 
 Columns match(const Roads& roads, const SourceList& sources, const TripOptions& options, const Output& output,
               std::size_t threads) {
-  check(roads, output, sources);
+  check(roads, output, sources, FileKind::kMatches);
   const auto work = [&] { return workflow::match_gps(*roads.network, sources, options, notes()).table; };
   return deliver(*roads.network, compute(threads, work), output);
 }
@@ -69,19 +79,16 @@ Json split(const SourceList& sources, const TripOptions& options, const TripSpli
   return compute(0, [&] { return workflow::split_trips(sources, options, split, folder, notes()); });
 }
 
-class RouteModel {
+class RouteModel : public Model {
  public:
   RouteModel(const Path& path, const Device& device, std::size_t threads)
-      : threads_(threads),
-        model_(run([&] { return routes::load_model(path, device); })),
-        navigator_(model_),
+      : Model(threads, [&] { return queries::Engine(routes::load_model(path, device)); }),
         roads_{model_.network, {path}} {}
-  RouteModel(const RouteModel&) = delete;  // The navigator points into the model.
 
   Roads roads() const { return roads_; }
 
-  void save(const Path& path) const {
-    run([&] { to_file(model_).write(path); });
+  void save(const Path& path, bool force) const {
+    run([&] { workflow::save_model(model_, path, force); });
   }
 
   Json info() const {
@@ -91,38 +98,35 @@ class RouteModel {
             {"training", Json::parse(model_.training)}};
   }
 
-  Json next(const Ids& edges, const std::string& to) const {
-    return run([&] { return navigator_.next(edges, to); });
-  }
-
-  Json destinations(const Ids& edges, std::size_t k) const {
-    return run([&] { return navigator_.destinations(edges, k); });
-  }
-
-  Json plan(const std::string& from, const std::string& to, std::size_t k, const Output& output) const {
+  Json plan(const Output& output, const nb::kwargs& keywords) const {
+    const auto query = query_from<queries::Plan>(keywords);
     return run([&] {
-      check(roads_, output, {});
-      const RouteTable plans = navigator_.plan(from, to, k);
-      if (output) write_trips(*output, *model_.network, plans.trips, plans.columns);
-      return navigator_.describe(plans);
+      check(roads_, output, {}, FileKind::kPlans);
+      queries::Answer answer = query.answer(engine_);
+      if (output) write_trips(*output, *model_.network, answer.routes->trips, answer.routes->columns);
+      return engine_.to_json(std::move(answer));
     });
   }
 
-  Columns plan_batch(const SourceList& sources, TripOptions options, std::size_t k,
+  Columns plan_batch(const SourceList& sources, TripOptions options, nb::handle count,
                      const Output& output) const {
+    std::size_t k = 1;
+    assign(queries::plan_count(k), count);
     options.ends_only = true;
-    return table(sources, output, [&] { return plan_trips(model_, read(sources, options).trips, k); });
+    return table(sources, output, FileKind::kPlans,
+                 [&] { return plan_trips(model_, read(sources, options).trips, k); });
   }
 
-  Columns sample(std::size_t count, std::uint64_t seed, const std::string& from, const std::string& to,
-                 const Output& output) const {
-    return table({}, output, [&] { return navigator_.sample(count, seed, from, to); });
+  Columns sample(const Output& output, const nb::kwargs& keywords) const {
+    const auto query = query_from<queries::Sample>(keywords);
+    return table({}, output, FileKind::kPlans, [&] { return *query.answer(engine_).routes; });
   }
 
   Columns score(const SourceList& sources, const TripOptions& options, bool detours,
                 const Output& output) const {
-    return table(sources, output, [&] {
+    return table(sources, output, detours ? FileKind::kDetours : FileKind::kScores, [&] {
       routes::Scores scores = score_trips(model_, read(sources, options).trips);
+      if (!scores.why_no_flags.empty()) notes().on_note(scores.why_no_flags);
       return std::move(detours ? scores.detours : scores.trips);
     });
   }
@@ -134,14 +138,9 @@ class RouteModel {
   }
 
  private:
-  template <class Work>
-  std::invoke_result_t<Work> run(const Work& work) const {
-    return compute(threads_, work);
-  }
-
-  Columns table(const SourceList& sources, const Output& output,
+  Columns table(const SourceList& sources, const Output& output, FileKind kind,
                 const std::function<RouteTable()>& make) const {
-    check(roads_, output, sources);
+    check(roads_, output, sources, kind);
     return deliver(*model_.network, run(make), output);
   }
 
@@ -149,59 +148,37 @@ class RouteModel {
     return workflow::read_trips(model_, sources, options, notes());
   }
 
-  std::size_t threads_;
-  routes::Model model_;
-  routes::Navigator navigator_;
+  const routes::Model& model_ = engine_.navigator().model();
   Roads roads_;
 };
 
-Json train(const SourceList& sources, const TripOptions& options, const std::optional<Roads>& roads,
-           double grid_metres, const Path& embeddings, const workflow::TrainingRun& run, std::size_t threads,
-           nb::handle listener) {
+Json train(const SourceList& sources, const TripOptions& options,
+           const std::optional<workflow::RoadSource>& roads, double grid_metres, const Path& embeddings,
+           const workflow::TrainingRun& run, std::size_t threads, nb::handle listener) {
   PythonMonitor monitor(listener);
   return compute(
       threads, [&] { return train_routes(sources, options, roads, grid_metres, embeddings, run, monitor); });
 }
 
-// Each under its name on the command line.
-void bind_options(nb::module_& module) {
-  nb::class_<TripOptions>(module, "TripOptions")
-      .def(nb::init())
-      .def_rw("trip", &TripOptions::trip)
-      .def_rw("edges", &TripOptions::edges)
-      .def_rw("vehicle", &TripOptions::vehicle)
-      .def_rw("lon", &TripOptions::lon)
-      .def_rw("lat", &TripOptions::lat)
-      .def_rw("geometry", &TripOptions::geometry)
-      .def_rw("time", &TripOptions::time)
-      .def_rw("time_format", &TripOptions::time_format)
-      .def_rw("cut_minutes", &TripOptions::cut_minutes)
-      .def_rw("max_bad_rows", &TripOptions::max_bad_rows);
-  nb::class_<TripSplitOptions>(module, "TripSplitOptions")
-      .def(nb::init())
-      .def_rw("test_fraction", &TripSplitOptions::test_fraction)
-      .def_rw("test_days", &TripSplitOptions::test_days)
-      .def_rw("test_from", &TripSplitOptions::test_from);
-}
-
 }  // namespace
 
 void bind_routes(nb::module_& module) {
-  bind_options(module);
+  bind_options<TripOptions>(module, "TripOptions");
+  bind_options<TripSplitOptions>(module, "TripSplitOptions");
   nb::class_<Roads>(module, "Roads")
       .def("describe", [](const Roads& roads) { return describe(*roads.network); })
       .def("save", save_roads)
       .def("match", match);
-  nb::class_<RouteModel>(module, "RouteModel")
+  nb::class_<RouteModel, Model>(module, "RouteModel")
       .def(nb::init<Path, Device, std::size_t>())
       .def("roads", &RouteModel::roads)
       .def("save", &RouteModel::save)
       .def("info", &RouteModel::info)
-      .def("next", &RouteModel::next)
-      .def("destinations", &RouteModel::destinations)
-      .def("plan", &RouteModel::plan)
+      .def("plan", &RouteModel::plan,
+           nb::sig("def plan(self, output: str | None, /, **fields: object) -> dict[str, typing.Any]"))
       .def("plan_batch", &RouteModel::plan_batch)
-      .def("sample", &RouteModel::sample)
+      .def("sample", &RouteModel::sample,
+           nb::sig("def sample(self, output: str | None, /, **fields: object) -> dict[str, typing.Any]"))
       .def("score", &RouteModel::score)
       .def("evaluate", &RouteModel::evaluate);
   module.def("open_roads", open_roads);

@@ -1,31 +1,29 @@
-#include <nanobind/stl/tuple.h>
-
+#include "onward/queries/sessions.h"
 #include "arrays.h"
 #include "onward/sessions/export.h"
+#include "onward/workflow/model_output.h"
 #include "onward/workflow/sessions.h"
+#include "queries.h"
 #include "training.h"
 
 namespace onward::python {
 namespace {
 
 using clicks::LogOptions;
-using sessions::Query;
 using workflow::ItemSource;
-using Ids = std::vector<std::string>;
-using ScoredIds = nb::typed<nb::list, nb::typed<nb::tuple, nb::str, float>>;
 
-class SessionModel {
+class SessionModel : public Model {
  public:
   SessionModel(const Path& path, const Device& device, std::size_t threads,
                const std::optional<ItemSource>& items)
-      : threads_(threads),
-        model_(run([&] { return described(sessions::load_model(path, device), items, notes()); })),
-        recommender_(run([&] { return sessions::Recommender(model_); })) {}
+      : Model(threads, [&] {
+          return queries::Engine(described(sessions::load_model(path, device), items, notes()));
+        }) {}
 
   const sessions::Model& model() const { return model_; }
 
-  void save(const Path& path) const {
-    run([&] { to_file(model_).write(path); });
+  void save(const Path& path, bool force) const {
+    run([&] { workflow::save_model(model_, path, force); });
   }
 
   Json info() const {
@@ -36,28 +34,15 @@ class SessionModel {
             {"training", Json::parse(model_.training)}};
   }
 
-  Query query(std::size_t k, bool exclude_seen, std::optional<Ids> allow, Ids block,
-              std::optional<Ids> categories) const {
-    sessions::FilterLists lists{std::move(allow), std::move(block)};
-    if (categories) lists.keep_to(std::move(*categories));
-    return {k, exclude_seen, recommender_.filter(lists)};
-  }
-
-  std::tuple<ScoredIds, Ids, bool> recommend(const Ids& session, const Query& query) const {
-    sessions::Recommendation answer = run([&] { return recommender_.recommend(session, query); });
-    return {with_ids(answer.items), std::move(answer.unknown), answer.fallback};
-  }
-
-  ScoredIds similar(const std::string& item, const Query& query) const {
-    return with_ids(run([&] { return recommender_.similar(item, query); }).items);
-  }
-
-  std::tuple<Columns, Json> recommend_batch(const SourceList& sources, const LogOptions& options,
-                                            const Query& query) const {
+  Columns recommend_batch(const SourceList& sources, const LogOptions& options,
+                          const nb::kwargs& keywords) const {
+    const auto request = query_from<queries::Recommend>(keywords);
     Texts names, ids;
     std::vector<std::int32_t> ranks;
     std::vector<float> scores;
-    const Json summary = run([&] {
+    run([&] {
+      const sessions::Query query = request.for_log(engine_);
+      workflow::tell(notes(), query.filter.unmatched().notes());
       const clicks::Log log = workflow::read_log(sources, options, notes());
       const Jagged<Scored> rankings = rank_sessions(recommender_, log, query);
       for (std::size_t session = 0; session < rankings.size(); ++session) {
@@ -69,14 +54,19 @@ class SessionModel {
           scores.push_back(score);
         }
       }
-      return summarise_unknown(model_.items, log);
+      if (const Json unknown = summarise_unknown(model_.items, log); unknown["unknown_clicks"] > 0) {
+        notes().on_note(
+            fmt::format("skipped {} clicks on unknown items, such as '{}'; {} sessions got the popular items",
+                        unknown["unknown_clicks"].dump(),
+                        unknown["first_unknown_items"][0].get<std::string>(), unknown["fallbacks"].dump()));
+      }
     });
     nb::dict columns;
     columns["session_id"] = to_column(std::move(names));
     columns["rank"] = to_column(std::move(ranks));
     columns["item_id"] = to_column(std::move(ids));
     columns["score"] = to_column(std::move(scores));
-    return {columns, summary};
+    return columns;
   }
 
   Json evaluate(const SourceList& tests, const SourceList& training, const LogOptions& options,
@@ -123,31 +113,16 @@ class SessionModel {
   }
 
  private:
-  template <class Work>
-  std::invoke_result_t<Work> run(const Work& work) const {
-    return compute(threads_, work);
-  }
-
-  ScoredIds with_ids(const std::vector<Scored>& items) const {
-    nb::list list;
-    for (const auto& [item, score] : items)
-      list.append(nb::make_tuple(lenient_text(model_.items.ids[item]), score));
-    return list;
-  }
-
-  std::size_t threads_;
-  sessions::Model model_;
-  sessions::Recommender recommender_;
+  const sessions::Recommender& recommender_ = engine_.recommender();
+  const sessions::Model& model_ = recommender_.model();
 };
 
 Json train(const SourceList& sources, const LogOptions& options, const std::optional<ItemSource>& items,
            const SessionModel* previous, const workflow::TrainingRun& run, std::size_t threads,
            nb::handle listener) {
-  // The caller keeps it alive.
-  const std::shared_ptr<const sessions::Model> borrowed(previous != nullptr ? &previous->model() : nullptr,
-                                                        [](const sessions::Model*) {});
+  const workflow::StartingModel start{.model = previous != nullptr ? &previous->model() : nullptr};
   PythonMonitor monitor(listener);
-  return compute(threads, [&] { return train_sessions(sources, options, items, borrowed, run, monitor); });
+  return compute(threads, [&] { return train_sessions(sources, options, items, start, run, monitor); });
 }
 
 Json split(const SourceList& sources, const LogOptions& options, const clicks::SplitOptions& split,
@@ -155,61 +130,22 @@ Json split(const SourceList& sources, const LogOptions& options, const clicks::S
   return compute(0, [&] { return workflow::split_log(sources, options, split, folder, notes()); });
 }
 
-// Each under its name on the command line.
-void bind_options(nb::module_& module) {
-  nb::class_<LogOptions>(module, "LogOptions")
-      .def(nb::init())
-      .def_rw("format", &LogOptions::format)
-      .def_rw("session", &LogOptions::session)
-      .def_rw("item", &LogOptions::item)
-      .def_rw("time", &LogOptions::time)
-      .def_rw("time_format", &LogOptions::time_format)
-      .def_rw("order", &LogOptions::order)
-      .def_rw("user", &LogOptions::user)
-      .def_rw("gap", &LogOptions::gap_minutes)
-      .def_rw("type_column", &LogOptions::type)
-      .def_rw("types", &LogOptions::types)
-      .def_rw("copies", &LogOptions::copies)
-      .def_rw("row_order", &LogOptions::row_order)
-      .def_rw("missing", &LogOptions::missing)
-      .def_rw("real", &LogOptions::real)
-      .def_rw("min_count", &LogOptions::min_count)
-      .def_rw("max_bad_rows", &LogOptions::max_bad_rows);
-  using clicks::SplitOptions;
-  nb::class_<SplitOptions>(module, "SplitOptions")
-      .def(nb::init())
-      .def_rw("test_fraction", &SplitOptions::test_fraction)
-      .def_rw("test_days", &SplitOptions::test_days)
-      .def_rw("test_from", &SplitOptions::test_from)
-      .def_rw("min_length", &SplitOptions::min_length)
-      .def_rw("known_items", &SplitOptions::known_items)
-      .def_rw("train_fraction", &SplitOptions::train_fraction);
-  using sessions::ItemColumns;
-  nb::class_<ItemColumns>(module, "ItemColumns")
-      .def(nb::init())
-      .def_rw("id", &ItemColumns::id)
-      .def_rw("title", &ItemColumns::title)
-      .def_rw("category", &ItemColumns::category);
-  nb::class_<ItemSource>(module, "ItemSource")
-      .def(nb::init<table::Source, ItemColumns>(), nb::keep_alive<1, 2>());
-  nb::class_<Query>(module, "Query").def_prop_ro("unknown", [](const Query& query) {
-    return query.filter.unknown();
-  });
-}
-
 }  // namespace
 
 void bind_sessions(nb::module_& module) {
   using nb::arg;
-  bind_options(module);
-  nb::class_<SessionModel>(module, "SessionModel")
+  bind_options<LogOptions>(module, "LogOptions");
+  bind_options<clicks::SplitOptions>(module, "SplitOptions");
+  bind_options<sessions::ItemColumns>(module, "ItemColumns");
+  nb::class_<ItemSource>(module, "ItemSource")
+      .def(nb::init<table::Source, sessions::ItemColumns>(), nb::keep_alive<1, 2>());
+  nb::class_<SessionModel, Model>(module, "SessionModel")
       .def(nb::init<Path, Device, std::size_t, std::optional<ItemSource>>())
       .def("save", &SessionModel::save)
       .def("info", &SessionModel::info)
-      .def("query", &SessionModel::query)
-      .def("recommend", &SessionModel::recommend)
-      .def("similar", &SessionModel::similar)
-      .def("recommend_batch", &SessionModel::recommend_batch)
+      .def("recommend_batch", &SessionModel::recommend_batch,
+           nb::sig("def recommend_batch(self, log: list[Source], options: LogOptions, /, **fields: object) "
+                   "-> dict[str, typing.Any]"))
       .def("evaluate", &SessionModel::evaluate)
       .def("items", &SessionModel::items)
       .def("item_vectors", &SessionModel::item_vectors)

@@ -7,19 +7,20 @@
 
     onward.RouteModel.train(trips, network="city/")
 
-Ids are text. Bad input raises ValueError, and a file that cannot be read or written OSError.
+Ids are text. Bad input raises InputError, a ValueError, and a file that cannot be read or written OSError.
 Notes on what was skipped or assumed go to the logger "onward".
 """
 
 from typing import Any
 
 from . import _core
-from ._options import Path, as_path
+from ._options import InputError, Path, as_path
 from .network import Network, split_trips
 from .routes import RouteModel
 from .sessions import Recommendations, SessionModel, check_sessions, split_sessions
 
 __all__ = [
+    "InputError",
     "Network",
     "Recommendations",
     "RouteModel",

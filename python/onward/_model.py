@@ -25,13 +25,16 @@ class Model(ABC):
         """The recipe, the size, the settings and the record of training."""
         return self._engine.info()
 
-    def save(self, path: Path) -> None:
-        """Writes the one file that holds the model. An old file is replaced whole or not at all."""
-        self._engine.save(as_path(path))
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Writes the one file that holds the model. An old file is replaced whole or not at all.
+
+        A model that diverged, or that lacks much of what the one at `path` knew, needs `force`.
+        """
+        self._engine.save(as_path(path), force)
 
     def __getstate__(self) -> dict[str, Any]:
         with scratch_file() as path:
-            self.save(path)
+            self.save(path, force=True)
             with open(path, "rb") as file:
                 return {"file": file.read(), "compute": self._compute, "summary": self.summary}
 

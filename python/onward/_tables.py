@@ -23,10 +23,6 @@ Table = Path | ArrowStream | Mapping[str, Any]
 # One table, a list of paths or frames, a list of records, or a list of sessions or trips as lists of ids.
 Data = Table | Iterable[Any]
 
-# The engine has these as floats, with NaN for none.
-_RESULT_TYPES = dict.fromkeys(["rank", "piece", "fixes", "leaves", "rejoins"], "int32")
-_RESULT_TYPES |= dict.fromkeys(["fallback", "flagged"], "bool")
-
 
 def sources(data: Data | None, list_column: str) -> list[_core.Source]:
     """What the engine reads `data` from. Lists of ids become the column `list_column`."""
@@ -80,7 +76,8 @@ def _arrow_table(data: Any) -> pa.Table:
     import pyarrow as pa
 
     # Another thread may be halfway through importing pandas, but then this is none of its frames.
-    if isinstance(data, getattr(sys.modules.get("pandas"), "DataFrame", ())):
+    frame: Any = getattr(sys.modules.get("pandas"), "DataFrame", ())
+    if isinstance(data, frame):
         # An index with no name only numbers the rows, unless it holds their times.
         if (
             any(name not in (None, *data.columns) for name in data.index.names)
@@ -121,31 +118,3 @@ def _as_text(value: object) -> str:
     if isinstance(value, list | tuple):
         return json.dumps([_as_text(part) for part in value])
     return str(value) if isinstance(value, set | dict) else as_id(value)
-
-
-def result_table(columns: Mapping[str, Any]) -> pa.Table:
-    """Wraps the engine's arrays, with no copy of the large ones."""
-    import numpy as np
-    import pyarrow as pa
-
-    def wrap(column: Any) -> pa.Array:
-        if not isinstance(column, tuple):
-            return pa.Array.from_buffers(
-                pa.from_numpy_dtype(column.dtype), len(column), [None, pa.py_buffer(column)]
-            )
-        offsets, values = column
-        rows, buffers = len(offsets) - 1, [None, pa.py_buffer(offsets)]
-        if not isinstance(values, tuple):
-            return pa.Array.from_buffers(pa.large_string(), rows, [*buffers, pa.py_buffer(values)])
-        return pa.Array.from_buffers(pa.large_list(pa.large_string()), rows, buffers, children=[wrap(values)])
-
-    def typed(name: str, column: Any) -> pa.Array:
-        if name in _RESULT_TYPES and column.dtype.kind == "f":
-            # By hand, since pa.array() would import pandas.
-            kind, known = pa.type_for_alias(_RESULT_TYPES[name]), ~np.isnan(column)
-            values = np.nan_to_num(column).astype(_RESULT_TYPES[name])
-            bits = [np.packbits(x, bitorder="little") if x.dtype == bool else x for x in (known, values)]
-            return pa.Array.from_buffers(kind, len(column), [*map(pa.py_buffer, bits)])
-        return wrap(column)
-
-    return pa.Table.from_arrays([typed(name, column) for name, column in columns.items()], list(columns))

@@ -58,6 +58,7 @@ def training_run(
     changes: Mapping[str, Any],
     device: str,
     precision: str,
+    force: bool,
 ) -> Iterator[tuple[_core.Run, str]]:
     """A run, and the file that it writes. A model that is loaded from there answers as the command does."""
     import json
@@ -65,5 +66,5 @@ def training_run(
     given = {name: value for name, value in changes.items() if value is not None}
     text = json.dumps(given, allow_nan=False, default=lambda numpy_scalar: numpy_scalar.item())
     with scratch_file() if output is None else contextlib.nullcontext(as_path(output)) as path:
-        where = _core.Device(device, precision)
-        yield _core.Run(path, output is not None, recipe, text, where, as_path(report or "")), path
+        where = _core.Device(device=device, precision=precision)
+        yield _core.Run(path, output is not None, recipe, text, where, as_path(report or ""), force), path

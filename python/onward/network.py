@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from . import _core
-from ._options import Path, TripOptions, as_output, as_path, fill, test_choice, thread_limit
-from ._tables import Data, Table, result_table, source, sources
+from ._options import Path, TripOptions, as_output, as_path
+from ._results import result_table
+from ._tables import Data, Table, source, sources
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -56,11 +57,11 @@ class Network:
             gps: A table of trip_id, lon, lat and time, GPX, GeoJSON, or a list of those.
             output: A file to write the trips to as well: CSV, or GeoJSON if its name ends so.
             options: trip, vehicle, lon, lat, geometry and time name columns.
-                Also time_format, cut_minutes and max_bad_rows, as on the command line.
+                Also time_format, row_order, cut_minutes and max_bad_rows, as on the command line.
         """
-        how = fill(_core.TripOptions(), options)
+        how = _core.TripOptions(**options)
         return result_table(
-            self._roads.match(sources(gps, "edges"), how, as_output(output), thread_limit(threads))
+            self._roads.match(sources(gps, "edges"), how, as_output(output), _core.thread_limit(threads))
         )
 
     def __repr__(self) -> str:
@@ -82,7 +83,5 @@ def split_trips(
     The test trips are the newest `test_fraction` (0.2 by default), or start in the last `test_days`, or at
     the time `test_from` or later.
     """
-    split = fill(_core.TripSplitOptions(), test_choice(test_fraction, test_days, test_from))
-    return _core.split_trips(
-        sources(trips, "edges"), fill(_core.TripOptions(), options), split, as_path(folder)
-    )
+    split = _core.TripSplitOptions(test_fraction=test_fraction, test_days=test_days, test_from=test_from)
+    return _core.split_trips(sources(trips, "edges"), _core.TripOptions(**options), split, as_path(folder))

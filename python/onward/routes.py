@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from . import _core
 from ._model import Model
-from ._options import Id, Path, TripOptions, as_id, as_ids, as_output, as_path, fill, in_range, thread_limit
-from ._tables import Data, result_table, sources
+from ._options import Id, Path, TripOptions, as_output, as_path
+from ._results import result_table
+from ._tables import Data, sources
 from ._training import Listener, OnEpoch, training_run
 from .network import Network
 
@@ -47,6 +48,7 @@ class RouteModel(Model):
         embeddings: Path | None = None,
         output: Path | None = None,
         report: Path | None = None,
+        force: bool = False,
         on_epoch: OnEpoch | None = None,
         progress: bool = True,
         threads: int | None = None,
@@ -65,27 +67,28 @@ class RouteModel(Model):
             destination: Whether the model is told where a trip ends.
             settings: Any other settings of the recipe, by name.
             embeddings: A file of edge ids and vectors to start from.
-            output, report, on_epoch, progress: As for SessionModel.train.
+            output, report, force, on_epoch, progress: As for SessionModel.train.
             options: How to read the trips: `edges` names a column, and the rest are as for Network.match.
         """
         if (network is None) == (grid is None):
             raise ValueError("give the roads as network, or learn from raw GPS with no map with grid=METRES")
         if model not in ("cssrnn", "lpirnn"):
             raise ValueError(f"unknown model {model!r}; choose cssrnn or lpirnn")
-        if network is not None and not isinstance(network, Network):
-            network = Network(network)
+        roads = (
+            network._roads if isinstance(network, Network) else None if network is None else as_path(network)
+        )
         changes = dict(epochs=epochs, batch=batch, dim=dim, learning_rate=learning_rate, seed=seed)
         changes.update(lpirnn=model == "lpirnn", destination=destination)
         changes.update(settings or {})
-        with training_run(output, report, recipe, changes, device, precision) as (run, path):
+        with training_run(output, report, recipe, changes, device, precision, force) as (run, path):
             summary = _core.train_routes(
                 sources(trips, "edges"),
-                fill(_core.TripOptions(), options),
-                None if network is None else network._roads,
+                _core.TripOptions(**options),
+                roads,
                 grid or 0,
                 as_path(embeddings or ""),
                 run,
-                thread_limit(threads),
+                _core.thread_limit(threads),
                 Listener(progress, on_epoch),
             )
             trained = cls.load(path, threads=threads, device=device)
@@ -100,7 +103,7 @@ class RouteModel(Model):
         model = cls()
         model._compute = {"threads": threads, "device": device, "precision": precision}
         model._engine = _core.RouteModel(
-            as_path(path), _core.Device(device, precision), thread_limit(threads)
+            as_path(path), _core.Device(device=device, precision=precision), _core.thread_limit(threads)
         )
         return model
 
@@ -111,29 +114,30 @@ class RouteModel(Model):
 
     def next(self, edges: Iterable[Id], to: Place | None = None) -> list[tuple[str, float]]:
         """Each edge that can follow a trip so far, with its probability, best first."""
-        answer = self._engine.next(as_ids(edges), _as_place(to))
+        answer = self._engine.ask("next", edges=edges, to=_as_place(to))
         return [(edge["id"], edge["probability"]) for edge in answer["edges"]]
 
     def destination(self, edges: Iterable[Id], k: int = 5) -> dict[str, Any]:
         """Where a trip under way is likely to end: the k likeliest "destinations", and a "central" one."""
-        return self._engine.destinations(as_ids(edges), in_range("k", k))
+        return self._engine.ask("destination", edges=edges, k=k)
 
     def plan(
         self, origin: Place, destination: Place, k: int = 3, *, output: Path | None = None
     ) -> list[dict[str, Any]]:
         """The routes that drivers would most likely take, with "edges", "probability" and "length_m"."""
-        return self._engine.plan(
-            _as_place(origin), _as_place(destination), in_range("k", k), as_output(output)
-        )["routes"]
+        ends = {"origin": _as_place(origin), "destination": _as_place(destination)}
+        return self._engine.plan(as_output(output), k=k, **ends)["routes"]
+
+    def shortest(self, origin: Place, destination: Place) -> dict[str, Any]:
+        """The "edges" and "length_m" of the shortest legal route."""
+        return self._engine.ask("shortest", origin=_as_place(origin), destination=_as_place(destination))
 
     def plan_batch(
         self, trips: Data, k: int = 1, *, output: Path | None = None, **options: Unpack[TripOptions]
     ) -> pa.Table:
         """Up to k routes from each trip's first edge to its last. With none, its row gives the "reason"."""
-        how = fill(_core.TripOptions(), options)
-        return result_table(
-            self._engine.plan_batch(sources(trips, "edges"), how, in_range("k", k), as_output(output))
-        )
+        how = _core.TripOptions(**options)
+        return result_table(self._engine.plan_batch(sources(trips, "edges"), how, k, as_output(output)))
 
     def sample(
         self,
@@ -145,19 +149,38 @@ class RouteModel(Model):
         output: Path | None = None,
     ) -> pa.Table:
         """Draws realistic trips. An end that is left out is drawn from those of the training trips."""
-        ends = _as_place(origin), _as_place(destination)
-        return result_table(
-            self._engine.sample(in_range("count", count), in_range("seed", seed), *ends, as_output(output))
-        )
+        ends = {"origin": _as_place(origin), "destination": _as_place(destination)}
+        return result_table(self._engine.sample(as_output(output), count=count, seed=seed, **ends))
+
+    def match(self, fixes: Iterable[Sequence[float]]) -> dict[str, Any]:
+        """The "pieces" that one trace drove. A fix is (lon, lat), or (lon, lat, seconds)."""
+        named = [dict(zip(("lon", "lat", "time")[: len(fix)], fix, strict=True)) for fix in fixes]
+        return self._engine.ask("match", fixes=named)
+
+    def roads(
+        self,
+        west: float = -180,
+        south: float = -90,
+        east: float = 180,
+        north: float = 90,
+        *,
+        edges: Iterable[Id] | None = None,
+    ) -> dict[str, Any]:
+        """The shapes of the "roads" in an area, or of these edges, for a map."""
+        return self._engine.ask("roads", west=west, south=south, east=east, north=north, edges=edges)
+
+    def score_trip(self, edges: Iterable[Id]) -> dict[str, Any]:
+        """As `score` for one trip, with a list of its "detours"."""
+        return self._engine.ask("score", edges=edges)
 
     def score(self, trips: Data, *, output: Path | None = None, **options: Unpack[TripOptions]) -> pa.Table:
         """For each trip its negative log-likelihood "nll", and whether it is "flagged" for a detour."""
-        how = fill(_core.TripOptions(), options)
+        how = _core.TripOptions(**options)
         return result_table(self._engine.score(sources(trips, "edges"), how, False, as_output(output)))
 
     def detours(self, trips: Data, *, output: Path | None = None, **options: Unpack[TripOptions]) -> pa.Table:
         """Each flagged detour of the trips, as a route of its own."""
-        how = fill(_core.TripOptions(), options)
+        how = _core.TripOptions(**options)
         return result_table(self._engine.score(sources(trips, "edges"), how, True, as_output(output)))
 
     def evaluate(
@@ -176,7 +199,7 @@ class RouteModel(Model):
         return self._engine.evaluate(
             sources(test, "edges"),
             sources(baselines, "edges"),
-            fill(_core.TripOptions(), options),
+            _core.TripOptions(**options),
             as_path(report or ""),
         )
 
@@ -187,9 +210,7 @@ class RouteModel(Model):
         return f"<RouteModel: {kind}, {size}, {info['recipe']} recipe>"
 
 
-def _as_place(place: Place | None) -> str:
-    if place is None:
-        return ""
+def _as_place(place: Place | None) -> Id | None:
     if isinstance(place, Iterable) and not isinstance(place, str):
         return ",".join(str(float(degrees)) for degrees in place)
-    return as_id(place)
+    return place

@@ -2,25 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from . import _core
 from ._model import Model
-from ._options import (
-    Column,
-    Id,
-    LogOptions,
-    Path,
-    as_id,
-    as_ids,
-    as_path,
-    fill,
-    in_range,
-    test_choice,
-    thread_limit,
-)
-from ._tables import Data, Table, result_table, source, sources
+from ._options import Column, Id, LogOptions, Path, as_path
+from ._results import result_table
+from ._tables import Data, Table, source, sources
 from ._training import Listener, OnEpoch, training_run
 
 if TYPE_CHECKING:
@@ -38,6 +27,10 @@ class Recommendations(list[tuple[str, float]]):
     unknown: list[str]
     #: Whether it knows none of them, so that these are the popular items.
     fallback: bool
+    #: The allowed or blocked ids that it does not know.
+    unknown_filter_ids: Sequence[str] = ()
+    #: The categories that no item has.
+    unknown_categories: Sequence[str] = ()
 
 
 class SessionModel(Model):
@@ -62,6 +55,7 @@ class SessionModel(Model):
         item_columns: Mapping[str, Column] | None = None,
         output: Path | None = None,
         report: Path | None = None,
+        force: bool = False,
         on_epoch: OnEpoch | None = None,
         progress: bool = True,
         threads: int | None = None,
@@ -81,6 +75,7 @@ class SessionModel(Model):
             item_columns: Its "id", "title" and "category" columns, if their names are unusual.
             output: A file to save the model in. A run that is stopped then resumes at its last epoch.
             report: A web page to write, with the learning curves.
+            force: Keep the result even if it diverged, or lacks much of what the model at `output` knew.
             on_epoch: Gets a dict with "epoch", "loss", "seconds" and, unless the log is too small to spare
                 any sessions, "validation". An exception from it ends training, as Ctrl-C does.
             progress: Whether to show progress on standard error.
@@ -91,15 +86,15 @@ class SessionModel(Model):
         if start_from is not None and not isinstance(start_from, SessionModel):
             start_from = SessionModel.load(start_from)
         with training_run(
-            output, report, recipe or "", changes | dict(settings or {}), device, precision
+            output, report, recipe or "", changes | dict(settings or {}), device, precision, force
         ) as (run, path):
             summary = _core.train_sessions(
                 sources(log, "items"),
-                fill(_core.LogOptions(), options),
+                _core.LogOptions(**options),
                 _item_source(items, item_columns),
                 None if start_from is None else start_from._engine,
                 run,
-                thread_limit(threads),
+                _core.thread_limit(threads),
                 Listener(progress, on_epoch),
             )
             model = cls.load(path, threads=threads, device=device)
@@ -122,8 +117,8 @@ class SessionModel(Model):
         model._compute = {"threads": threads, "device": device, "precision": precision}
         model._engine = _core.SessionModel(
             as_path(path),
-            _core.Device(device, precision),
-            thread_limit(threads),
+            _core.Device(device=device, precision=precision),
+            _core.thread_limit(threads),
             _item_source(items, item_columns),
         )
         return model
@@ -143,11 +138,17 @@ class SessionModel(Model):
         An item must be in `allow`, not in `block`, and in one of `categories`, where those are given.
         Unknown items of the session are skipped, and the result's `unknown` names them.
         """
-        query = self._query(k, exclude_seen, allow, block, categories)
-        items, unknown, fallback = self._engine.recommend(as_ids(session), query)
-        answer = Recommendations(items)
-        answer.unknown, answer.fallback = unknown, fallback
-        return answer
+        return _ranked(
+            self._engine.ask(
+                "recommend",
+                session=session,
+                k=k,
+                exclude_seen=exclude_seen,
+                allow=allow,
+                block=block,
+                categories=categories,
+            )
+        )
 
     def recommend_batch(
         self,
@@ -164,15 +165,16 @@ class SessionModel(Model):
 
         Sessions in a list are numbered from 1, and an empty one gets no rows.
         """
-        query = self._query(k, exclude_seen, allow, block, categories)
-        columns, summary = self._engine.recommend_batch(
-            sources(log, "items"), fill(_core.LogOptions(), options), query
+        columns = self._engine.recommend_batch(
+            sources(log, "items"),
+            _core.LogOptions(**options),
+            session=[],
+            k=k,
+            exclude_seen=exclude_seen,
+            allow=allow,
+            block=block,
+            categories=categories,
         )
-        if summary["unknown_clicks"]:
-            _note(
-                f"skipped {summary['unknown_clicks']} clicks on unknown items, such as "
-                f"{summary['first_unknown_items']}; {summary['fallbacks']} sessions got the popular items"
-            )
         return result_table(columns)
 
     def similar(
@@ -183,9 +185,19 @@ class SessionModel(Model):
         allow: Ids | None = None,
         block: Ids | None = None,
         categories: Ids | None = None,
-    ) -> list[tuple[str, float]]:
+    ) -> Recommendations:
         """The items most like this one, with the cosine of their vectors."""
-        return self._engine.similar(as_id(item), self._query(k, False, allow, block, categories))
+        return _ranked(
+            self._engine.ask("similar", item=item, k=k, allow=allow, block=block, categories=categories)
+        )
+
+    def explain(self, session: Ids) -> dict[str, Any]:
+        """The session as the model sees it: its "clicks" with their "attention", and its graph's "edges"."""
+        return self._engine.ask("explain", session=session)
+
+    def search(self, text: str = "", k: int = 20) -> list[dict[str, Any]]:
+        """The most clicked items whose id, title or category hold every word of the text."""
+        return self._engine.ask("search", text=text, k=k)["items"]
 
     def evaluate(
         self,
@@ -203,7 +215,7 @@ class SessionModel(Model):
         return self._engine.evaluate(
             sources(test, "items"),
             sources(baselines, "items"),
-            fill(_core.LogOptions(), options),
+            _core.LogOptions(**options),
             as_path(report or ""),
         )
 
@@ -224,7 +236,9 @@ class SessionModel(Model):
         """
         from ._onnx import export
 
-        export(self.info["settings"], self._engine.weights(), self.items(), in_range("k", k), as_path(path))
+        export(
+            self.info["settings"], self._engine.weights(), self.items(), _core.item_count(k), as_path(path)
+        )
 
     def __repr__(self) -> str:
         info = self.info
@@ -232,24 +246,10 @@ class SessionModel(Model):
             f"<SessionModel: {info['items']:,} items, dim {info['settings']['dim']}, {info['recipe']} recipe>"
         )
 
-    def _query(
-        self, k: int, exclude_seen: bool, allow: Ids | None, block: Ids | None, categories: Ids | None
-    ) -> _core.Query:
-        query = self._engine.query(
-            in_range("k", k),
-            bool(exclude_seen),
-            None if allow is None else as_ids(allow),
-            [] if block is None else as_ids(block),
-            None if categories is None else as_ids(categories),
-        )
-        if unknown := query.unknown:
-            _note(f"{len(unknown)} allowed or blocked ids are not in the model, such as {unknown[0]!r}")
-        return query
-
 
 def check_sessions(log: Data, **options: Unpack[LogOptions]) -> dict[str, Any]:
     """Reads a click log as training would, and returns its columns, its size and what is skipped."""
-    return _core.check_sessions(sources(log, "items"), fill(_core.LogOptions(), options))
+    return _core.check_sessions(sources(log, "items"), _core.LogOptions(**options))
 
 
 def split_sessions(
@@ -270,23 +270,27 @@ def split_sessions(
     the time `test_from` or later. `min_length` drops short sessions, `known_items` drops test clicks on items
     that training lacks, and `train_fraction` keeps only the newest share of the training examples.
     """
-    split = test_choice(test_fraction, test_days, test_from)
-    split.update(min_length=min_length, known_items=known_items, train_fraction=train_fraction)
+    split = _core.SplitOptions(
+        test_fraction=test_fraction,
+        test_days=test_days,
+        test_from=test_from,
+        min_length=min_length,
+        known_items=known_items,
+        train_fraction=train_fraction,
+    )
     return _core.split_sessions(
         sources(log, "items"),
-        fill(_core.LogOptions(), options),
-        fill(_core.SplitOptions(), split),
+        _core.LogOptions(**options),
+        split,
         as_path(folder),
     )
 
 
 def _item_source(items: Table | None, columns: Mapping[str, Column] | None) -> _core.ItemSource | None:
-    return (
-        None if items is None else _core.ItemSource(source(items), fill(_core.ItemColumns(), columns or {}))
-    )
+    return None if items is None else _core.ItemSource(source(items), _core.ItemColumns(**columns or {}))
 
 
-def _note(message: str) -> None:
-    import logging
-
-    logging.getLogger("onward").warning("%s", message)
+def _ranked(answer: dict[str, Any]) -> Recommendations:
+    ranked = Recommendations(answer.pop("items"))
+    ranked.__dict__ = answer
+    return ranked

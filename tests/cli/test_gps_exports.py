@@ -156,6 +156,7 @@ def test_ties_follow_a_newest_first_file(onward, command, routes, table):
     assert routes(table(rounded(60)[::-1])) == ROUTES[::-1]
     by_day = table(rounded(DAY)[::-1])
     assert "--row-order" in onward.refusal(*command, by_day)
+    assert routes(by_day, "--row-order", "newest-first") == ROUTES[::-1]
 
 
 def test_trip_numbers_that_restart_for_each_vehicle_stay_apart(routes, command, split, table):

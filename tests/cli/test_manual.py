@@ -85,7 +85,7 @@ def test_every_command_shown_runs(onward, demo, page, tmp_path, monkeypatch):
 
 
 def test_the_reference_names_every_command_and_option(onward):
-    reference = (ROOT / "docs/commands.md").read_text()
+    reference = "".join((ROOT / "docs" / name).read_text() for name in ("commands.md", "queries.md"))
     pending, seen = [[]], set()
     while pending:
         command = pending.pop()

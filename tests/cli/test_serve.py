@@ -110,10 +110,46 @@ def test_a_batch_keeps_order_and_errors_apart(server):
     requests = [{"items": SESSION[: i % 3], "k": i + 1} for i in range(100)]
     requests[70] = {"items": [], "categories": ["boats"]}
     results = server.ask("recommend/batch", {"requests": requests})["results"]
-    assert results.pop(70) == {"error": "no item has the category 'boats'"}
+    assert results.pop(70) == {
+        "error": "no item has the category 'boats'",
+        "kind": "not_found",
+        "option": "categories",
+    }
     del requests[70]
     assert [len(result["items"]) for result in results] == [request["k"] for request in requests]
     assert ids(results[2]) == ids(server.ask("recommend", requests[2]))
+
+
+def test_one_bad_entry_of_a_batch_fails_alone(server):
+    bad = [{"items": 1}, {"items": [], "k": 0}, {"itmes": []}, None, {"items": [], "model": "other"}]
+    *errors, last = server.ask("recommend/batch", {"requests": [*bad, REQUEST]})["results"]
+    assert errors == [server.exchange(post("recommend", request))[1] for request in bad]
+    assert last == server.ask("recommend", REQUEST)
+
+
+def test_null_is_a_field_that_is_left_out(server):
+    nothing = dict.fromkeys(["k", "exclude_seen", "allow", "block", "categories", "model"])
+    assert server.ask("recommend", {"items": SESSION} | nothing) == server.ask(
+        "recommend", {"items": SESSION}
+    )
+    assert "needs the field 'items'" in server.ask("recommend", {"items": None}, 400)
+
+
+@pytest.mark.parametrize("query", ["sample", "sample/batch"])
+def test_long_work_lets_others_pass_and_ends_when_its_client_has_gone(onward, town_model, town_trips, query):
+    trip = next(iter(town_trips.values()))
+    request = {"count": 256_000} if query == "sample" else {"requests": [{"count": 1000}] * 256}
+    with Server(onward, town_model, "--threads", 1) as server:
+        with server.connect(post(query, request)):
+            wait_until(lambda: server.metric("onward_queries_total") > 0)
+            server.ask("next", {"edges": trip[:2]})
+            server.ask("plan", {"from": trip[0], "to": trip[-1]})
+            if query == "sample/batch":
+                server.ask(query, {"requests": [{"count": 1}]})
+        wait_until(
+            lambda: server.metric(f'onward_request_seconds_count{{path="/v1/{query}"}}') > ("batch" in query)
+        )
+        assert server.metric(f'onward_requests_total{{path="/v1/{query}",status="499"}}') == 1
 
 
 def test_requests_that_wait_together_share_a_pass(onward, shop_model):
@@ -140,12 +176,14 @@ REFUSALS = [
     (post("recommend", b'{"items": [], "k": 1, "k": 2}'), 400, "'k' twice"),
     (post("recommend", {}), 400, "needs the field 'items'"),
     (post("recommend", {"items": ["a", 7]}), 400, "items[1] must be text"),
-    (post("recommend", {"items": [], "k": 1001}), 400, "k must be from 1 to 1000"),
+    (post("recommend", {"items": [], "k": 0}), 400, "k must be from 1 to"),
     (post("recommend", {"items": [], "k": 1.5}), 400, "whole number"),
     (post("recommend", {"items": [], "blok": []}), 400, 'unknown field "blok"'),
-    (post("recommend", {"items": ["a"] * 10_001}), 400, "10000 entries"),
+    (post("next", {"edges": ["a"] * 100_001}), 400, "100000 entries"),
+    (post("match", {"fixes": [{"lon": 0, "lat": 0}, {"lon": 0, "lat": 91}]}), 400, "fixes[1]: lat must be"),
+    (post("sample", {"count": 256_001}), 400, "may list 256000"),
     (post("recommend/batch", {"requests": [REQUEST] * 257}), 400, "256 entries"),
-    (post("recommend/batch", {"requests": [REQUEST, {"items": 1}]}), 400, "requests[1].items must be a list"),
+    (post("recommend/batch", [REQUEST]), 400, "a batch has the form"),
     (post("recommend", {"items": [], "model": "../shop.onward"}), 404, "choose from: shop"),
     (post("similar", {"item": "nothing"}), 404, "no item 'nothing'"),
     (post("next", {"edges": ["nowhere"]}), 404, "no edge 'nowhere'"),
@@ -249,7 +287,7 @@ def test_a_token_guards_all_but_the_page_and_health(onward, shop_model, tmp_path
 def test_chooses_among_models(onward, server, shop_model, tmp_path):
     other = shutil.copy(shop_model, tmp_path / 'b "2".onward')
     with Server(onward, shop_model, other) as both:
-        assert 'shop, b "2"' in both.ask("recommend", REQUEST, 404)
+        assert 'shop, b "2"' in both.ask("recommend", REQUEST, 400)
         assert len(both.ask("recommend", REQUEST | {"model": 'b "2"'})["items"]) == 5
         assert "no model of routes" in both.ask("next", {"edges": ["1"]}, 404)
         assert both.metric(r'onward_model_version{model="b \"2\"",kind="sessions"}') == 1
@@ -305,17 +343,34 @@ def test_requests_generated_from_the_document_get_what_it_promises(
 ):
     document = server.get("/openapi.json")[1]
     options = ["--mode", "all", "--phases", "fuzzing"]
+    requests = {
+        name.removesuffix("_request"): schema["properties"]
+        for name, schema in document["components"]["schemas"].items()
+        if name.endswith("_request")
+    }
     if real_ids:  # Random ids are all unknown, and would leave most answers unchecked.
         name, trip = max(town_trips.items(), key=lambda pair: len(pair[1]))
-        schemas = document["components"]["schemas"]
-        schemas |= {
-            "item_id": {"enum": SESSION},
-            "place": {"enum": trip},
-            "trip": {"enum": [trip[:1], trip[:5]]},
+        real = {
+            "items": [SESSION],
+            "item": SESSION,
+            "from": trip,
+            "to": trip,
+            "edges": [trip[:2], trip[:5], trip],
+            "fixes": [fixes_of(town, name)],
+            "count": [1, 5],
+            "model": [None],
         }
-        schemas["score_request"]["properties"]["edges"] = {"enum": list(town_trips.values())}
-        schemas["match_request"]["properties"]["fixes"] = {"enum": [fixes_of(town, name)]}
+        for fields in requests.values():
+            fields |= {field: {"enum": real[field]} for field in fields.keys() & real.keys()}
         options[1] = "positive"
+    else:
+        # A schema cannot say which texts are places, a batch answers whatever its entries are, and a sample
+        # of any size takes long.
+        options += ["--exclude-checks", "positive_data_acceptance", "--exclude-path", "/v1/sample"]
+        for path, methods in document["paths"].items():
+            if path.endswith("/batch"):
+                body = methods["post"]["requestBody"]["content"]["application/json"]["schema"]
+                body["properties"]["requests"]["items"] = {}
     (tmp_path / "openapi.json").write_text(json.dumps(document))
     options += ["--url", server.url, "--checks", "all", "--max-examples", "10", "--seed", "1"]
     command = [
@@ -330,7 +385,7 @@ def test_requests_generated_from_the_document_get_what_it_promises(
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 20" in done.stdout
+    assert f"Tested: {len(document['paths']) - (not real_ids)}" in done.stdout
 
 
 def test_a_model_with_no_map_takes_gps_as_cells(onward, town, town_trips, tmp_path):

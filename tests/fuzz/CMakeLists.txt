@@ -6,7 +6,7 @@ target_link_options(onward_fuzz PRIVATE -fsanitize=fuzzer)
 
 if(ONWARD_FUZZ)
   # The fuzzer is steered by the code that reads, and not by the kernels or the tests.
-  foreach(layer IN ITEMS table clicks store network maps match sessions routes server)
+  foreach(layer IN ITEMS table clicks store network maps match sessions routes queries server)
     target_compile_options(onward_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   # With UBSan's checks, the inlined SIMD kernels take ten times as long to compile.

@@ -108,7 +108,7 @@ void request(std::string_view input) {
   server::Api& api = request.authorization.empty() ? served.open : served.guarded;
   std::optional<server::Response> response = api.screen(request);
   if (!response) api.answer({{request, [&](server::Response given) { response = std::move(given); }}});
-  require(response && response->status < 500, "a request gets an answer or is refused");
+  require(response && response->status != 500, "a request gets an answer or is refused");
   require(response->type != "application/json" || Json::accept(response->body), "a response is JSON");
 }
 
@@ -126,6 +126,8 @@ std::vector<std::string> request_seeds() {
            {"search", R"("text":"h a","k":2)"},
            {"next", trip + R"(,"to":"10.001,0.001")"},
            {"plan", R"("model":"town","from":"00-10","to":"10.001,0.0018","k":2,"shortest":true)"},
+           {"shortest", R"("model":"town","from":"00-10","to":"10.001,0.0018")"},
+           {"sample", R"("model":"town","count":2,"seed":7,"from":null)"},
            {"score", trip},
            {"destination", trip + R"(,"k":2)"},
            {"match", R"("model":"town",)" + fixes},

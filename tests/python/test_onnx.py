@@ -48,8 +48,8 @@ def test_onnx_runtime_gives_the_engines_scores(shop, tmp_path, recipe, settings)
 
 def test_a_full_disk_keeps_the_earlier_export_and_its_ids(shop_model, tmp_path):
     model, files = ow.load(shop_model), [tmp_path / "shop.onnx", tmp_path / "shop.ids.json"]
-    for file in files:
-        file.write_text("earlier")
+    model.export_onnx(files[0], k=3)
+    earlier = {file: file.read_bytes() for file in files}
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))  # Room for the ids alone.
     try:
@@ -57,4 +57,4 @@ def test_a_full_disk_keeps_the_earlier_export_and_its_ids(shop_model, tmp_path):
             model.export_onnx(files[0])
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"] * 2
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == earlier

@@ -29,6 +29,19 @@ def test_threads_share_a_model(shop_model, model):
     assert answers == [ask(model, i) for i in range(len(ids))]
 
 
+def test_threads_may_make_their_first_calls_together(python, shop_model):
+    script = """
+import sys, time, onward
+from concurrent.futures import ThreadPoolExecutor
+model = onward.load(sys.argv[1], threads=1)
+def ask(i):
+    time.sleep(0.02 * i)
+    return model.recommend_batch([["tent-pro"]], 1).num_rows
+print(sum(ThreadPoolExecutor(16).map(ask, range(16))))
+"""
+    assert python("-c", script, shop_model) == "16\n"
+
+
 def test_the_engine_lets_other_threads_run(model, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     writer = threading.Timer(0.1, (tmp_path / "pipe").write_text, [" ".join(SESSION)])

@@ -70,9 +70,12 @@ def test_tables_hold_what_the_command_writes(onward, town, path, tmp_path):
         frame = table.to_pandas().assign(edges=lambda frame: frame["edges"].map(" ".join))
         written = pd.read_csv(theirs, dtype={"trip_id": str}, keep_default_na=False).astype(frame.dtypes)
         pd.testing.assert_frame_equal(frame, written)
+        ours.unlink()
+        theirs.unlink()
     assert table["flagged"].type == "bool"
 
     onward.run("routes", "score", path, town / "train.csv", "-o", ours, "--detours", theirs)
+    ours.unlink()
     assert model.detours(town / "train.csv", output=ours).num_rows > 0
     assert ours.read_text() == theirs.read_text()
 

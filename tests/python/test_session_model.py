@@ -104,7 +104,8 @@ def test_mistakes_raise_the_commands_messages(onward, model, tmp_path):
     log.write_text("session_id,colour\n1,red\n")
     with pytest.raises(ValueError) as bad:
         ow.SessionModel.train(log)
-    assert str(bad.value) in onward.refusal("sessions", "check", log)
+    assert str(bad.value).replace("`item`", "--item") in onward.refusal("sessions", "check", log)
+    assert (bad.value.kind, bad.value.option) == ("bad_value", "item")
 
     for error, message, call in [
         (ValueError, "not an Onward model", lambda: ow.load(log)),
@@ -113,10 +114,10 @@ def test_mistakes_raise_the_commands_messages(onward, model, tmp_path):
         (ValueError, "threads", lambda: ow.SessionModel.train([SESSION], threads=-1)),
         (ValueError, "empty", lambda: ow.SessionModel.train([])),
         (ValueError, "events or sessions", lambda: ow.SessionModel.train([("s1", "a"), ("s1", "b")])),
-        (ValueError, "k: 0", lambda: model.recommend(SESSION, k=0)),
+        (ValueError, "k must be from 1", lambda: model.recommend(SESSION, k=0)),
         (ValueError, "no item 'x'", lambda: model.similar("x")),
         (TypeError, "list of ids", lambda: model.recommend("tent-nordic")),
-        (TypeError, "'sesion'", lambda: ow.check_sessions(log, sesion="id")),
+        (TypeError, '"sesion"', lambda: ow.check_sessions(log, sesion="id")),
         (TypeError, "not int", lambda: ow.check_sessions(3)),
         (OSError, "cannot write", lambda: model.save(tmp_path / "absent" / "model")),
     ]:

@@ -189,19 +189,21 @@ TEST_P(SrGnnTest, QuestionsAskedTogetherGetTheirOwnAnswers) {
     Question& question = questions.emplace_back(
         Question{some_ids(6), 1 + random.below(150), i % 2 == 0, {.block = some_ids(60)}});
     if (i % 5 == 0) question.filter.allow = some_ids(40);
-    if (i % 7 == 0) question.filter.categories = {"odd"};
+    if (i % 7 == 0) question.filter.categories = {"odd", "square"};
   }
   questions.push_back({.ids = {"1"}, .filter = {.categories = {"prime"}}});
 
   const Recommender recommender(model);
   const std::vector<Answer> answers = recommend_together(recommender, questions);
-  EXPECT_EQ(answers.back().error, "no item has the category 'prime'");
+  EXPECT_THROW(std::rethrow_exception(answers.back().error), InputError);
   for (std::size_t i = 0; i + 1 < questions.size(); ++i) {
     const Question& question = questions[i];
     const Recommendation alone = recommender.recommend(
         question.ids, {question.k, question.exclude_seen, {model.items, question.filter}});
     const Recommendation& together = answers[i].recommendation;
     EXPECT_EQ(together.unknown, alone.unknown);
+    EXPECT_EQ(together.unmatched.ids, alone.unmatched.ids);
+    EXPECT_EQ(together.unmatched.categories, alone.unmatched.categories);
     EXPECT_EQ(together.fallback, alone.fallback);
     ASSERT_EQ(together.items.size(), alone.items.size());
     for (std::size_t rank = 0; rank < alone.items.size(); ++rank)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <map>
@@ -15,11 +16,15 @@
 #include "onward/base/parallel.h"
 #include "onward/cli/job.h"
 #include "onward/cli/terminal.h"
+#include "onward/queries/options.h"
 
 namespace onward::cli {
 namespace {
 
 constexpr int kFailure = 1, kBadInput = 2;
+
+// Of whichever command runs.
+std::optional<std::size_t> thread_option;
 
 int report(int status, const std::string& message) {
   note("error: " + message);
@@ -38,7 +43,7 @@ void flush_output() {
 }
 
 // How the help marks a named list that takes several words.
-const std::string kListType = "TEXT...";
+const std::string kListType = "LIST";
 
 bool is_option(const std::string& word) {
   return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
@@ -130,38 +135,96 @@ bool writes_to_standard_output(const CLI::App& command) {
          std::set<std::string>{"/dev/stdout", "/dev/fd/1"}.contains(output->as<std::string>());
 }
 
-std::string for_people(const Json& value) {
+// A word that is no number stays text, for the field to refuse.
+Json value_for(const queries::Field& field, const CLI::results_t& words) {
+  if (field.is<queries::Ids>()) return words;
+  const std::string& word = words.back();
+  if (field.is<bool>()) return CLI::detail::to_flag_value(word) > 0;
+  if (field.is<std::string>()) return word;
+  const char* end = word.data() + word.size();
+  if (std::size_t whole = 0;
+      !word.empty() && std::from_chars(word.data(), end, whole) == std::from_chars_result{end, {}})
+    return whole;
+  double number = 0;
+  return CLI::detail::lexical_cast(word, number) ? Json(number) : Json(word);
+}
+
+// As the help shows it.
+std::string type_of(const queries::Field& field) {
+  if (field.is<queries::Ids>()) return field.is_one_at_a_time ? "TEXT" : kListType;
+  if (*field.choices != 0) return fmt::format("{{{}}}", CLI::detail::join(queries::words_of(field.choices)));
+  if (field.is<std::string>()) return "TEXT";
+  const char* type = field.is<double>() ? "FLOAT" : "UINT";
+  return field.most == queries::Field::kUnlimited
+             ? type
+             : fmt::format("{}:from {} to {}", type, field.least, field.most);
+}
+
+std::string for_people(const Json& value, int digits = 4) {
   if (value.is_string()) return printable(value.get<std::string>());
   if (value.is_number_float()) {
     const double number = value;
-    return std::abs(number) >= 1000 ? fmt::format("{:.0f}", number) : fmt::format("{:.4g}", number);
+    return std::abs(number) >= 1000 ? fmt::format("{:.0f}", number) : fmt::format("{:.{}g}", number, digits);
   }
   if (!value.is_array()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
   std::string list;
-  for (const Json& element : value) list += (list.empty() ? "" : ", ") + for_people(element);
+  for (const Json& element : value) {
+    const std::string text = for_people(element, digits);
+    list += (list.empty() ? "" : ", ") + (element.is_array() ? "(" + text + ")" : text);
+  }
   return list;
 }
 
-void print_indented(const Json& object, std::size_t indent) {
+// Enough to place a point within metres.
+constexpr int kAnswerDigits = 7;
+
+// A column for each key that any of the objects has.
+void print_objects(const Json& objects) {
+  std::vector<std::vector<std::string>> rows(1);
+  for (const Json& object : objects) {
+    std::vector<std::string> row;
+    for (const auto& field : object.items()) {
+      const std::size_t column = std::ranges::find(rows[0], field.key()) - rows[0].begin();
+      if (column == rows[0].size()) rows[0].push_back(field.key());
+      row.resize(rows[0].size());
+      row[column] = for_people(field.value(), kAnswerDigits);
+    }
+    rows.push_back(std::move(row));
+  }
+  print_table(rows);
+}
+
+void print_indented(const Json& object, std::size_t indent, int digits) {
   std::size_t width = 0;
   for (const auto& field : object.items()) width = std::max(width, field.key().size());
   for (const auto& field : object.items()) {
     if (field.value().empty()) continue;
     if (field.value().is_object()) {
       fmt::print("{:{}}{}\n", "", indent, printable(field.key()));
-      print_indented(field.value(), indent + 2);
+      print_indented(field.value(), indent + 2, digits);
     } else {
-      fmt::print("{:{}}{:{}}  {}\n", "", indent, printable(field.key()), width, for_people(field.value()));
+      fmt::print("{:{}}{:{}}  {}\n", "", indent, printable(field.key()), width,
+                 for_people(field.value(), digits));
     }
   }
 }
 
 }  // namespace
 
-void print_fields(const Json& result) { print_indented(result, 0); }
+void print_fields(const Json& result) { print_indented(result, 0, 4); }
 
-Option& Option::required() {
-  option_->required();
+void print_answer(const Json& result) {
+  Json others = Json::object();
+  for (const auto& field : result.items()) {
+    const Json& value = field.value();
+    value.is_array() && !value.empty() && value[0].is_object() ? print_objects(value)
+                                                               : void(others[field.key()] = value);
+  }
+  print_indented(others, 0, kAnswerDigits);
+}
+
+Option& Option::required(bool is_so) {
+  option_->required(is_so);
   return *this;
 }
 
@@ -196,6 +259,8 @@ Option& Option::excludes(const Option& other) {
   option_->excludes(other.option_);
   return *this;
 }
+
+bool Option::is_given() const { return option_->count() > 0; }
 
 Command Command::group(const std::string& name, const std::string& description) {
   return Command(app_->add_subcommand(name, description)->require_subcommand(1));
@@ -236,17 +301,42 @@ Option Command::flag(const std::string& names, bool& value, const std::string& h
   return Option(app_->add_flag(names, value, help));
 }
 
-void Command::threads_option() {
-  Option(app_->add_option("--threads")->description("Threads to use (default: one for each core)"))
-      .range(1, 1024);
+std::vector<Option> Command::options(const queries::Fields& fields) {
+  constexpr queries::Terms kTerms = queries::Terms::kCommandLine;
+  std::vector<Option> added;
+  for (const queries::Field& field : fields) {
+    const std::string names = field.flag != nullptr ? field.flag : field.name_in(kTerms);
+    const auto store = [field](const CLI::results_t& words) {
+      assign(field, value_for(field, words), kTerms);
+      return true;
+    };
+    CLI::Option* option = app_->add_option(names, store, field.help);
+    const Json first = value_of(field);
+    if (field.is<bool>()) {
+      option->expected(0)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    } else {
+      option->type_name(type_of(field))->default_str(first.empty() ? "" : for_people(first));
+    }
+    const bool is_list = field.is<queries::Ids>();
+    if (is_list) option->expected(1, -1)->allow_extra_args(option->get_positional());
+    // No words are an empty list.
+    option->required(field.is_required && !(is_list && field.least == 0));
+    for (const std::string& rival : queries::words_of(field.rivals))
+      option->excludes(field_named(fields, rival, queries::Terms::kJson).name_in(kTerms));
+    added.emplace_back(option);
+  }
+  return added;
 }
+
+Option Command::find(const std::string& name) const { return Option(app_->get_option(name)); }
+
+void Command::threads_option() { options({queries::thread_field(thread_option)}); }
 
 void Command::action(std::function<Json()> run, Printer printer, Processes processes) {
   const CLI::Option* json = app_->add_flag("--json")->description("Print the result as one JSON object");
   app_->callback([app = app_, json, processes, run = std::move(run), printer = std::move(printer)] {
-    const CLI::Option* threads = app->get_option_no_throw("--threads");
     if (processes == Processes::kMany) join_job();
-    const ThreadLimit limit(threads != nullptr && *threads ? threads->as<std::size_t>() : default_threads());
+    const ThreadLimit limit(std::exchange(thread_option, {}).value_or(default_threads()));
     const Json result = run();
     if (!job().leads()) return;
     // The summary would spoil the file, or overwrite its start.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "onward/base/json.h"
+#include "onward/queries/field.h"
 
 namespace CLI {
 class App;
@@ -18,7 +19,7 @@ class Option {
  public:
   explicit Option(CLI::Option* option) : option_(option) {}
 
-  Option& required();
+  Option& required(bool is_so = true);
   Option& choices(const std::vector<std::string>& allowed);
   Option& range(double least, double most);
   // For a list whose values cannot be mistaken for arguments: the words after its first value are not its
@@ -26,6 +27,8 @@ class Option {
   Option& one_value_at_a_time();
   Option& needs(const Option& other);
   Option& excludes(const Option& other);
+
+  bool is_given() const;
 
  private:
   CLI::Option* option_;
@@ -36,6 +39,9 @@ using Printer = std::function<void(const Json&)>;
 
 // One "key  value" line for each field. The default Printer.
 void print_fields(const Json& result);
+
+// The same, after a table for each list of objects.
+void print_answer(const Json& result);
 
 // Whether the processes that mpirun starts do a command together, or each on its own.
 enum class Processes { kOne, kMany };
@@ -53,6 +59,11 @@ class Command {
   template <class T>
   Option option(const std::string& names, T& value, const std::string& help);
   Option flag(const std::string& names, bool& value, const std::string& help);
+
+  // An option for each field. What they point to must outlive the parse.
+  std::vector<Option> options(const queries::Fields& fields);
+  // One that was added, such as "--from".
+  Option find(const std::string& name) const;
 
   // Adds --threads, which limits the threads of the action.
   void threads_option();

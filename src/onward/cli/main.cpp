@@ -7,9 +7,7 @@ int onward::cli::main(int argc, char** argv) {
     Command sessions = program.group("sessions", "The next item of a shop session");
     add_sessions_train(sessions);
     add_sessions_evaluate(sessions);
-    add_sessions_recommend(sessions);
-    add_sessions_similar(sessions);
-    add_sessions_vectors(sessions);
+    add_sessions_queries(sessions);
     add_sessions_split(sessions);
 
     Command routes = program.group("routes", "The next road of a trip");

@@ -51,18 +51,9 @@ void add_match(Command command) {
 
 void add_split(Command command) {
   const auto args = std::make_shared<Arguments>();
-  TripSplitOptions& split = args->split;
   command.option("TRIPS", args->paths, "Matched trips or raw GPS").required();
   command.option("-o,--output", args->output, "The folder for train.csv and test.csv").required();
-  const Option fraction =
-      command.option("--test-fraction", split.test_fraction, "Test on this share of the trips, the newest")
-          .range(1e-9, 1);
-  const Option days = command.option("--test-days", split.test_days, "Test on the trips of the last days")
-                          .range(1e-9, 1e5)
-                          .excludes(fraction);
-  command.option("--test-from", split.test_from, "Test on the trips that start at this time or later")
-      .excludes(fraction)
-      .excludes(days);
+  command.options(queries::fields_of(args->split));
   add_trip_options(command, args->trips);
   command.threads_option();
   command.action(

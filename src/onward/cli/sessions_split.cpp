@@ -25,22 +25,8 @@ std::shared_ptr<Arguments> add_log_arguments(Command& command) {
 
 void add_split(Command command) {
   const auto args = add_log_arguments(command);
-  clicks::SplitOptions& split = args->split;
   command.option("-o,--output", args->folder, "The folder for train.csv and test.csv").required();
-  const Option fraction =
-      command.option("--test-fraction", split.test_fraction, "Test on this share of the sessions, the newest")
-          .range(1e-9, 1);
-  const Option days =
-      command.option("--test-days", split.test_days, "Test on the sessions that end in the last days")
-          .range(1e-9, 1e5)
-          .excludes(fraction);
-  command.option("--test-from", split.test_from, "Test on the sessions that end at this time or later")
-      .excludes(fraction)
-      .excludes(days);
-  command.option("--min-length", split.min_length, "Leave out sessions with fewer clicks").range(1, 1e9);
-  command.flag("--known-items", split.known_items, "Leave out test clicks on items that training lacks");
-  command.option("--train-fraction", split.train_fraction, "Train on this share of the examples, the newest")
-      .range(1e-9, 1);
+  command.options(queries::fields_of(args->split));
   command.action(
       [args] { return workflow::split_log(args->paths, args->log, args->split, args->folder, notes()); });
 }

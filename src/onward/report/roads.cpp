@@ -7,7 +7,7 @@
 namespace onward::report {
 namespace {
 
-constexpr std::size_t kMostRoads = 20'000, kMostJunctions = 2000;
+constexpr std::size_t kMostJunctions = 2000;
 
 bool overlaps(std::span<const LonLat> line, Bounds bounds) {
   const auto [west, east] = std::ranges::minmax(line, {}, &LonLat::lon);

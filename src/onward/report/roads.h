@@ -5,6 +5,8 @@
 // What a page needs to draw a model's network.
 namespace onward::report {
 
+inline constexpr std::size_t kMostRoads = 20'000;
+
 struct Bounds {
   LonLat south_west{-180, -90}, north_east{180, 90};
 };

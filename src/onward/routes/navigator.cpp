@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "onward/base/parallel.h"
+#include "onward/base/request_error.h"
 #include "onward/network/edge_index.h"
 #include "onward/routes/destination.h"
 #include "onward/table/number.h"
@@ -12,7 +13,6 @@ namespace onward::routes {
 namespace {
 
 constexpr double kFurthestRoad = 1000;  // Metres.
-constexpr std::size_t kLongestTrip = 100'000;
 
 // Places in `values`, from the largest value down.
 std::vector<Index> ranking(std::span<const float> values) {
@@ -31,10 +31,21 @@ std::optional<double> coordinate(std::string_view text) {
 
 }  // namespace
 
+// Edge ids hold no comma.
+std::optional<LonLat> coordinates_of(const std::string& place) {
+  const std::size_t comma = place.find(',');
+  if (comma == std::string::npos) return std::nullopt;
+  const auto lon = coordinate(std::string_view(place).substr(0, comma)),
+             lat = coordinate(std::string_view(place).substr(comma + 1));
+  if (!lon || !lat) throw InputError("'{}' is neither an edge id nor lon,lat as in -8.61,41.14", place);
+  if (!in_degrees({*lon, *lat})) throw InputError("{}", why_not_degrees({*lon, *lat}));
+  return LonLat{*lon, *lat};
+}
+
 Index Navigator::edge_named(const std::string& id) const {
   if (const auto edge = network_.edge_ids().find(id)) return *edge;
-  throw InputError("the model's network has no edge '{}'; its ids look like '{}'", id,
-                   network_.edge_ids()[0]);
+  throw RequestError(RequestError::kNotFound, "the model's network has no edge '{}'; its ids look like '{}'",
+                     id, network_.edge_ids()[0]);
 }
 
 std::vector<Index> Navigator::trip_of(const std::vector<std::string>& ids) const {
@@ -44,7 +55,8 @@ std::vector<Index> Navigator::trip_of(const std::vector<std::string>& ids) const
   for (const std::string& id : ids) {
     const Index edge = edge_named(id);
     if (!trip.empty() && !network_.find_turn(trip.back(), edge)) {
-      throw InputError(
+      throw RequestError(
+          RequestError::kNotFound,
           "no legal turn leads from edge '{}' to edge '{}'; give every edge of the trip, in order",
           network_.edge_ids()[trip.back()], id);
     }
@@ -53,25 +65,24 @@ std::vector<Index> Navigator::trip_of(const std::vector<std::string>& ids) const
   return trip;
 }
 
-// Edge ids hold no comma. Coordinates give both directions of the nearest road.
+// Coordinates give both directions of the nearest road.
 std::vector<Index> Navigator::edges_at(const std::string& place) const {
-  const std::size_t comma = place.find(',');
-  if (comma == std::string::npos) return {edge_named(place)};
-  const auto lon = coordinate(std::string_view(place).substr(0, comma)),
-             lat = coordinate(std::string_view(place).substr(comma + 1));
-  if (!lon || !lat) throw InputError("'{}' is neither an edge id nor lon,lat as in -8.61,41.14", place);
-  if (!in_degrees({*lon, *lat})) throw InputError("{}", why_not_degrees({*lon, *lat}));
+  const std::optional<LonLat> point = coordinates_of(place);
+  if (!point) return {edge_named(place)};
+  const auto [lon, lat] = *point;
   if (!network_.has_geometry())
-    throw InputError("the model's network has no coordinates, so give an edge id for '{}'", place);
+    throw RequestError(RequestError::kUnsupported,
+                       "the model's network has no coordinates, so give an edge id for '{}'", place);
 
   const auto& index = network_.derived<EdgeIndex>();
   std::vector<Index> edges;
-  for (const NearbyEdge nearby : index.nearest({*lon, *lat}, kFurthestRoad)) edges.push_back(nearby.edge);
+  for (const NearbyEdge nearby : index.nearest({lon, lat}, kFurthestRoad)) edges.push_back(nearby.edge);
   if (!edges.empty()) return edges;
-  if (in_degrees({*lat, *lon}) && !index.nearest({*lat, *lon}, kFurthestRoad).empty())
-    throw InputError("{} has latitude and longitude swapped; write {},{}", place, *lat, *lon);
-  throw InputError("no road is within {} m of {}; the model's network is around {:.3f},{:.3f}", kFurthestRoad,
-                   place, network_.end(0).lon, network_.end(0).lat);
+  if (in_degrees({lat, lon}) && !index.nearest({lat, lon}, kFurthestRoad).empty())
+    throw InputError("{} has latitude and longitude swapped; write {},{}", place, lat, lon);
+  throw RequestError(RequestError::kNotFound,
+                     "no road is within {} m of {}; the model's network is around {:.3f},{:.3f}",
+                     kFurthestRoad, place, network_.end(0).lon, network_.end(0).lat);
 }
 
 Ends Navigator::nearest_ends(Route origins, Route destinations) const {
@@ -88,8 +99,9 @@ Ends Navigator::nearest_ends(Route origins, Route destinations) const {
     }
   }
   if (least == kUnreached) {
-    throw InputError("edge '{}' cannot be reached from edge '{}': no legal path joins them",
-                     network_.edge_ids()[destinations.front()], network_.edge_ids()[origins.front()]);
+    throw RequestError(RequestError::kNotFound,
+                       "edge '{}' cannot be reached from edge '{}': no legal path joins them",
+                       network_.edge_ids()[destinations.front()], network_.edge_ids()[origins.front()]);
   }
   return best;
 }
@@ -107,11 +119,13 @@ Json Navigator::next(const std::vector<std::string>& edges, const std::string& t
   const ThreadLimit alone(1);
   const std::vector<Index> trip = trip_of(edges);
   if (to.empty() && model_.settings().needs_destination())
-    throw InputError(
+    throw RequestError(
+        RequestError::kUnsupported,
         "this model always had a destination in training; give one, or train with the default recipe or with "
         "no destination");
   if (!to.empty() && !model_.settings().destination)
-    throw InputError("this model was trained with no destination and cannot use one; leave it out");
+    throw RequestError(RequestError::kUnsupported,
+                       "this model was trained with no destination and cannot use one; leave it out");
   const Index destination =
       to.empty() ? kNoEdge : nearest_ends(Route(trip).last(1), edges_at(to)).destination;
   const Route turns = network_.successors()[trip.back()];
@@ -135,7 +149,9 @@ Json Navigator::next(const std::vector<std::string>& edges, const std::string& t
 Json Navigator::destinations(const std::vector<std::string>& edges, std::size_t k) const {
   const ThreadLimit alone(1);
   if (model_.zones.edges.empty())
-    throw InputError("this model has not learned to predict destinations; train one with the default recipe");
+    throw RequestError(
+        RequestError::kUnsupported,
+        "this model has not learned to predict destinations; train one with the default recipe");
   const std::vector<Index> trip = trip_of(edges);
   const std::vector<float> shares = zone_probabilities(model_, {trip}).values;
   Json answer{{"destinations", Json::array()}};
@@ -160,17 +176,23 @@ Json Navigator::describe(const RouteTable& plans) const {
   for (Json& route : routes) {
     route.erase("trip_id");
     route.erase("reason");
-    if (route["edges"].empty()) continue;
-    route["rank"] = route["rank"].get<int>();
-    route["fallback"] = route["fallback"] == 1;
   }
   return {{"routes", std::move(routes)}};
+}
+
+std::vector<Index> Navigator::shortest(const std::string& from, const std::string& to) const {
+  const Ends ends = nearest_ends(edges_at(from), edges_at(to));
+  Remaining remaining(network_, model_.traffic.costs(kLength));
+  remaining.aim(ends.destination);
+  return remaining.route_from(ends.origin);
 }
 
 std::vector<Ends> Navigator::demand_between(const std::string& from, const std::string& to) const {
   if (!from.empty() && !to.empty()) return {nearest_ends(edges_at(from), edges_at(to))};
   std::vector<Ends> demand = ends_of(model_.demand), matching;
-  if (demand.empty()) throw InputError("every training trip ended where it began, so give both ends");
+  if (demand.empty())
+    throw RequestError(RequestError::kUnsupported,
+                       "every training trip ended where it began, so give both ends");
   if (from.empty() && to.empty()) return demand;
 
   // Trips that really had this end, or else all that can still be driven with that end moved here.
@@ -187,8 +209,9 @@ std::vector<Ends> Navigator::demand_between(const std::string& from, const std::
     }
   }
   if (matching.empty()) {
-    throw InputError("no legal path joins {} to the other end of any training trip; give both ends",
-                     from.empty() ? to : from);
+    throw RequestError(RequestError::kNotFound,
+                       "no legal path joins {} to the other end of any training trip; give both ends",
+                       from.empty() ? to : from);
   }
   return matching;
 }

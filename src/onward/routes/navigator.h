@@ -4,11 +4,14 @@
 
 namespace onward::routes {
 
+// The coordinates of a place, or nothing if it is an edge id. Refuses one that is neither.
+std::optional<LonLat> coordinates_of(const std::string& place);
+
 // Answers questions that are put in the user's terms: edge ids, and places that are an edge id or "lon,lat".
 // Threads may share one. The model must outlive it.
 class Navigator {
  public:
-  static constexpr std::size_t kMostSamples = 10'000'000;
+  static constexpr std::size_t kMostSamples = 10'000'000, kLongestTrip = 100'000;
 
   explicit Navigator(const Model& model) : model_(model), network_(*model.network) {}
 
@@ -23,6 +26,8 @@ class Navigator {
   // {"routes": [{"rank", "edges", "probability", "log_probability", "length_m", "fallback"}, ...]}
   Json describe(const RouteTable& plans) const;
 
+  std::vector<Index> shortest(const std::string& from, const std::string& to) const;
+
   // An end that is left empty is drawn from those of the training trips.
   RouteTable sample(std::size_t count, std::uint64_t seed, const std::string& from = {},
                     const std::string& to = {}) const;
@@ -30,6 +35,8 @@ class Navigator {
   // These refuse an unknown edge, and a turn that is not legal.
   Index edge_named(const std::string& id) const;
   std::vector<Index> trip_of(const std::vector<std::string>& ids) const;
+
+  const Model& model() const { return model_; }
 
  private:
   std::vector<Index> edges_at(const std::string& place) const;

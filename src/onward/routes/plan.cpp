@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "onward/base/error.h"
+#include "onward/base/interrupt.h"
 #include "onward/routes/likelihood.h"
 #include "onward/routes/stepper.h"
 
@@ -231,6 +232,7 @@ class Draw {
 template <class Walker>
 void walk_together(std::vector<Walker>& walkers, Stepper& stepper) {
   while (true) {
+    InterruptCheck::poll();
     for (Walker& walker : walkers) walker.ask(stepper);
     if (!stepper.has_steps()) return;
     stepper.run();

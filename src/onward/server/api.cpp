@@ -1,29 +1,51 @@
 #include "onward/server/api.h"
 
-#include <nlohmann/json.hpp>
-
-#include "onward/base/error.h"
+#include "onward/base/interrupt.h"
 #include "onward/base/stopwatch.h"
+#include "onward/queries/options.h"
 #include "onward/report/files.h"
 #include "onward/server/access.h"
+#include "onward/server/body.h"
 #include "onward/server/files.h"
+#include "onward/server/openapi.h"
 #include "onward/table/text.h"
 
 namespace onward::server {
 namespace {
 
-// A recommendation with a larger body goes to the workers.
-constexpr std::size_t kQuickBody = 4096;
-// How long one batch may keep a worker. The time is checked between its slices.
-constexpr double kBatchSeconds = 10;
+// A larger request goes to the workers, even if it could be answered together with others.
+constexpr std::size_t kQuickBody = 4096, kQuickRows = 1000;
+// What one call may take of a worker's time, and of memory: the items or routes of its answer.
+constexpr double kMostSeconds = 10;
+constexpr std::size_t kMostRows = 256'000;
+// A batch lets others have a turn after so long.
+constexpr double kStepSeconds = 0.002;
+
+// Ends a job.
+struct Interruption {
+  int status;
+  std::string cause;
+};
 
 std::string text_of(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Response failure(int status, const std::string& cause) {
-  Response response{status, text_of({{"error", cause}})};
+  const char* kind = status == 401 || status == 403 ? "denied"
+                     : status == 404                ? "not_found"
+                     : status == 500                ? "failed"
+                     : status == 503                ? "busy"
+                                                    : "bad_request";
+  Response response{status, text_of({{"error", cause}, {"kind", kind}})};
   if (status == 401) response.headers = {{"WWW-Authenticate", "Bearer"}};
   if (status == 503) response.headers = {{"Retry-After", "1"}};
   return response;
+}
+
+Response failure(const RequestError& error) {
+  Json body{{"error", error.what()}, {"kind", error.kind_name()}};
+  if (!error.option().empty()) body["option"] = error.option();
+  const bool is_bad = error.kind() == RequestError::kBadRequest || error.kind() == RequestError::kBadValue;
+  return {is_bad ? 400 : 404, text_of(body)};
 }
 
 Response web_file(std::string_view name, std::string_view text) {
@@ -44,12 +66,35 @@ Json describe(const Models& models) {
                            {"kind", model.kind()},
                            {"version", state.version},
                            {"stale", state.stale}})
-        .update(state.service->describe());
+        .update(state.engine->describe());
   }
   return {{"models", std::move(list)}};
 }
 
 }  // namespace
+
+// One request to a model. A batch has many.
+struct Api::Entry {
+  std::unique_ptr<queries::Request> request;
+  std::shared_ptr<const queries::Engine> engine;  // Null once it has its response.
+  Response response;
+};
+
+struct Api::Job {
+  const Endpoint* endpoint;
+  Call call;
+  std::optional<std::vector<Entry>> entries{};  // Once the body is read.
+  std::size_t rows = 0, done = 0;
+  double seconds = 0;  // Spent on it.
+
+  Response response() {
+    if (!endpoint->is_batch) return std::move(entries->front().response);
+    std::string results;
+    for (Entry& entry : *entries)
+      results.append(results.empty() ? "" : ",").append(std::exchange(entry.response.body, {}));
+    return {200, R"({"results":[)" + std::move(results) + "]}"};
+  }
+};
 
 Api::Api(const Models& models, const Listener& listener, std::string token, std::size_t threads, Log log)
     : models_(models),
@@ -57,10 +102,11 @@ Api::Api(const Models& models, const Listener& listener, std::string token, std:
       token_(std::move(token)),
       log_(std::move(log)),
       workers_(threads) {
-  Json document = openapi_document();
-  if (!token_.empty()) document["security"] = Json::array({Json{{"token", Json::array()}}});
-  add_pages(document);
-  add_queries(document);
+  add_pages();
+  for (const queries::Query& query : queries::all_queries()) {
+    add(fmt::format("/v1/{}", query.name), {.query = &query});
+    add(fmt::format("/v1/{}/batch", query.name), {.query = &query, .is_batch = true});
+  }
 }
 
 void Api::add(const std::string& path, Endpoint endpoint) {
@@ -68,12 +114,12 @@ void Api::add(const std::string& path, Endpoint endpoint) {
   added.path = key;
 }
 
-void Api::add_pages(const Json& document) {
+void Api::add_pages() {
   const auto add_public = [&](const std::string& path, const Response& response) {
     add(path, {.is_public = true, .page = [response] { return response; }});
   };
   add_public("/healthz", {200, text_of({{"status", "ok"}})});
-  add_public("/openapi.json", {200, text_of(document)});
+  add_public("/openapi.json", {200, text_of(openapi_document(!token_.empty()))});
   add_public("/", web_file("index.html", files().at("index.html")));
   for (const auto* folder : {&files(), &report::files()}) {
     for (const auto& [name, text] : *folder) {
@@ -86,19 +132,6 @@ void Api::add_pages(const Json& document) {
         return Response{200, metrics_.text(models_, listener_.open_connections()),
                         "text/plain; version=0.0.4; charset=utf-8"};
       }});
-}
-
-void Api::add_queries(const Json& document) {
-  const auto add_query = [&](const std::string& path, const QueryType& query, bool is_batch) {
-    const Json& body = document["paths"][path]["post"]["requestBody"];
-    add(path, {.query = &query,
-               .is_batch = is_batch,
-               .schema = Schema(document, body["content"]["application/json"]["schema"])});
-  };
-  for (const QueryType& query : query_types()) {
-    add_query(fmt::format("/v1/{}", query.name), query, false);
-    if (query.in_batches) add_query(fmt::format("/v1/{}/batch", query.name), query, true);
-  }
 }
 
 Response Api::refuse(int status, const std::string& cause) {
@@ -130,97 +163,149 @@ std::optional<Response> Api::screen(const Request& request) {
 }
 
 void Api::answer(std::vector<Call> calls) {
-  std::vector<Call> together;
+  std::map<const Endpoint*, std::vector<Job>> quick;
   for (Call& call : calls) {
     const Endpoint& endpoint = endpoints_.at(call.request.path);
+    Job job{&endpoint, std::move(call)};
     if (endpoint.page) {
-      reply(endpoint, call, endpoint.page());
-    } else if (endpoint.path == "/v1/recommend" && call.request.body.size() <= kQuickBody) {
-      together.push_back(std::move(call));
-    } else if (const auto slow = std::make_shared<Call>(std::move(call));
-               !workers_.offer([this, &endpoint, slow] {
-                 serve(endpoint, {slow.get(), 1});
-               })) {
-      reply(endpoint, *slow,
-            failure(503, fmt::format("{} requests are waiting already; retry", Workers::kLongestQueue)));
+      reply(job, endpoint.page());
+      continue;
     }
-  }
-  if (!together.empty()) serve(endpoints_.at("/v1/recommend"), together);
-}
-
-void Api::serve(const Endpoint& endpoint, std::span<Call> calls) {
-  std::vector<Response> responses;
-  try {
-    responses = respond(endpoint, calls);
-  } catch (const std::exception& error) {
-    log_(fmt::format("{} failed: {}", endpoint.path, error.what()));
-    responses.assign(calls.size(), failure(500, "the server failed; its log has the cause"));
-  }
-  for (std::size_t i = 0; i < calls.size(); ++i) reply(endpoint, calls[i], std::move(responses[i]));
-}
-
-std::vector<Response> Api::respond(const Endpoint& endpoint, std::span<const Call> calls) {
-  std::vector<Response> responses(calls.size());
-  std::vector<Json> requests;
-  std::vector<Response*> waiting;
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    try {
-      Json request = endpoint.schema->read(calls[i].request.body);
-      if (endpoint.is_batch) {
-        responses[i] = respond_to_batch(endpoint, request["requests"]);
+    if (endpoint.query->answer_together != nullptr && !endpoint.is_batch &&
+        job.call.request.body.size() <= kQuickBody) {
+      try {
+        read(job);
+      } catch (...) {
+        reply(job, failure_of(std::current_exception(), endpoint.path));
         continue;
       }
-      requests.push_back(std::move(request));
-      waiting.push_back(&responses[i]);
-    } catch (const InputError& error) {
-      responses[i] = failure(400, error.what());
+      if (job.rows <= kQuickRows) {
+        quick[&endpoint].push_back(std::move(job));
+        continue;
+      }
     }
+    const auto slow = std::make_shared<Job>(std::move(job));
+    if (!workers_.offer(endpoint.path, [this, slow] { return advance(*slow); }))
+      reply(*slow,
+            failure(503, fmt::format("{} such requests are waiting already; retry", Workers::kLongestQueue)));
   }
-  const std::vector<Json> answers = ask(*endpoint.query, requests);
-  for (std::size_t i = 0; i < answers.size(); ++i)
-    *waiting[i] = {answers[i].contains("error") ? 404 : 200, text_of(answers[i])};
-  return responses;
+  for (auto& [endpoint, jobs] : quick) answer_together(jobs);
 }
 
-// A slice at a time, since answers take far less memory as text.
-Response Api::respond_to_batch(const Endpoint& endpoint, const Json& requests) {
-  const std::size_t slice = endpoint.path == "/v1/recommend/batch" ? 64 : 1;
-  const Stopwatch clock;
-  std::string results;
-  for (std::span<const Json> rest = requests.get_ref<const Json::array_t&>(); !rest.empty();) {
-    if (clock.seconds() > kBatchSeconds)
-      return failure(503, fmt::format("the batch took more than {} s; send smaller ones", kBatchSeconds));
-    const std::size_t count = std::min(slice, rest.size());
-    for (const Json& result : ask(*endpoint.query, rest.first(count)))
-      results.append(results.empty() ? "" : ",").append(text_of(result));
-    rest = rest.subspan(count);
+// An entry that is at fault gets its response at once, and the others go on.
+void Api::read(Job& job) {
+  const queries::Query& query = *job.endpoint->query;
+  const Json body = parse_body(std::exchange(job.call.request.body, {}));
+  std::span<const Json> requests(&body, 1);
+  if (job.endpoint->is_batch) requests = requests_of_batch(body).get_ref<const Json::array_t&>();
+  job.entries.emplace();
+  for (const Json& request : requests) {
+    Entry& entry = job.entries->emplace_back();
+    entry.request = query.make();
+    try {
+      std::string model;
+      queries::Fields fields = entry.request->fields();
+      fields.push_back(model_field(model));
+      queries::read(fields, request);
+      auto engine = choose_model(models_, query.kind, model).state().engine;
+      const std::size_t rows = entry.request->rows(*engine);
+      if (job.rows + rows > kMostRows)
+        throw InputError("a response may list {} items or routes; ask for fewer at a time", kMostRows);
+      job.rows += rows;
+      entry.engine = std::move(engine);
+    } catch (const InputError& error) {
+      entry.response = failure(queries::with_keywords(error));
+    }
   }
-  return {200, R"({"results":[)" + results + "]}"};
 }
 
 // Each model gets all of its requests at once.
-std::vector<Json> Api::ask(const QueryType& query, std::span<const Json> requests) {
-  std::vector<Json> answers(requests.size());
-  std::map<const ServedModel*, std::vector<const Json*>> groups;
-  for (std::size_t i = 0; i < requests.size(); ++i) {
-    try {
-      groups[&choose_model(models_, query.kind, requests[i])].push_back(&requests[i]);
-    } catch (const InputError& error) {
-      answers[i] = {{"error", error.what()}};
+void Api::ask(const queries::Query& query, std::vector<Entry*> entries) {
+  std::erase_if(entries, [](const Entry* entry) { return !entry->engine; });
+  while (!entries.empty()) {
+    const auto engine = entries.back()->engine;
+    const auto first = std::partition(entries.begin(), entries.end(),
+                                      [&](const Entry* entry) { return entry->engine != engine; });
+    const std::span group(first, entries.end());
+    std::vector<const queries::Request*> requests;
+    requests.reserve(group.size());
+    for (const Entry* entry : group) requests.push_back(entry->request.get());
+    metrics_.count_batch(requests.size());
+    std::vector<queries::Answer> answers = query.answer_all(*engine, requests);
+    for (std::size_t i = 0; i < answers.size(); ++i) {
+      *group[i] = {nullptr, nullptr,
+                   answers[i].error ? failure_of(answers[i].error, query.name)
+                                    : Response{200, text_of(engine->to_json(std::move(answers[i])))}};
     }
+    entries.erase(first, entries.end());
   }
-  for (const auto& [model, group] : groups) {
-    metrics_.count_batch(group.size());
-    std::vector<Json> found = model->state().service->answer_all(query.name, group);
-    for (std::size_t i = 0; i < group.size(); ++i) answers[group[i] - requests.data()] = std::move(found[i]);
-  }
-  return answers;
 }
 
-void Api::reply(const Endpoint& endpoint, Call& call, Response response) {
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - call.request.received;
-  metrics_.count_response(endpoint.path, response.status, taken.count());
-  call.reply(std::move(response));
+void Api::answer_together(std::vector<Job>& jobs) {
+  const Endpoint& endpoint = *jobs.front().endpoint;
+  std::vector<Entry*> entries;
+  entries.reserve(jobs.size());
+  for (Job& job : jobs) entries.push_back(job.entries->data());
+  try {
+    ask(*endpoint.query, entries);
+  } catch (...) {
+    const Response failed = failure_of(std::current_exception(), endpoint.path);
+    for (Entry* entry : entries) entry->response = failed;
+  }
+  for (Job& job : jobs) reply(job, job.response());
+}
+
+// Does a step of a worker's job, and says whether it has replied.
+bool Api::advance(Job& job) {
+  const queries::Query& query = *job.endpoint->query;
+  const Stopwatch clock;
+  const InterruptCheck check([&] {
+    // Nobody reads this one, but the metrics count it, under the status that nginx uses.
+    if (job.call.is_abandoned()) throw Interruption{499, "the client has gone"};
+    if (job.seconds + clock.seconds() > kMostSeconds)
+      throw Interruption{
+          503, fmt::format("the request took more than {} s; ask for less at a time", kMostSeconds)};
+  });
+  Response response;
+  try {
+    InterruptCheck::poll();
+    if (!job.entries) read(job);
+    while (job.done < job.entries->size()) {
+      if (clock.seconds() > kStepSeconds) {
+        job.seconds += clock.seconds();
+        return false;
+      }
+      std::vector<Entry*> slice;
+      const std::size_t size = query.answer_together != nullptr ? sessions::Recommender::kBatch : 1;
+      while (slice.size() < size && job.done < job.entries->size())
+        slice.push_back(&(*job.entries)[job.done++]);
+      ask(query, std::move(slice));
+    }
+    response = job.response();
+  } catch (...) {
+    response = failure_of(std::current_exception(), job.endpoint->path);
+  }
+  reply(job, std::move(response));
+  return true;
+}
+
+Response Api::failure_of(const std::exception_ptr& thrown, std::string_view path) const {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    return failure(queries::with_keywords(error));
+  } catch (const Interruption& interruption) {
+    return failure(interruption.status, interruption.cause);
+  } catch (const std::exception& error) {
+    log_(fmt::format("{} failed: {}", path, error.what()));
+    return failure(500, "the server failed; its log has the cause");
+  }
+}
+
+void Api::reply(Job& job, Response response) {
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - job.call.request.received;
+  metrics_.count_response(job.endpoint->path, response.status, taken.count());
+  job.call.reply(std::move(response));
 }
 
 }  // namespace onward::server

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "onward/queries/query.h"
 #include "onward/server/http.h"
 #include "onward/server/metrics.h"
-#include "onward/server/openapi.h"
-#include "onward/server/schema.h"
 #include "onward/server/workers.h"
 
 namespace onward::server {
@@ -24,20 +23,22 @@ class Api final : public Handler {
     std::string_view path{};
     bool is_public = false;
     std::function<Response()> page{};
-    const QueryType* query = nullptr;
+    const queries::Query* query = nullptr;
     bool is_batch = false;
-    std::optional<Schema> schema{};
   };
 
-  void add(const std::string& path, Endpoint endpoint);
-  void add_pages(const Json& document);
-  void add_queries(const Json& document);
+  struct Entry;
+  struct Job;
 
-  void serve(const Endpoint& endpoint, std::span<Call> calls);
-  std::vector<Response> respond(const Endpoint& endpoint, std::span<const Call> calls);
-  Response respond_to_batch(const Endpoint& endpoint, const Json& requests);
-  std::vector<Json> ask(const QueryType& query, std::span<const Json> requests);
-  void reply(const Endpoint& endpoint, Call& call, Response response);
+  void add(const std::string& path, Endpoint endpoint);
+  void add_pages();
+
+  void read(Job& job);
+  void ask(const queries::Query& query, std::vector<Entry*> entries);
+  void answer_together(std::vector<Job>& jobs);
+  bool advance(Job& job);
+  Response failure_of(const std::exception_ptr& thrown, std::string_view path) const;
+  void reply(Job& job, Response response);
 
   const Models& models_;
   const Listener& listener_;

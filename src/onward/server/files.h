@@ -5,7 +5,7 @@
 
 namespace onward::server {
 
-// The files of web/, and openapi.json, by name. The build embeds them.
+// The files of web/, by name. The build embeds them.
 const std::map<std::string_view, std::string_view>& files();
 
 }  // namespace onward::server

@@ -3,25 +3,11 @@
 #include <sys/stat.h>
 
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
-#include "onward/base/error.h"
-#include "onward/store/model_file.h"
+#include "onward/base/request_error.h"
 #include "onward/table/text.h"
 
 namespace onward::server {
-
-std::vector<Json> Service::answer_all(std::string_view query, std::span<const Json* const> requests) const {
-  std::vector<Json> answers;
-  for (const Json* request : requests) {
-    try {
-      answers.push_back(answer(query, *request));
-    } catch (const InputError& error) {
-      answers.push_back({{"error", error.what()}});
-    }
-  }
-  return answers;
-}
 
 ServedModel::ServedModel(std::string path, Device device)
     : path_(std::move(path)),
@@ -29,8 +15,8 @@ ServedModel::ServedModel(std::string path, Device device)
       device_(std::move(device)),
       seen_(stamp()),
       tried_(seen_),
-      kind_(ModelReader(path_).kind()),
-      state_{load()} {}
+      state_{load()},
+      kind_(state_.engine->kind()) {}
 
 ServedModel::State ServedModel::state() const {
   const std::lock_guard lock(mutex_);
@@ -44,8 +30,8 @@ ServedModel::Stamp ServedModel::stamp() const {
   return {static_cast<long long>(file.st_ino), file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
 }
 
-std::unique_ptr<Service> ServedModel::load() const {
-  return (kind_ == "routes" ? serve_routes : serve_sessions)(path_, device_);
+std::shared_ptr<const queries::Engine> ServedModel::load() const {
+  return std::make_shared<const queries::Engine>(queries::Engine::load(path_, device_));
 }
 
 void ServedModel::refresh(const Log& log) {
@@ -53,7 +39,10 @@ void ServedModel::refresh(const Log& log) {
   if (std::exchange(seen_, now) != now || std::exchange(tried_, now) == now) return;
   State next = state();
   try {
-    next = {load(), next.version + 1, next.refusals};
+    const auto engine = load();
+    if (engine->kind() != kind_)
+      throw InputError("{} is a model of {}, not of {}", path_, engine->kind(), kind_);
+    next = {engine, next.version + 1, next.refusals};
     log(fmt::format("{}: version {} is live", name_, next.version));
   } catch (const std::exception& error) {
     ++next.refusals;
@@ -81,11 +70,9 @@ Models load_models(const std::vector<std::string>& paths, const Device& device) 
   return models;
 }
 
-const ServedModel& choose_model(const Models& models, const std::string& kind, const Json& request) {
-  const auto name = request.find("model");
+const ServedModel& choose_model(const Models& models, std::string_view kind, const std::string& name) {
   const auto fits = [&](const ServedModel& model) {
-    return model.kind() == kind &&
-           (name == request.end() || name->get_ref<const std::string&>() == model.name());
+    return model.kind() == kind && (name.empty() || name == model.name());
   };
   if (std::ranges::count_if(models, fits) == 1) return *std::ranges::find_if(models, fits);
 
@@ -93,11 +80,15 @@ const ServedModel& choose_model(const Models& models, const std::string& kind, c
   for (const ServedModel& model : models) {
     if (model.kind() == kind) names += (names.empty() ? "" : ", ") + model.name();
   }
-  if (names.empty()) throw InputError("this server has no model of {}", kind);
-  if (name == request.end())
-    throw InputError("there are several models of {}; set \"model\" to one of: {}", kind, names);
-  throw InputError("no model of {} is named {}; choose from: {}", kind,
-                   table::excerpt(name->get<std::string>()), names);
+  if (names.empty()) throw RequestError(RequestError::kNotFound, "this server has no model of {}", kind);
+  if (name.empty()) {
+    throw RequestError(RequestError::kBadRequest,
+                       "there are several models of {}; set \"model\" to one of: {}", kind, names)
+        .about("model");
+  }
+  throw RequestError(RequestError::kNotFound, "no model of {} is named {}; choose from: {}", kind,
+                     table::excerpt(name), names)
+      .about("model");
 }
 
 }  // namespace onward::server

@@ -25,25 +25,32 @@ struct FilterLists {
   bool operator==(const FilterLists&) const = default;
 };
 
+// What a filter lists and the model does not have. It has no effect.
+struct Unmatched {
+  std::vector<std::string> ids, categories;
+
+  std::vector<std::string> notes() const;  // For people.
+};
+
 // Which items may be recommended. A default one allows all.
 class ItemFilter {
  public:
   ItemFilter() = default;
   // Without `categories` it indexes them itself. Recommender::filter() does that only once.
+  // Refuses a list of categories of which no item has any.
   ItemFilter(const Items& items, const FilterLists& lists, const Categories* categories = nullptr);
 
   bool allows(Index item) const { return flags_.empty() || flags_[item] != 0; }
   // One for each item, or empty if all are allowed.
   std::span<const std::uint8_t> flags() const { return flags_; }
-  // The listed ids that the model does not have.
-  const std::vector<std::string>& unknown() const { return unknown_; }
+  const Unmatched& unmatched() const { return unmatched_; }
 
  private:
   void set(const Items& items, const std::vector<std::string>& ids, bool allowed);
   void keep(const Categories& categories, const std::vector<std::string>& names);
 
   std::vector<std::uint8_t> flags_;
-  std::vector<std::string> unknown_;
+  Unmatched unmatched_;
 };
 
 }  // namespace onward::sessions

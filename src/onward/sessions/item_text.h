@@ -12,7 +12,8 @@ class Categories {
  public:
   explicit Categories(const Items& items);
 
-  // Refuses a category that no item has.
+  bool empty() const { return members_.empty(); }
+  // None if no item has the category.
   std::span<const Index> members(const std::string& category) const;
 
  private:

@@ -30,8 +30,7 @@ void join(std::vector<Pass>& passes, const Items& items, Question question, Answ
     passes.push_back({std::move(question.filter), false, question.exclude_seen, {std::move(member)}});
     return;
   }
-  std::vector<std::string> unknown;
-  member.unwanted = items.find_all(question.filter.block, unknown);
+  member.unwanted = items.find_all(question.filter.block, answer.recommendation.unmatched.ids);
   member.unwanted.insert(member.unwanted.end(), member.session.begin(), member.session.begin() + seen);
   question.filter.block.clear();
   auto pass = std::ranges::find_if(
@@ -51,6 +50,10 @@ void run(const Recommender& recommender, const Pass& pass) {
   for (std::size_t i = 0; i < sessions.size(); ++i) {
     const Member& member = pass.members[i];
     Recommendation& result = member.answer->recommendation;
+    const auto& [ids, categories] = query.filter.unmatched();
+    result.unmatched.ids.insert(result.unmatched.ids.begin(), ids.begin(), ids.end());
+    result.unmatched.categories = categories;
+    result.items.reserve(rankings[i].size());
     result.fallback = member.session.empty();
     for (const Scored& item : rankings[i]) {
       if (result.items.size() < member.k && std::ranges::count(member.unwanted, item.row) == 0)
@@ -69,8 +72,8 @@ std::vector<Answer> recommend_together(const Recommender& recommender, std::vect
   for (const Pass& pass : passes) {
     try {
       run(recommender, pass);
-    } catch (const InputError& error) {
-      for (const Member& member : pass.members) member.answer->error = error.what();
+    } catch (const InputError&) {
+      for (const Member& member : pass.members) member.answer->error = std::current_exception();
     }
   }
   return answers;

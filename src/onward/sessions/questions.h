@@ -1,5 +1,7 @@
 #pragma once
 
+#include <exception>
+
 #include "onward/sessions/recommender.h"
 
 namespace onward::sessions {
@@ -14,7 +16,7 @@ struct Question {
 
 struct Answer {
   Recommendation recommendation;
-  std::string error;  // If there is none, the reason.
+  std::exception_ptr error;  // If there is none, the InputError that says why.
 };
 
 // Answers each as Recommender::recommend() would, but in few passes over the item table: questions share one

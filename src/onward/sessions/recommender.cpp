@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "onward/base/error.h"
+#include "onward/base/request_error.h"
 
 namespace onward::sessions {
 
@@ -27,6 +27,7 @@ Recommendation Recommender::recommend(std::span<const std::string> ids, const Qu
   const Prefix session = known;
   answer.items = rank({&session, 1}, query).values;
   answer.fallback = known.empty();
+  answer.unmatched = query.filter.unmatched();
   return answer;
 }
 
@@ -94,19 +95,30 @@ std::vector<Scored> Recommender::popular(const Query& query) const {
 
 Recommendation Recommender::similar(const std::string& id, const Query& query) const {
   const std::optional<Index> item = items().ids.find(id);
-  if (!item) throw InputError("the model has no item '{}'", id);
+  if (!item) throw RequestError(RequestError::kNotFound, "the model has no item '{}'", id).about("item");
   const std::vector<Index> itself{*item};
   Tape& tape = Tape::for_queries(model_.network.parameters().backend());
   const Var direction = normalise(model_.network.item_vectors(tape, itself));
-  return {index(true).top_k(direction.value(), query.k, {itself, query.filter.flags()}).values, {}, false};
+  return {index(true).top_k(direction.value(), query.k, {itself, query.filter.flags()}).values,
+          {},
+          false,
+          query.filter.unmatched()};
+}
+
+Json Recommender::search(const std::string& text, std::size_t k) const {
+  return search_.get([&] { return ItemSearch(items()); }).find(text, k);
 }
 
 Json Recommender::to_json(const Recommendation& recommendation) const {
   Json list = Json::array();
   for (const auto& [item, score] : recommendation.items)
     list.push_back(items().to_json(item, "score", score));
-  return {
+  Json answer{
       {"items", std::move(list)}, {"unknown", recommendation.unknown}, {"fallback", recommendation.fallback}};
+  const auto& [ids, categories] = recommendation.unmatched;
+  if (!ids.empty()) answer["unknown_filter_ids"] = ids;
+  if (!categories.empty()) answer["unknown_categories"] = categories;
+  return answer;
 }
 
 }  // namespace onward::sessions

@@ -20,6 +20,7 @@ struct Recommendation {
   std::vector<Scored> items;         // Best first. Scored::row is the item.
   std::vector<std::string> unknown;  // The ids that were skipped.
   bool fallback = false;             // No id was known, so these are the popular items.
+  Unmatched unmatched{};
 };
 
 // Answers questions of a model, which must outlive it unchanged. Threads may share one.
@@ -36,6 +37,8 @@ class Recommender {
   Jagged<Scored> rank(std::span<const Prefix> sessions, const Query& query) const;
   // The items whose vectors point most nearly the same way, scored by the cosine.
   Recommendation similar(const std::string& id, const Query& query) const;
+  // As ItemSearch::find().
+  Json search(const std::string& text, std::size_t k) const;
 
   ItemFilter filter(const FilterLists& lists) const;
 
@@ -53,6 +56,7 @@ class Recommender {
   Lazy<std::unique_ptr<RowIndex>> indexes_[2];
   Lazy<std::vector<Scored>> popular_;
   Lazy<Categories> categories_;
+  Lazy<ItemSearch> search_;
 };
 
 }  // namespace onward::sessions

@@ -163,6 +163,6 @@ class RoutesView {
     const length = metres(scores.reduce((sum, score) => sum + score.length_m, 0));
     const rows = detours.map((detour) => [[swatch(DETOUR), `Edges ${detour.leaves} to ${detour.rejoins}`], metres(detour.extra_m)]);
     show(part("detours"), rows.length > 0 && table(["Detour", "Extra"], rows),
-      faint(rows.length > 0 ? `The trip is ${length} long.` : `No detour stands out in these ${length}.`));
+      faint(rows.length > 0 ? `The trip is ${length} long.` : scores[0].no_flags ?? `No detour stands out in these ${length}.`));
   }
 }

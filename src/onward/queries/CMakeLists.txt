@@ -1,0 +1,1 @@
+onward_layer(queries PUBLIC onward_report)

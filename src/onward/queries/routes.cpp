@@ -1,0 +1,185 @@
+#include "onward/queries/routes.h"
+
+#include "onward/base/request_error.h"
+#include "onward/match/matcher.h"
+#include "onward/queries/query.h"
+#include "onward/report/roads.h"
+
+namespace onward::queries {
+namespace {
+
+Json describe_route(const Network& network, routes::Route route) {
+  return {{"edges", routes::edge_ids(network, route)}, {"length_m", network.length(route)}};
+}
+
+const routes::Model& model_with_geometry(const Engine& engine) {
+  const routes::Model& model = engine.navigator().model();
+  if (!model.network->has_geometry())
+    throw RequestError(RequestError::kUnsupported, "the model's network has no coordinates");
+  return model;
+}
+
+Json match_to_roads(const Network& network, const std::vector<Fix>& fixes) {
+  const TraceMatch found = Matcher(network).match(fixes);
+  if (found.pieces.empty() && found.off_road > found.stray) {
+    throw RequestError(
+        RequestError::kNotFound,
+        "the trace is off the map: it starts at {:.4f},{:.4f} and the map is around {:.4f},{:.4f} (lon,lat)",
+        fixes[0].place.lon, fixes[0].place.lat, network.start(0).lon, network.start(0).lat);
+  }
+  if (found.pieces.empty())
+    throw RequestError(RequestError::kNotFound, "{}",
+                       found.moved ? "no route fits the trace" : "the trace does not move");
+  Json pieces = Json::array();
+  for (const Piece& piece : found.pieces)
+    pieces.emplace_back(describe_route(network, piece.edges))
+        .update({{"confidence", piece.confidence}, {"fixes", piece.fixes}});
+  return {
+      {"pieces", std::move(pieces)},
+      {"dropped_fixes", {{"spikes", found.spikes}, {"off_road", found.off_road}, {"stray", found.stray}}}};
+}
+
+Json match_to_cells(const routes::Grid& grid, const Network& network, const std::vector<Fix>& fixes) try {
+  TraceInput input;
+  input.traces.add("", fixes);
+  const Trips trips = trips_on_grid(grid, network, input, {}).trips;
+  Json pieces = Json::array();
+  for (std::size_t row = 0; row < trips.size(); ++row)
+    pieces.push_back(describe_route(network, trips.edges[row]));
+  return {{"pieces", std::move(pieces)}};
+} catch (const InputError& error) {
+  throw RequestError(RequestError::kNotFound, "{}", error.what());
+}
+
+Keys route_with(Keys figures) {
+  figures.insert(figures.begin(),
+                 {{"edges", "string[]", "In the order of driving"}, {"length_m", "number", "Their length"}});
+  return figures;
+}
+
+}  // namespace
+
+Answer Next::answer(const Engine& engine) const { return {.json = engine.navigator().next(edges, to)}; }
+
+Answer Plan::answer(const Engine& engine) const {
+  Answer answer{.routes = engine.navigator().plan(from, to, k)};
+  if (shortest) answer.json["shortest"] = Shortest{from, to}.answer(engine).json;
+  return answer;
+}
+
+Answer Shortest::answer(const Engine& engine) const {
+  const routes::Navigator& navigator = engine.navigator();
+  return {.json = describe_route(*navigator.model().network, navigator.shortest(from, to))};
+}
+
+Answer Sample::answer(const Engine& engine) const {
+  return {.routes = engine.navigator().sample(count, seed, from, to)};
+}
+
+Answer Score::answer(const Engine& engine) const {
+  const routes::Model& model = engine.navigator().model();
+  if (model.thresholds.empty())
+    throw RequestError(RequestError::kUnsupported,
+                       "this is a checkpoint, which has no threshold for detours yet; finish its training");
+  Trips trip;
+  trip.add("", engine.navigator().trip_of(edges));
+  const routes::Scores scores = score_trips(model, trip);
+  Json result = scores.trips.rows(*model.network)[0];
+  result.erase("trip_id");
+  result.erase("edges");
+  for (Json& detour : result["detours"] = scores.detours.rows(*model.network)) detour.erase("trip_id");
+  if (!scores.why_no_flags.empty()) result["no_flags"] = scores.why_no_flags;
+  return {.json = std::move(result)};
+}
+
+Answer Destination::answer(const Engine& engine) const {
+  return {.json = engine.navigator().destinations(edges, k)};
+}
+
+Answer Match::answer(const Engine& engine) const {
+  const routes::Model& model = model_with_geometry(engine);
+  std::vector<Fix> trace = fixes;
+  if (std::ranges::none_of(trace, [](const Fix& fix) { return std::isnan(fix.time); }))
+    std::ranges::stable_sort(trace, {}, &Fix::time);
+  return {.json = model.grid ? match_to_cells(*model.grid, *model.network, trace)
+                             : match_to_roads(*model.network, trace)};
+}
+
+Answer Roads::answer(const Engine& engine) const {
+  const routes::Traffic& traffic = model_with_geometry(engine).traffic;
+  if (!edges) return {.json = report::roads_within(traffic, {{west, south}, {east, north}})};
+  Json named = Json::array();
+  for (const std::string& id : *edges)
+    named.push_back(report::describe_road(traffic, engine.navigator().edge_named(id)));
+  return {.json = {{"roads", std::move(named)}, {"complete", true}}};
+}
+
+std::size_t Roads::rows(const Engine& engine) const {
+  return edges ? edges->size()
+               : std::min(engine.navigator().model().network->edge_count(), report::kMostRoads);
+}
+
+std::vector<Query> route_queries() {
+  const Keys edge{{"id", "string"},
+                  {"probability?", "number"},
+                  {"name?", "string"},
+                  {"lon?", "number", "Of its end"},
+                  {"lat?", "number"}};
+  const Keys plan = route_with(
+      {{"rank", "integer"},
+       {"probability", "number"},
+       {"log_probability", "number"},
+       {"fallback", "boolean", "The model strayed, and the route was finished along the usual way"}});
+  const Keys detour{{"edges", "string[]"},
+                    {"leaves", "integer", "The place in the trip, from 1, of the last edge before it"},
+                    {"rejoins", "integer", "That of the first edge after it"},
+                    {"extra_m", "number"},
+                    {"detour_score", "number"}};
+  const Keys piece = route_with({{"confidence?", "number", "From 0 to 1"}, {"fixes?", "integer"}});
+  const Keys road{{"id", "string"},
+                  {"trips", "integer", "How many training trips turned off it"},
+                  {"line", "number[][]", "Pairs of lon, lat"},
+                  {"name?", "string"}};
+  return {{"next",
+           "The probability of each next edge of a trip",
+           make_request<Next>,
+           {{"edges", "object[]", "The likeliest first", edge}}},
+          {"plan",
+           "The routes that drivers would most likely take",
+           make_request<Plan>,
+           {{"routes", "object[]", "The likeliest first", plan},
+            {"shortest?", "object", "If it was asked for", route_with({})}}},
+          {"shortest", "The shortest legal route between two places", make_request<Shortest>, route_with({})},
+          {"sample",
+           "Realistic trips for a simulation. An end that is left out is drawn from the training trips",
+           make_request<Sample>,
+           {{"routes", "object[]", "The trips", plan}}},
+          {"score",
+           "How likely a trip is, and its detours",
+           make_request<Score>,
+           {{"length_m", "number", "The trip's length"},
+            {"nll", "number", "Minus the log of its probability, in nats"},
+            {"detour_score", "number", "Of its worst detour"},
+            {"threshold", "number?", "Above which a detour is flagged, or null if the model flags none"},
+            {"flagged", "boolean", "Whether any is"},
+            {"extra_m", "number", "What the flagged detours add"},
+            {"detours", "object[]", "The flagged ones", detour},
+            {"no_flags?", "string", "Why the model flags none, if so"}}},
+          {"destination",
+           "Where a trip under way is likely to end",
+           make_request<Destination>,
+           {{"destinations", "object[]", "The likeliest first", edge},
+            {"central?", "object", "The guess with the least expected distance", edge}}},
+          {"match",
+           "The roads that a GPS trace drove along",
+           make_request<Match>,
+           {{"pieces", "object[]", "Its connected stretches", piece},
+            {"dropped_fixes?", "object", "Counts by cause"}}},
+          {"roads",
+           "The shapes of the roads in an area, for a map",
+           make_request<Roads>,
+           {{"roads", "object[]", "The busiest first", road},
+            {"complete", "boolean", "False if only the 20,000 busiest are given"}}}};
+}
+
+}  // namespace onward::queries

@@ -1,0 +1,126 @@
+#pragma once
+
+#include "onward/match/traces.h"
+#include "onward/queries/engine.h"
+
+// The queries of a route model. Give one to Engine::ask().
+namespace onward::queries {
+
+inline Field place(const char* name, std::string& text, const char* help) {
+  return Field{name, &text, help}.range(1).checked_by(
+      [](const std::string& given) { routes::coordinates_of(given); });
+}
+
+inline Field origin(std::string& text) {
+  return place("from", text, "Where to start: an edge id, or lon,lat as in -8.61,41.14").in_python("origin");
+}
+
+inline Field destination(std::string& text) {
+  return place("to", text, "Where to end, likewise").in_python("destination");
+}
+
+inline Field trip_so_far(Ids& edges) {
+  return Field{"edges", &edges, "Every edge of the trip so far, in order"}
+      .required()
+      .range(1, routes::Navigator::kLongestTrip)
+      .on_command_line("EDGE");
+}
+
+inline Field plan_count(std::size_t& k) {
+  return Field{"k", &k, "How many routes"}.range(1, routes::kMostPlans);
+}
+
+struct Next {
+  Ids edges{};
+  std::string to{};
+
+  Fields fields() {
+    return {trip_so_far(edges), place("to", to, "The destination, if it is known: an edge id, or lon,lat")};
+  }
+  Answer answer(const Engine& engine) const;
+};
+
+struct Plan {
+  std::string from{}, to{};
+  std::size_t k = 3;
+  bool shortest = false;
+
+  Fields fields() {
+    return {origin(from).required(), destination(to).required(), plan_count(k),
+            Field{"shortest", &shortest, "Also give the shortest route"}};
+  }
+  Answer answer(const Engine& engine) const;
+};
+
+struct Shortest {
+  std::string from{}, to{};
+
+  Fields fields() { return {origin(from).required(), destination(to).required()}; }
+  Answer answer(const Engine& engine) const;
+};
+
+struct Sample {
+  std::size_t count = 100, seed = 1;
+  std::string from{}, to{};
+
+  Fields fields() {
+    return {Field{"count", &count, "How many trips"}
+                .range(1, routes::Navigator::kMostSamples)
+                .on_command_line("-n,--count"),
+            Field{"seed", &seed, "The same seed gives the same trips"}, origin(from), destination(to)};
+  }
+  Answer answer(const Engine& engine) const;
+  std::size_t rows(const Engine& /*engine*/) const { return count; }
+};
+
+struct Score {
+  Ids edges{};
+
+  Fields fields() {
+    return {Field{"edges", &edges, "A whole trip"}.required().range(2, routes::Navigator::kLongestTrip)};
+  }
+  Answer answer(const Engine& engine) const;
+};
+
+struct Destination {
+  Ids edges{};
+  std::size_t k = 5;
+
+  Fields fields() { return {trip_so_far(edges), Field{"k", &k, "How many destinations"}.range(1, 1e9)}; }
+  Answer answer(const Engine& engine) const;
+};
+
+struct Match {
+  std::vector<Fix> fixes{};
+
+  static Fields fields_of(Fix& fix) {
+    return {Field{"lon", &fix.place.lon, "Degrees east"}.required().range(-180, 180),
+            Field{"lat", &fix.place.lat, "Degrees north"}.required().range(-90, 90),
+            Field{"time", &fix.time, "Seconds, from any start"}.range(0, 1e10)};
+  }
+  Fields fields() {
+    return {Field{"fixes", records(fixes, fields_of),
+                  "One trace. It is put in order of time if every fix has one"}
+                .required()
+                .range(2, routes::Navigator::kLongestTrip)};
+  }
+  Answer answer(const Engine& engine) const;
+};
+
+struct Roads {
+  double west = -180, south = -90, east = 180, north = 90;
+  std::optional<Ids> edges{};
+
+  Fields fields() {
+    return {Field{"west", &west, "The area's least longitude"}.range(-180, 180),
+            Field{"south", &south, "Its least latitude"}.range(-90, 90),
+            Field{"east", &east, "Its greatest longitude"}.range(-180, 180),
+            Field{"north", &north, "Its greatest latitude"}.range(-90, 90),
+            Field{"edges", &edges, "Give these roads, wherever they are"}.range(
+                1, routes::Navigator::kLongestTrip)};
+  }
+  Answer answer(const Engine& engine) const;
+  std::size_t rows(const Engine& engine) const;
+};
+
+}  // namespace onward::queries
