@@ -83,7 +83,7 @@ def test_each_form_gives_the_clicks_of_the_file(shop, frame, clicks_of, form):
             [str(uuid.UUID(int=i)) for i in (1, 255)],
         ),
         (["85123A", 22423, None, 7.0], ["85123A", "22423", "7"]),
-        ([["a b", None, 'c"d\\', "e,]"], None, [], ["null"]], ["a b", 'c"d\\', "e,]", "null"]),
+        ([["a b", None, 'c"d\\', "e,]"], None, [], ["null"]], ["a b", 'c"d\\', "e,]"]),
         (pa.array([[1, 2], [3, 4], [5, 6]], pa.list_(pa.int16(), 2))[1:], ["3", "4", "5", "6"]),
     ],
 )

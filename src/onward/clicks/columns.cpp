@@ -189,8 +189,8 @@ void EventColumns::choose_owner(const Table& table, const LogOptions& options) {
   const auto basket = options.user.empty() ? table.find(wanted_basket()) : std::nullopt;
   if (basket && filled(*basket) >= 0.95 * filled(item)) {
     owner = basket;
-  } else if (const auto user = table.find(wanted_user(options))) {
-    owner = user;
+  } else if (const auto visitor = table.find(wanted_user(options))) {
+    owner = visitor;
     owner_is_user = !item_is_list;
   } else if (!item_is_list) {
     owner = table.require(wanted_session(options));
