@@ -96,7 +96,9 @@ class Loop {
     // wander by less than this in millions of steps.
     const double most_growth = std::max(10.0, 0.05 * std::sqrt(steps_before_ + steps_run_));
     const double guessing = task_.guessing_loss();
-    if (loss > 1.5 * std::max(first_loss_, guessing) + 1) {
+    // Dropout alone moves the loss of one example by several nats.
+    const double noise = 1 + 10 / std::sqrt(stage_transitions_);
+    if (loss > 1.5 * std::max(first_loss_, guessing) + noise) {
       totals.divergence = fmt::format("the loss rose from {:.3g} to {:.3g}", first_loss_, loss);
     } else if (growth > most_growth) {
       totals.divergence = fmt::format("the weights grew to a size of {:.3g}", weight_size());
@@ -142,6 +144,7 @@ class Loop {
       monitor_.on_step({stages_[stage].name, (step + 1.0) / steps, sum.total / sum.transitions,
                         transitions_ / seconds, seconds * (steps_to_run_ - steps_run_) / steps_run_});
     }
+    stage_transitions_ = sum.transitions;
     return sum.total / sum.transitions;
   }
 
@@ -227,7 +230,7 @@ class Loop {
   const Stopwatch clock_;
   Stopwatch since_checkpoint_;
   double first_loss_ = 0;
-  std::size_t steps_before_ = 0, steps_to_run_ = 0, steps_run_ = 0, transitions_ = 0;
+  std::size_t steps_before_ = 0, steps_to_run_ = 0, steps_run_ = 0, transitions_ = 0, stage_transitions_ = 1;
 };
 
 }  // namespace

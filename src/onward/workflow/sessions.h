@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include "onward/clicks/split.h"
@@ -33,13 +32,6 @@ struct StartingModel {
 Json train_sessions(const table::Sources& sources, clicks::LogOptions options,
                     const std::optional<ItemSource>& items, const StartingModel& start,
                     const TrainingRun& run, Monitor& monitor);
-
-inline Json train_sessions(const table::Sources& sources, const clicks::LogOptions& options,
-                           const std::optional<ItemSource>& items,
-                           const std::shared_ptr<const sessions::Model>& previous, const TrainingRun& run,
-                           Monitor& monitor) {
-  return train_sessions(sources, options, items, StartingModel{.model = previous.get()}, run, monitor);
-}
 
 // Beside the baselines, if there is a training log to fit them on.
 Json evaluate_sessions(const sessions::Recommender& recommender, const table::Sources& tests,
