@@ -133,7 +133,7 @@ void bind_queries(nb::module_& module) {
   };
   module.def("thread_limit", thread_limit, nb::arg("threads").none());
   module.def("item_count", [](nb::handle given) {
-    std::size_t k = 0;
+    std::size_t k = queries::Recommend().k;
     assign(queries::item_count(k), given);
     return k;
   });

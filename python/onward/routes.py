@@ -152,9 +152,12 @@ class RouteModel(Model):
         ends = {"origin": _as_place(origin), "destination": _as_place(destination)}
         return result_table(self._engine.sample(as_output(output), count=count, seed=seed, **ends))
 
-    def match(self, fixes: Iterable[Sequence[float]]) -> dict[str, Any]:
-        """The "pieces" that one trace drove. A fix is (lon, lat), or (lon, lat, seconds)."""
-        named = [dict(zip(("lon", "lat", "time")[: len(fix)], fix, strict=True)) for fix in fixes]
+    def match(self, fixes: Iterable[Sequence[float] | dict[str, float]]) -> dict[str, Any]:
+        """The "pieces" that one trace drove. A fix is (lon, lat), (lon, lat, time), or a dict of those."""
+        keys = "lon", "lat", "time"
+        named = [
+            fix if isinstance(fix, dict) else dict(zip(keys[: len(fix)], fix, strict=True)) for fix in fixes
+        ]
         return self._engine.ask("match", fixes=named)
 
     def roads(

@@ -43,7 +43,10 @@ def front_ends(onward, shop_model, town_model):
                 reference.fields_of(name)[field]["x-keyword"]: value for field, value in request.items()
             }
             if "fixes" in keywords:
-                keywords["fixes"] = [list(fix.values()) for fix in keywords["fixes"]]
+                keywords["fixes"] = [
+                    keywords["fixes"][0],
+                    *(list(fix.values()) for fix in keywords["fixes"][1:]),
+                ]
             return getattr(models[QUERIES[name]["kind"]], reference.method_of(name))(**keywords)
 
         def http(self, name, request):

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "onward/base/error.h"
 #include "onward/sessions/curriculum.h"
 #include "onward/sessions/evaluate.h"
 #include "onward/sessions/negatives.h"
