@@ -77,10 +77,10 @@ def fastmm_matcher(osm: Path, scratch: Path) -> Match:
         return [(111_195 * (lon - lon0) * narrowing, 111_195 * (lat - lat0)) for lon, lat in line]
 
     network = fastmm.Network()
-    for edge in rows(scratch / "edges.csv"):
+    for index, edge in enumerate(rows(scratch / "edges.csv")):
         points = edge["geometry"].removeprefix("LINESTRING (").removesuffix(")").split(",")
         shape = in_metres([list(map(float, point.split())) for point in points])
-        network.add_edge(int(edge["edge_id"]), number[edge["from_node"]], number[edge["to_node"]], shape)
+        network.add_edge(index, number[edge["from_node"]], number[edge["to_node"]], shape)
     network.finalize()
     matcher = fastmm.FastMapMatch(
         network, fastmm.TransitionMode.SHORTEST, max_distance_between_candidates=1000, cache_dir=scratch

@@ -25,9 +25,10 @@ nb::object to_column(std::vector<T> values) {
   return to_numpy(std::move(values), {size});
 }
 
-// Offsets and characters, which is also Arrow's layout.
-inline nb::object to_column(Texts texts) {
-  return nb::make_tuple(to_column(std::move(texts.offsets)), to_column(std::move(texts.values)));
+// Offsets and characters or numbers, which is also Arrow's layout.
+template <class T>
+nb::object to_column(Jagged<T> rows) {
+  return nb::make_tuple(to_column(std::move(rows.offsets)), to_column(std::move(rows.values)));
 }
 
 }  // namespace onward::python

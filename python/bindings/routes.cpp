@@ -160,6 +160,24 @@ Json train(const SourceList& sources, const TripOptions& options,
       threads, [&] { return train_routes(sources, options, roads, grid_metres, embeddings, run, monitor); });
 }
 
+workflow::PreparedRoutes prepare(const SourceList& sources, const TripOptions& options,
+                                 const std::optional<workflow::RoadSource>& roads, double grid_metres,
+                                 std::size_t threads) {
+  return compute(threads, [&] { return prepare_routes(sources, options, roads, grid_metres, notes()); });
+}
+
+Json fit(const workflow::PreparedRoutes& prepared, const Path& embeddings, const workflow::TrainingRun& run,
+         std::size_t threads, nb::handle listener) {
+  PythonMonitor monitor(listener);
+  return compute(threads, [&] { return fit_routes(prepared, embeddings, run, monitor); });
+}
+
+Json describe_prepared(const workflow::PreparedRoutes& prepared) {
+  return {{"trips", prepared.dataset.trips().size()},
+          {"edges", prepared.dataset.network()->edge_count()},
+          {"input", prepared.input}};
+}
+
 }  // namespace
 
 void bind_routes(nb::module_& module) {
@@ -169,6 +187,9 @@ void bind_routes(nb::module_& module) {
       .def("describe", [](const Roads& roads) { return describe(*roads.network); })
       .def("save", save_roads)
       .def("match", match);
+  nb::class_<workflow::PreparedRoutes>(module, "PreparedRoutes")
+      .def("describe", describe_prepared)
+      .def("fit", fit);
   nb::class_<RouteModel, Model>(module, "RouteModel")
       .def(nb::init<Path, Device, std::size_t>())
       .def("roads", &RouteModel::roads)
@@ -183,6 +204,7 @@ void bind_routes(nb::module_& module) {
       .def("evaluate", &RouteModel::evaluate);
   module.def("open_roads", open_roads);
   module.def("read_roads", read_roads);
+  module.def("prepare_routes", prepare);
   module.def("train_routes", train);
   module.def("split_trips", split);
 }

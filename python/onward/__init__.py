@@ -16,13 +16,14 @@ from typing import Any
 from . import _core
 from ._options import InputError, Path, as_path
 from .network import Network, split_trips
-from .routes import RouteModel
+from .routes import RouteDataset, RouteModel
 from .sessions import Recommendations, SessionModel, check_sessions, split_sessions
 
 __all__ = [
     "InputError",
     "Network",
     "Recommendations",
+    "RouteDataset",
     "RouteModel",
     "SessionModel",
     "check_sessions",

@@ -27,11 +27,10 @@ def _wrap(column: Any) -> pa.Array:
     if isinstance(column, tuple):
         offsets, values = column
         rows, buffers = len(offsets) - 1, [None, buffer(offsets)]
-        if not isinstance(values, tuple):
+        if not isinstance(values, tuple) and values.itemsize == 1:
             return pa.Array.from_buffers(pa.large_string(), rows, [*buffers, buffer(values)])
-        return pa.Array.from_buffers(
-            pa.large_list(pa.large_string()), rows, buffers, children=[_wrap(values)]
-        )
+        items = _wrap(values)
+        return pa.Array.from_buffers(pa.large_list(items.type), rows, buffers, children=[items])
     known = None
     if isinstance(column, dict):
         known = buffer(~np.isnan(column["numbers"]))

@@ -17,7 +17,7 @@ class Network:
     """A directed road graph. It never changes, so any number of threads may use one."""
 
     def __init__(self, path: Path) -> None:
-        """Opens a network folder, an OpenStreetMap file (PBF or XML), GraphML, or a table of edges."""
+        """Opens a network folder, OpenStreetMap (PBF or XML), GraphML, a table of edges or a model file."""
         self._roads = _core.open_roads(as_path(path))
 
     @classmethod

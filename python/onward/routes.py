@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from . import _core
@@ -20,6 +21,36 @@ if TYPE_CHECKING:
 Place = Id | Sequence[float]
 
 
+class RouteDataset:
+    """Trips that are read and matched once, for any number of calls of `RouteModel.train`.
+
+    It also keeps its split and its guidance for as long as the settings hold out the same trips. Threads may
+    share one. The arguments are as for `RouteModel.train`.
+    """
+
+    def __init__(
+        self,
+        trips: Data,
+        network: Network | Path | None = None,
+        *,
+        grid: float | None = None,
+        threads: int | None = None,
+        **options: Unpack[TripOptions],
+    ) -> None:
+        self._prepared = _core.prepare_routes(
+            *_inputs(trips, network, grid, options), _core.thread_limit(threads)
+        )
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """The number of "trips" and of "edges", and what became of the "input"."""
+        return self._prepared.describe()
+
+    def __repr__(self) -> str:
+        info = self.info
+        return f"<RouteDataset: {info['trips']:,} trips, {info['edges']:,} edges>"
+
+
 class RouteModel(Model):
     """Predicts how trips choose their roads, with CSSRNN or LPIRNN. Make one with `train` or `load`.
 
@@ -32,7 +63,7 @@ class RouteModel(Model):
     @classmethod
     def train(
         cls,
-        trips: Data,
+        trips: Data | RouteDataset,
         network: Network | Path | None = None,
         *,
         grid: float | None = None,
@@ -60,7 +91,8 @@ class RouteModel(Model):
 
         Args:
             trips: Matched trips or raw GPS: a file or Parquet folder, a pandas, Polars or Arrow table, a list
-                of those, or a list of trips, each a list of edge ids.
+                of those, or a list of trips, each a list of edge ids. Or a RouteDataset, which has its
+                own network and options.
             network: A Network, or a map to open as one.
             grid: In place of a network, learn raw GPS on square cells so many metres wide.
             recipe: "tuned" or "paper". It sets whatever of the following is left out.
@@ -70,22 +102,19 @@ class RouteModel(Model):
             output, report, force, on_epoch, progress: As for SessionModel.train.
             options: How to read the trips: `edges` names a column, and the rest are as for Network.match.
         """
-        if (network is None) == (grid is None):
-            raise ValueError("give the roads as network, or learn from raw GPS with no map with grid=METRES")
+        if not isinstance(trips, RouteDataset):
+            fit = partial(_core.train_routes, *_inputs(trips, network, grid, options))
+        elif network is None and grid is None and not options:
+            fit = partial(_core.PreparedRoutes.fit, trips._prepared)
+        else:
+            raise ValueError("a RouteDataset is read already; give network, grid and options to it instead")
         if model not in ("cssrnn", "lpirnn"):
             raise ValueError(f"unknown model {model!r}; choose cssrnn or lpirnn")
-        roads = (
-            network._roads if isinstance(network, Network) else None if network is None else as_path(network)
-        )
         changes = dict(epochs=epochs, batch=batch, dim=dim, learning_rate=learning_rate, seed=seed)
         changes.update(lpirnn=model == "lpirnn", destination=destination)
         changes.update(settings or {})
         with training_run(output, report, recipe, changes, device, precision, force) as (run, path):
-            summary = _core.train_routes(
-                sources(trips, "edges"),
-                _core.TripOptions(**options),
-                roads,
-                grid or 0,
+            summary = fit(
                 as_path(embeddings or ""),
                 run,
                 _core.thread_limit(threads),
@@ -211,6 +240,15 @@ class RouteModel(Model):
         kind = "LPIRNN" if info["settings"]["lpirnn"] else "CSSRNN"
         size = f"{info['edges']:,} edges, dim {info['settings']['dim']}"
         return f"<RouteModel: {kind}, {size}, {info['recipe']} recipe>"
+
+
+def _inputs(
+    trips: Data, network: Network | Path | None, grid: float | None, options: TripOptions
+) -> tuple[list[_core.Source], _core.TripOptions, _core.Roads | str | None, float]:
+    if (network is None) == (grid is None):
+        raise ValueError("give the roads as network, or learn from raw GPS with no map with grid=METRES")
+    roads = network._roads if isinstance(network, Network) else None if network is None else as_path(network)
+    return sources(trips, "edges"), _core.TripOptions(**options), roads, grid or 0
 
 
 def _as_place(place: Place | None) -> Id | None:

@@ -3,6 +3,8 @@
 import bz2
 import csv
 import gzip
+import random
+from pathlib import Path
 
 import pytest
 
@@ -42,9 +44,10 @@ class Imported:
 
     def allows(self, *nodes):
         """Whether a car that comes along the first stretch can drive through all the nodes."""
-        reached = {str(self.links.index(nodes[:2]))}
+        ids = [edge["edge_id"] for edge in self.edges]
+        reached = {ids[self.links.index(nodes[:2])]}
         for step in zip(nodes[1:], nodes[2:], strict=False):
-            options = [str(index) for index, link in enumerate(self.links) if link == step]
+            options = [edge for edge, link in zip(ids, self.links, strict=True) if link == step]
             reached = {b for a in reached for b in options if (a, b) not in self.forbidden}
         return bool(reached)
 
@@ -182,6 +185,108 @@ def test_edge_ids_do_not_depend_on_order_or_compression(imported):
     text = osm(*reversed(CROSSING)).encode()
     assert imported(gzip.compress(text), "map.gz").edges == plain
     assert imported(bz2.compress(text[:500]) + bz2.compress(text[500:]), "map.bz2").edges == plain
+
+
+def stretches(network):
+    return {edge["edge_id"]: edge["geometry"] for edge in network.edges}
+
+
+def test_edge_ids_are_those_that_users_have_saved(imported):
+    assert list(stretches(imported(osm(way(7, [11, 12, 13]))))) == ["w7_9c656f3c", "w7_9991cad7"]
+
+
+def test_an_id_stays_with_its_stretch_whichever_other_ways_are_deleted(imported):
+    ways = {10 * x: [10 * x + y for y in range(1, 6)] for x in range(1, 5)}
+    ways |= {100 + 10 * x + y: [10 * x + y, 10 * x + y + 10] for x in range(1, 4) for y in (2, 3, 4)}
+    ways |= {1: [51, 52, 53, 54, 51], 2: [41, 51], 3: [43, 53]}  # A ring with two arcs between its junctions.
+    via_way = restriction("restriction=no_u_turn", 112, "way", 122, 132)
+
+    def without(gone):
+        return imported(osm(*(way(n, nodes) for n, nodes in ways.items() if n not in gone), via_way))
+
+    whole = stretches(without([]))
+    assert len(whole) > len(set(whole.values()))  # The restriction has made a copy.
+    for seed in range(12):
+        gone = random.Random(seed).sample(sorted(ways), 1 + seed % 3)
+        part = stretches(without(gone))
+        for edge, line in part.items():
+            assert whole[edge] == line if edge in whole else line not in whole.values()
+
+
+def test_an_id_outlasts_new_points_and_tags_and_a_reversal(imported):
+    before = imported(osm(way(7, [11, 13])))
+    after = imported(
+        osm(way(7, [13, 12, 11], "highway=primary oneway=yes"), way(8, [12, 22], "highway=path"))
+    )
+    assert list(stretches(after)) == [before.edges[1]["edge_id"]]
+
+
+def test_trips_open_on_a_newer_map_where_their_roads_are_unchanged(onward, imported, tmp_path):
+    main = [way(1, [11, 12]), way(2, [12, 13]), way(3, [13, 14, 15])]
+    old = imported(osm(*main, way(4, [14, 24])))
+    ids = " ".join(edge["edge_id"] for edge in old.edges[:8:2])
+    (tmp_path / "trips.csv").write_text(f"trip_id,edges,map\na,{ids},{old.summary['map']}\n")
+    imported(osm(*main))
+    train = "routes", "train", "--network", tmp_path / "net", tmp_path / "trips.csv", "--epochs", 1
+    counts = onward.json(*train, "-o", tmp_path / "model")["input"]
+    assert (counts["from_other_maps"], counts["unknown_edges"]) == (1, 2)
+
+
+def test_trips_with_numbered_edges_open_against_their_model(onward, imported, tmp_path):
+    old = Path(__file__).parents[1] / "fixtures/format-1/city-cssrnn-tuned.onward"
+    edges = next(csv.DictReader(old.with_name("city-cssrnn-tuned-trips.csv").open()))["edges"]
+    (tmp_path / "trips.csv").write_text(f"trip_id,edges,map\na,{edges},{onward.json('info', old)['map']}\n")
+    train = "routes", "train", tmp_path / "trips.csv", "--epochs", 1, "-o", tmp_path / "model", "--network"
+    imported(osm(*CROSSING))
+    assert "a model trained on it" in onward.refusal(*train, tmp_path / "map.osm")
+    onward.run("routes", "network", old, "-o", tmp_path / "old")
+    for roads in old, tmp_path / "old":
+        assert onward.json(*train, roads)["trips"] == 1
+    assert "grid" in onward.refusal(*train, old.with_name("city-grid.onward"))
+
+
+@pytest.mark.parametrize(
+    "marks", ["action='delete' visible='true'", 'visible="true" action="delete"', 'action="delete"']
+)
+def test_what_josm_marks_as_deleted_is_left_out(imported, marks):
+    ban = restriction("restriction=no_left_turn", 1, "node", 22, 2)
+    changed = version(1, CROSSING[2], "action='modify' visible='true'")
+    named = way(9, [41, 42], "highway=primary name=action='delete'")
+    network = imported(
+        osm(*CROSSING[:2], changed, version(1, CROSSING[3], marks), named, version(1, ban, marks))
+    )
+    assert {edge["way_id"] for edge in network.edges} == {"1", "2", "3", "9"}
+    assert network.edges[-1]["name"] == "action='delete'"
+    assert network.allows(21, 22, 12)
+
+
+def test_deleted_ways_are_found_across_the_blocks_of_a_large_file(imported):
+    marks = f"visible='true' user='{'x' * 3000}' action='delete'"
+    deleted = (version(1, way(number, [11, 12]), marks) for number in range(2, 1500))
+    assert imported(osm(way(1, [41, 42]), *deleted)).links == [(41, 42), (42, 41)]
+
+
+def test_speeds_and_access_last_through_the_folder_and_the_model(onward, imported, tmp_path):
+    network = imported(
+        osm(
+            way(1, [11, 12], "highway=primary maxspeed=50 maxspeed:backward=30mph bus=no"),
+            way(2, [12, 13], "highway=primary maxspeed=PT:urban oneway=yes oneway:bus=no"),
+        )
+    )
+    signs = [(round(float(edge["maxspeed"] or 0)), edge["open_to"]) for edge in network.edges]
+    assert signs == [(50, "car taxi"), (48, "car taxi"), (0, "")]
+    (tmp_path / "trips.csv").write_text(f"trip_id,edges\na,{' '.join(list(stretches(network))[::2])}\n")
+    onward.run("routes", "train", "--network", tmp_path / "net", tmp_path / "trips.csv", "-o", tmp_path / "m")
+    onward.run("routes", "network", tmp_path / "m", "-o", tmp_path / "again")
+    assert (tmp_path / "again/edges.csv").read_text() == (tmp_path / "net/edges.csv").read_text()
+
+
+def test_a_table_may_close_an_edge_to_cars(imported):
+    table = "source,target,oneway,maxspeed,open_to\n1,2,no,30,\n2,3,no,,taxi bus\n"
+    assert [(edge["edge_id"], edge["maxspeed"]) for edge in imported(table, "streets.csv").edges] == [
+        ("0", "30"),
+        ("0_r", "30"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,20 @@ TEST_F(Matching, KeepsUTurnsAndRoundTrips) {
   }
 }
 
+TEST_F(Matching, TellsWhenEachEdgeWasEnteredAndLeavesAStopOnItsEdge) {
+  const Drive drive = Drive(100, 0).to(500, 0).wait(120).to(900, 0);
+  for (const std::size_t seconds : {1, 5, 20}) {
+    pieces(drive.every(seconds));
+    EXPECT_THAT(last.pieces.at(0).entry_times,
+                testing::Pointwise(testing::FloatNear(2.5), std::vector<float>{0, 10, 30, 170, 190}))
+        << seconds;
+  }
+  std::vector<Fix> untimed = drive.every(5);
+  for (Fix& fix : std::span(untimed).subspan(1)) fix.time = kNoTime;
+  pieces(untimed);
+  EXPECT_THAT(last.pieces.at(0).entry_times, ElementsAre());
+}
+
 TEST_F(Matching, BridgesATunnel) {
   Drive drive = Drive(100, 0).to(1300, 0);
   drive.fixes.erase(drive.fixes.begin() + 15, drive.fixes.begin() + 105);

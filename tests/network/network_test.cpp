@@ -192,7 +192,7 @@ TEST_F(TripFiles, SplitsAtGapsUnknownEdgesAndForbiddenTurns) {
                                               "d: 00-01 01-11", "d: 11-12 12-22"));
   EXPECT_EQ(reader.counts.summary().dump(),
             R"({"bad_rows":0,"unknown_edges":1,"gaps":1,"forbidden_turns":1,"too_short":1,)"
-            R"("copied_rows":0,"far_off_times":0})");
+            R"("copied_rows":0,"far_off_times":0,"bad_entry_times":0,"from_other_maps":0})");
   EXPECT_THAT(reader.counts.examples[1], HasSubstr("line 3: edge \"nowhere\" is not in the network"));
 }
 

@@ -173,7 +173,6 @@ TEST(Routes, OnlyTheEdgesThatTripsMeetGetRowsIfTheyAreFew) {
     const Trained trained =
         train(town(), trips, {make_settings("paper", changes), {.precision = "fp32"}}, silent);
     to_file(trained.model).write(folder.path("model"));
-    EXPECT_EQ(ModelReader(folder.path("model")).version(), 2);
     const Model model = load_model(folder.path("model"));
     EXPECT_LT(model.rnn.edge_embeddings().value.rows, 20);
     EXPECT_LT(total_surprise(follow(model, {usual}).values), 0.2);
@@ -258,7 +257,6 @@ TEST(Routes, ScalingTheLogitsIsTheSameInTheWeights) {
 TEST(Routes, ThreadsShareALoadedModel) {
   const ScratchFolder folder;
   to_file(tuned()).write(folder.path("town.onward"));
-  EXPECT_EQ(ModelReader(folder.path("town.onward")).version(), 1);
   const Model model = load_model(folder.path("town.onward"));
   const auto answers = [](const Navigator& navigator) {
     return Json{navigator.describe(navigator.plan("10.0001,0", "45-55", 2)),

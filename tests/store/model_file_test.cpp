@@ -65,7 +65,7 @@ TEST_F(ModelFileTest, NamesWhyAFileIsNoModel) {
   EXPECT_THAT(opening(whole.substr(0, 40)), Refuses("cut off"));
   EXPECT_THAT(opening(whole.substr(0, whole.size() - 1)), Refuses("cut off"));
   std::string newer = whole;
-  newer.replace(newer.find("\"version\":\"1\""), 13, "\"version\":\"9\"");
+  newer.replace(newer.find("\"version\":\""), 13, "\"version\":\"9\"");
   EXPECT_THAT(opening(newer), Refuses("upgrade Onward"));
 }
 
@@ -104,7 +104,7 @@ INSTANTIATE_TEST_SUITE_P(Each, TrainedFileTest,
 // Queries read only what they need, so this shows that they need every part.
 TEST_P(TrainedFileTest, RefusesAChangeOrACutAnywhere) {
   EXPECT_NO_THROW(asking(whole)());
-  EXPECT_EQ(ModelReader(folder.path("changed")).version(), GetParam() == kPaperTown ? 2 : 1);
+  EXPECT_EQ(ModelReader(folder.path("changed")).version(), store::kVersion);
   Random random{GetParam()};
   std::vector<std::size_t> places{0, 7, 8};
   std::size_t end = whole.size();

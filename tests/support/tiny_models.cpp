@@ -46,7 +46,7 @@ void train_town(TinyModel which, const ScratchFolder& folder) {
   routes::TrainOptions options{routes::make_settings(which == kPaperTown ? "paper" : "tuned", changes),
                                kDevice};
   const table::Sources gps{folder.write("gps", gps_of_trips())};
-  // Trips that cover little of their map give a file of format 2.
+  // Trips that cover little of their map give a file with known_edges.
   const auto roads =
       std::make_shared<const Network>(grid_network(which == kPaperTown ? 5 : 3, 100, {{"00-01", "01-11"}}));
   const auto [network, input] = which == kTownOfCells ? routes::open_on_grid(gps, {}, 80, options.grid)

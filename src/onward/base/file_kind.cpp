@@ -43,7 +43,7 @@ constexpr std::string_view kGeoJsonStart = R"({"type":"FeatureCollection","map":
 
 // Whether an output has it depends on the options or the input.
 bool is_optional(const std::string& column) {
-  static const Columns optional{"time", "start_time", "vehicle_id", "reason", "step"};
+  static const Columns optional{"time", "start_time", "vehicle_id", "entry_s", "reason", "step"};
   const bool of_vector = column.starts_with('v') && column.find_first_not_of("0123456789", 1) == column.npos;
   return of_vector || optional.contains(column);
 }

@@ -27,7 +27,7 @@ void add_item_options(Command& command, ItemOptions& options) {
 
 Option add_network_option(Command& command, std::string& path) {
   return command.option("--network", path,
-                        "A network folder, OpenStreetMap file (PBF or XML) or GraphML file");
+                        "A network folder, OpenStreetMap file (PBF or XML), GraphML file or route model");
 }
 
 void add_trip_options(Command& command, TripOptions& options) {

@@ -19,7 +19,9 @@ struct Arguments {
 
 void add_network(Command command) {
   const auto args = std::make_shared<Arguments>();
-  command.option("MAP", args->network, "OpenStreetMap (PBF or XML), GraphML, or tables of nodes and edges")
+  command
+      .option("MAP", args->network,
+              "OpenStreetMap (PBF or XML), GraphML, tables of nodes and edges, or a route model")
       .required();
   command.option("-o,--output", args->output, "The network folder to write").required();
   command.threads_option();

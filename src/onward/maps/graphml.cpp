@@ -81,7 +81,8 @@ class GraphmlReader {
                     number(element, "length"),
                     value(element, "highway"),
                     value(element, "osmid"),
-                    value(element, "name")};
+                    value(element, "name"),
+                    parse_speed_limit(value(element, "maxspeed"))};
     // OSMnx's undirected graphs keep a one-way street's direction in `from` and `to`.
     const bool one_way = !is_directed(element) && parse_oneway(value(element, "oneway")) == Flow::kForward;
     if (one_way && value(element, "from") == edge.to_node) std::swap(edge.from_node, edge.to_node);

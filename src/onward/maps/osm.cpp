@@ -1,63 +1,102 @@
 #include "onward/maps/osm.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "onward/base/error.h"
+#include "onward/base/hash.h"
 #include "onward/maps/osm_file.h"
 #include "onward/network/builder.h"
+#include "onward/network/osm_ids.h"
 
 namespace onward {
 namespace {
 
-void add_stretch(const OsmRoads::Way& way, std::int64_t first, std::int64_t last, std::vector<LonLat> shape,
-                 NetworkBuilder& builder) {
-  if (shape.size() < 2) return;
-  for (const bool open : {way.directions.forward, way.directions.backward}) {
-    if (open) {
-      builder.add_edge({std::to_string(builder.edge_count()), std::to_string(first), std::to_string(last),
-                        shape, std::nullopt, way.highway, std::to_string(way.id), way.name});
-    }
-    std::swap(first, last);
-    std::ranges::reverse(shape);
-  }
+bool meets_itself(std::vector<std::int64_t> nodes) {
+  std::ranges::sort(nodes);
+  return std::ranges::adjacent_find(nodes) != nodes.end();
 }
 
-// Returns whether the extract holds all of the way.
-bool add_way(const OsmRoads& roads, const OsmRoads::Way& way, NetworkBuilder& builder) {
-  bool whole = true;
-  std::vector<LonLat> shape;
-  std::int64_t first = 0, last = 0;
-  for (const std::int64_t id : way.nodes) {
-    const OsmRoads::Node& node = roads.nodes[roads.find_node(id)];
-    if (!node.place) {
-      add_stretch(way, first, last, std::exchange(shape, {}), builder);
-      whole = false;
-      continue;
+// Cuts one way into edges.
+class WayCutter {
+ public:
+  WayCutter(const OsmRoads::Way& way, Access vehicle, NetworkBuilder& builder)
+      : way_(way),
+        way_id_(std::to_string(way.id)),
+        is_ring_(meets_itself(way.nodes)),
+        vehicle_(vehicle),
+        builder_(builder) {}
+
+  // Returns whether the extract holds all of the way.
+  bool cut(const OsmRoads& roads) {
+    bool whole = true;
+    for (const std::int64_t id : way_.nodes) {
+      const OsmRoads::Node& node = roads.nodes[roads.find_node(id)];
+      if (!node.place) {
+        end_stretch();
+        whole = false;
+        continue;
+      }
+      pass(node);
+      if (!node.shared && node.stopped == 0) continue;
+      end_stretch();
+      pass(node);
     }
-    if (shape.empty()) first = id;
-    shape.push_back(*node.place);
-    last = id;
-    if (node.shared || node.barrier)
-      add_stretch(way, std::exchange(first, id), last, std::exchange(shape, {*node.place}), builder);
+    end_stretch();
+    return whole;
   }
-  add_stretch(way, first, last, shape, builder);
-  return whole;
-}
+
+ private:
+  void pass(const OsmRoads::Node& node) {
+    nodes_.push_back(node.id);
+    shape_.push_back(*node.place);
+  }
+
+  void end_stretch() {
+    for (const Signs& signs : {way_.directions.forward, way_.directions.backward}) {
+      if (nodes_.size() > 1 && (signs.access & vehicle_) != 0) add_edge(signs);
+      std::ranges::reverse(nodes_);
+      std::ranges::reverse(shape_);
+    }
+    nodes_.clear();
+    shape_.clear();
+  }
+
+  // An id holds both ends, so a stretch that grows or shrinks gets a new one. The nodes between are left out,
+  // as mappers often add some, but on a ring it takes the second to tell which way round an edge goes.
+  void add_edge(Signs signs) {
+    const std::array<std::int64_t, 3> key{nodes_.front(), nodes_.back(), is_ring_ ? nodes_[1] : 0};
+    builder_.add_edge({osm_edge_id(way_id_, hash_of(key), builder_.edge_ids()),
+                       std::to_string(nodes_.front()), std::to_string(nodes_.back()), shape_, std::nullopt,
+                       way_.highway, way_id_, way_.name, signs.speed_limit, signs.access});
+  }
+
+  const OsmRoads::Way& way_;
+  std::string way_id_;
+  bool is_ring_;
+  Access vehicle_;
+  NetworkBuilder& builder_;
+  std::vector<std::int64_t> nodes_;  // Of the stretch so far.
+  std::vector<LonLat> shape_;
+};
 
 }  // namespace
 
-LoadedNetwork read_osm(const std::string& path, OsmFormat format) {
-  const OsmRoads roads = read_osm_roads(path, format);
+LoadedNetwork read_osm(const std::string& path, OsmFormat format, const Profile& profile) {
+  const OsmRoads roads = read_osm_roads(path, format, profile.vehicle);
   NetworkBuilder builder;
   std::size_t clipped = 0;
-  for (const OsmRoads::Way& way : roads.ways) clipped += add_way(roads, way, builder) ? 0 : 1;
+  for (const OsmRoads::Way& way : roads.ways) {
+    if ((way.directions.access() & profile.vehicle) != 0)
+      clipped += WayCutter(way, profile.vehicle, builder).cut(roads) ? 0 : 1;
+  }
   if (builder.edge_count() == 0) {
     throw InputError("{} has no road open to cars; the extract must hold highways and their nodes", path);
   }
   Vocabulary barriers;
   for (const OsmRoads::Node& node : roads.nodes) {
-    if (node.barrier) barriers.add(std::to_string(node.id));
+    if ((node.stopped & profile.vehicle) != 0) barriers.add(std::to_string(node.id));
   }
   auto [network, applied] = restrict_turns(std::move(builder).build(), roads.restrictions, barriers);
 

@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <osmium/io/pbf_input.hpp>
@@ -19,6 +20,26 @@
 namespace onward {
 namespace {
 
+// JOSM keeps what its user deleted, as action='delete', which libosmium does not know. Each such element
+// gets visible='false' in its place, and loses its own `visible`. The text must not end inside a tag.
+void hide_deleted(std::string& xml) {
+  constexpr std::string_view kAction = "action=", kHidden = "visible='false'";
+  const std::string_view text = xml;
+  for (std::size_t at = 0;
+       const void* found = memmem(xml.data() + at, xml.size() - at, kAction.data(), kAction.size());) {
+    const std::size_t action = static_cast<const char*>(found) - xml.data();
+    at = action + kAction.size();
+    if (text.substr(at, 8) != "'delete'" && text.substr(at, 8) != R"("delete")") continue;
+    const std::size_t begin = text.rfind('<', at);
+    if (begin == std::string_view::npos) return;
+    at = std::min(text.find('<', at), text.size());
+    const std::string_view tag = text.substr(begin, at - begin);
+    if (!tag.starts_with("<node") && !tag.starts_with("<way") && !tag.starts_with("<relation")) continue;
+    if (const std::size_t own = tag.find("visible="); own != std::string_view::npos) xml[begin + own] = '_';
+    std::ranges::copy(kHidden, xml.begin() + action);
+  }
+}
+
 // Stands in for libosmium's decompressors, which set no limit. Its bzip2 also loses the last streams of what
 // pbzip2 writes. All XML passes through here, since libosmium overlooks a server's word that it gave up.
 class Unpacker : public osmium::io::Decompressor {
@@ -27,8 +48,8 @@ class Unpacker : public osmium::io::Decompressor {
       : file_(descriptor), bytes_(table::open_bytes(fmt::format("/proc/self/fd/{}", descriptor), "it")) {}
 
   std::string read() override {
-    std::string output(input_buffer_size, '\0');
-    output.resize(bytes_->read(output.data(), output.size()));
+    std::string output = read_whole_tags();
+    hide_deleted(output);
     if (output.empty()) refuse_unfinished();
     tail_.append(output, output.size() - std::min(output.size(), kTailBytes));
     if (tail_.size() > kTailBytes) tail_.erase(0, tail_.size() - kTailBytes);
@@ -39,6 +60,22 @@ class Unpacker : public osmium::io::Decompressor {
 
  private:
   static constexpr std::size_t kTailBytes = 4096;
+
+  std::string read_whole_tags() {
+    std::string text = std::exchange(last_tag_, {});
+    std::size_t size = text.size();
+    text.resize(size + input_buffer_size);
+    while (size < text.size()) {
+      const std::size_t count = bytes_->read(text.data() + size, text.size() - size);
+      if (count == 0) return text.erase(size);
+      size += count;
+    }
+    if (const std::size_t last = text.rfind('<'); last != 0 && last != std::string::npos) {
+      last_tag_ = text.substr(last);
+      text.resize(last);
+    }
+    return text;
+  }
 
   // Overpass and the editing API end a partial answer with well-formed XML.
   void refuse_unfinished() const {
@@ -52,7 +89,7 @@ class Unpacker : public osmium::io::Decompressor {
     }
   }
 
-  std::string tail_;
+  std::string tail_, last_tag_;
   osmium::io::NoDecompressor file_;
   std::unique_ptr<table::ByteSource> bytes_;
 };
@@ -90,7 +127,7 @@ Tags tags_of(const osmium::OSMObject& object) {
 void add_way(const osmium::Way& way, OsmRoads& roads, std::vector<osmium::NodeRef>& placed) {
   const Tags tags = tags_of(way);
   const Directions directions = drivable_directions(tags);
-  if (!directions.forward && !directions.backward) return;
+  if (directions.access() == 0) return;
   OsmRoads::Way road{way.id(), directions, std::string(tags("highway")), std::string(tags("name")), {}};
   for (const osmium::NodeRef& node : way.nodes()) {
     if (road.nodes.empty() || road.nodes.back() != node.ref()) road.nodes.push_back(node.ref());
@@ -99,8 +136,8 @@ void add_way(const osmium::Way& way, OsmRoads& roads, std::vector<osmium::NodeRe
   roads.ways.push_back(std::move(road));
 }
 
-void add_restriction(const osmium::Relation& relation, OsmRoads& roads) {
-  const std::string_view kind = turn_restriction(tags_of(relation));
+void add_restriction(const osmium::Relation& relation, Access vehicle, OsmRoads& roads) {
+  const std::string_view kind = turn_restriction(tags_of(relation), vehicle);
   if (kind.empty()) return;
   Restriction& restriction = roads.restrictions.emplace_back();
   restriction.only = kind.starts_with("only_");
@@ -142,12 +179,12 @@ void place_node(const osmium::Node& node, OsmRoads& roads) {
   kept.version = node.version();
   if (node.location().valid() || !node.visible())
     kept.place = node.visible() ? place_of(node.location()) : std::nullopt;
-  kept.barrier = !node.tags().empty() && blocks_cars(tags_of(node));
+  kept.stopped = node.tags().empty() ? 0 : stopped_vehicles(tags_of(node));
 }
 
 class OsmReader {
  public:
-  explicit OsmReader(osmium::io::File file) : file_(std::move(file)) {}
+  OsmReader(osmium::io::File file, Access vehicle) : file_(std::move(file)), vehicle_(vehicle) {}
 
   OsmRoads read() && {
     if (!read_if_each_is_listed_once()) read_newest_versions();
@@ -176,7 +213,7 @@ class OsmReader {
     if (object.type() == osmium::item_type::way) {
       add_way(static_cast<const osmium::Way&>(object), roads_, placed_);
     } else {
-      add_restriction(static_cast<const osmium::Relation&>(object), roads_);
+      add_restriction(static_cast<const osmium::Relation&>(object), vehicle_, roads_);
     }
   }
 
@@ -211,6 +248,7 @@ class OsmReader {
   }
 
   osmium::io::File file_;
+  Access vehicle_;
   osmium::thread::Pool pool_{static_cast<int>(thread_count())};
   OsmRoads roads_;
   std::vector<osmium::NodeRef> placed_;
@@ -222,7 +260,7 @@ std::size_t OsmRoads::find_node(std::int64_t id) const {
   return std::ranges::lower_bound(nodes, id, {}, &Node::id) - nodes.begin();
 }
 
-OsmRoads read_osm_roads(const std::string& path, OsmFormat format) {
+OsmRoads read_osm_roads(const std::string& path, OsmFormat format, Access vehicle) {
   [[maybe_unused]] static const bool registered =
       osmium::io::CompressionFactory::instance().register_compression(
           osmium::io::file_compression::gzip, nullptr, [](int file) { return new Unpacker(file); }, nullptr);
@@ -230,7 +268,8 @@ OsmRoads read_osm_roads(const std::string& path, OsmFormat format) {
     if (format == OsmFormat::kPbf) check_pbf_expansion(path);
     // libosmium would hand a path that starts with "http:" to curl.
     return OsmReader(osmium::io::File(std::filesystem::absolute(path),
-                                      format == OsmFormat::kPbf ? "pbf" : "osm.gz"))
+                                      format == OsmFormat::kPbf ? "pbf" : "osm.gz"),
+                     vehicle)
         .read();
   } catch (const std::bad_alloc&) {
     throw;

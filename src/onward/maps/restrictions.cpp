@@ -4,6 +4,9 @@
 #include <map>
 #include <set>
 
+#include "onward/base/hash.h"
+#include "onward/network/osm_ids.h"
+
 namespace onward {
 namespace {
 
@@ -93,16 +96,17 @@ void ban_all_but(const Network& network, const std::vector<Route>& allowed, std:
   }
 }
 
-Index append_copy(const Network& network, Index edge, NetworkData& data) {
-  const Index copy = data.from_nodes.size();
-  data.edge_ids.add_row(std::to_string(copy));
+// Of the last edge of `driven`, and named after them all.
+Index append_copy(const Network& network, const Route& driven, Vocabulary& ids, NetworkData& data) {
+  const Index edge = driven.back();
+  std::uint64_t hash = 0;
+  for (const Index step : driven) hash = hash_of(network.edge_ids()[step], hash);
+  const Index copy = ids.add(osm_edge_id(network.way_id(edge), hash, ids));
+  data.edge_ids.add_row(ids[copy]);
   data.from_nodes.push_back(network.from_node(edge));
   data.to_nodes.push_back(network.to_node(edge));
-  data.lengths.push_back(network.length(edge));
   data.shapes.add_row(network.shape(edge));
-  data.highways.add_row(network.highway(edge));
-  data.way_ids.add_row(network.way_id(edge));
-  data.names.add_row(network.name(edge));
+  data.repeat_road_of(edge);
   return copy;
 }
 
@@ -110,13 +114,14 @@ Index append_copy(const Network& network, Index edge, NetworkData& data) {
 // state, and so a copy of its last edge, and a turn leads to the state that remembers the most.
 Network without_routes(const Network& network, const std::set<Route>& banned) {
   NetworkData data = network.data();
+  Vocabulary ids = network.edge_ids();
   std::map<Route, Index> copies;
   std::multimap<Index, Index> copies_of_edge;
   for (const Route& route : banned) {
     for (auto end = route.begin() + 2; end < route.end(); ++end) {
       const auto [copy, added] = copies.try_emplace(Route(route.begin(), end));
       if (!added) continue;
-      copy->second = append_copy(network, end[-1], data);
+      copy->second = append_copy(network, copy->first, ids, data);
       copies_of_edge.emplace(end[-1], copy->second);
     }
   }

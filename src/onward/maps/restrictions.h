@@ -23,7 +23,7 @@ struct RestrictedNetwork {
 // Forbids the restricted turns, and driving through the nodes that hold a barrier.
 //
 // A restriction that runs via a way bans three edges or more in a row, which no pair of edges can express.
-// So each edge in the middle gains a copy, numbered after the others, that only this approach leads to.
+// So each edge in the middle gains a copy, with an id of its own, that only this approach leads to.
 RestrictedNetwork restrict_turns(Network network, const std::vector<Restriction>& restrictions,
                                  const Vocabulary& barriers);
 

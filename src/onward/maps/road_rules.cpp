@@ -1,8 +1,8 @@
 #include "onward/maps/road_rules.h"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
-#include <string>
 
 namespace onward {
 namespace {
@@ -21,32 +21,42 @@ bool lists_any(std::string_view list, std::initializer_list<std::string_view> va
   return false;
 }
 
-// The most specific tag decides.
-std::string_view first_of(const Tags& tags, std::initializer_list<const char*> keys) {
-  for (const char* key : keys) {
-    if (!tags(key).empty()) return tags(key);
-  }
-  return "";
-}
+// A class of vehicles, and the keys that speak of it.
+struct VehicleClass {
+  Access members;
+  const char *key, *forward, *backward, *oneway, *restriction;
+};
+
+// From the most general to the most specific, which decides.
+constexpr std::array<VehicleClass, 7> kClasses{{
+    {kAllVehicles, "access", "access:forward", "access:backward", "oneway", "restriction"},
+    {kAllVehicles, "vehicle", "vehicle:forward", "vehicle:backward", "oneway:vehicle", "restriction:vehicle"},
+    {kAllVehicles, "motor_vehicle", "motor_vehicle:forward", "motor_vehicle:backward", "oneway:motor_vehicle",
+     "restriction:motor_vehicle"},
+    {kCars | kTaxis, "motorcar", "motorcar:forward", "motorcar:backward", "oneway:motorcar",
+     "restriction:motorcar"},
+    {kTaxis | kBuses, "psv", "psv:forward", "psv:backward", "oneway:psv", "restriction:psv"},
+    {kTaxis, "taxi", "taxi:forward", "taxi:backward", "oneway:taxi", "restriction:taxi"},
+    {kBuses, "bus", "bus:forward", "bus:backward", "oneway:bus", "restriction:bus"},
+}};
+
+void set(Access& access, Access members, bool open) { access = open ? access | members : access & ~members; }
 
 bool grants_access(std::string_view access) {
   return lists_any(access,
                    {"yes", "permissive", "designated", "destination", "delivery", "customers", "unknown"});
 }
 
-bool open_to_cars(const Tags& way, const char* direction) {
-  for (const std::string mode : {"motorcar", "motor_vehicle", "vehicle", "access"}) {
-    const std::string_view access = first_of(way, {(mode + direction).c_str(), mode.c_str()});
-    if (!access.empty()) return grants_access(access);
-  }
-  return true;
+// Applies the value of a class's access tag, if it has one.
+void apply(Access& access, const VehicleClass& vehicles, std::string_view value) {
+  if (!value.empty()) set(access, vehicles.members, grants_access(value));
 }
 
 bool is_road(const Tags& way) {
   std::string_view highway = way("highway");
   if (highway.ends_with("_link")) highway.remove_suffix(5);
   return among(highway, {"motorway", "trunk", "primary", "secondary", "tertiary", "unclassified",
-                         "residential", "living_street", "service", "road"}) &&
+                         "residential", "living_street", "service", "road", "busway"}) &&
          way("area") != "yes" &&
          !among(way("service"),
                 {"parking_aisle", "driveway", "drive-through", "emergency_access", "private"});
@@ -56,47 +66,71 @@ bool is_impassable(const Tags& tags) {
   return tags("impassable") == "yes" || tags("status") == "impassable" || tags("smoothness") == "impassable";
 }
 
+// Whether a barrier with no access tag lets vehicles through.
+bool lets_through(const Tags& node, std::string_view barrier) {
+  if (node("locked") == "yes") return false;
+  if (barrier == "kerb") return node("kerb") != "raised";
+  // The kinds of obstacle are endless, so it is the others that are listed.
+  return node("bollard") == "rising" ||
+         lists_any(barrier,
+                   {"no", "entrance", "arch", "height_restrictor", "cattle_grid", "toll_booth",
+                    "border_control", "checkpoint", "sally_port", "coupure", "spikes", "gate", "lift_gate",
+                    "swing_gate", "sliding_gate", "sliding_beam", "bump_gate", "hampshire_gate"});
+}
+
+float speed_limit(const Tags& way, const char* directed_key) {
+  const std::string_view directed = way(directed_key);
+  return parse_speed_limit(directed.empty() ? way("maxspeed") : directed);
+}
+
 }  // namespace
 
 Directions drivable_directions(const Tags& way) {
   if (!is_road(way) || is_impassable(way)) return {};
-  std::string_view oneway =
-      first_of(way, {"oneway:motorcar", "oneway:motor_vehicle", "oneway:vehicle", "oneway"});
-  // Its direction changes with the hour, so neither can be relied on.
-  if (oneway == "reversible") return {};
-  if (oneway.empty() &&
-      (way("highway") == "motorway" || among(way("junction"), {"roundabout", "circular"}))) {
-    oneway = "yes";
+  const std::string_view highway = way("highway");
+  const bool one_way = highway == "motorway" || among(way("junction"), {"roundabout", "circular"});
+  // Who may drive each way, as the access tags and as the oneway tags have it.
+  Access forward = kAllVehicles, backward = kAllVehicles;
+  Access along = kAllVehicles, against = one_way ? 0 : kAllVehicles;
+  for (const VehicleClass& vehicles : kClasses) {
+    const std::string_view both = way(vehicles.key), oneway = way(vehicles.oneway);
+    apply(forward, vehicles, both);
+    apply(backward, vehicles, both);
+    apply(forward, vehicles, way(vehicles.forward));
+    apply(backward, vehicles, way(vehicles.backward));
+    if (oneway.empty()) continue;
+    // A reversible road's direction changes with the hour, so neither can be relied on.
+    set(along, vehicles.members, !among(oneway, {"-1", "reverse", "reversible"}));
+    set(against, vehicles.members, !among(oneway, {"yes", "true", "1", "reversible"}));
   }
-  return {.forward = !among(oneway, {"-1", "reverse"}) && open_to_cars(way, ":forward"),
-          .backward = !among(oneway, {"yes", "true", "1"}) && open_to_cars(way, ":backward")};
+  const Access users = highway != "busway"          ? kAllVehicles
+                       : grants_access(way("taxi")) ? kBuses | kTaxis
+                                                    : kBuses;
+  return {{static_cast<Access>(users & forward & along), speed_limit(way, "maxspeed:forward")},
+          {static_cast<Access>(users & backward & against), speed_limit(way, "maxspeed:backward")}};
 }
 
-bool blocks_cars(const Tags& node) {
+Access stopped_vehicles(const Tags& node) {
+  if (is_impassable(node)) return kAllVehicles;
   const std::string_view barrier = node("barrier");
-  if (is_impassable(node)) return true;
-  if (barrier.empty()) return false;
-  const std::string_view access = first_of(node, {"motorcar", "motor_vehicle", "vehicle", "access"});
-  if (!access.empty()) return !grants_access(access);
-  if (node("locked") == "yes") return true;
-  if (barrier == "kerb") return node("kerb") == "raised";
-  // The kinds of obstacle are endless, so it is those that let a car through that are listed.
-  return node("bollard") != "rising" &&
-         !lists_any(barrier,
-                    {"no", "entrance", "arch", "height_restrictor", "cattle_grid", "toll_booth",
-                     "border_control", "checkpoint", "sally_port", "coupure", "spikes", "gate", "lift_gate",
-                     "swing_gate", "sliding_gate", "sliding_beam", "bump_gate", "hampshire_gate"});
+  if (barrier.empty()) return 0;
+  Access passing = lets_through(node, barrier) ? kAllVehicles : 0;
+  for (const VehicleClass& vehicles : kClasses) apply(passing, vehicles, node(vehicles.key));
+  return kAllVehicles & ~passing;
 }
 
-std::string_view turn_restriction(const Tags& relation) {
-  if (!relation("type").starts_with("restriction") ||
-      lists_any(relation("except"), {"motorcar", "motor_vehicle", "vehicle"})) {
-    return "";
+std::string_view turn_restriction(const Tags& relation, Access vehicle) {
+  const std::string_view type = relation("type");
+  if (!type.starts_with("restriction")) return "";
+  std::string_view kind;
+  for (const VehicleClass& vehicles : kClasses) {
+    if ((vehicles.members & vehicle) == 0) continue;
+    if (lists_any(relation("except"), {vehicles.key})) return "";
+    if (kind.empty() && type == vehicles.restriction) kind = relation("restriction");
+    // The plain key binds only those whom the relation's type names.
+    const bool is_plain = &vehicles == &kClasses.front();
+    if (const std::string_view own = relation(vehicles.restriction); !own.empty() && !is_plain) kind = own;
   }
-  const std::string_view for_cars =
-      first_of(relation, {"restriction:motorcar", "restriction:motor_vehicle", "restriction:vehicle"});
-  const bool general = among(relation("type"), {"restriction", "restriction:motorcar"});
-  const std::string_view kind = for_cars.empty() && general ? relation("restriction") : for_cars;
   return !kind.ends_with("_on_red") && (kind.starts_with("no_") || kind.starts_with("only_")) ? kind : "";
 }
 

@@ -3,22 +3,33 @@
 #include <functional>
 #include <string_view>
 
-// What OpenStreetMap's tags mean for a car.
+#include "onward/network/access.h"
+
+// What OpenStreetMap's tags mean for each kind of vehicle.
 namespace onward {
 
 // A tag's value by its key, or "" if there is no such tag.
 using Tags = std::function<std::string_view(const char*)>;
 
-// Relative to the order of a way's nodes. Neither, for a way that is no public road.
+// What holds in one direction of a way.
+struct Signs {
+  Access access = 0;
+  float speed_limit = 0;
+};
+
+// Relative to the order of a way's nodes. Both are closed for a way that is no public road.
 struct Directions {
-  bool forward = false, backward = false;
+  Signs forward, backward;
+
+  Access access() const { return forward.access | backward.access; }
 };
 
 Directions drivable_directions(const Tags& way);
 
-bool blocks_cars(const Tags& node);
+// Those that cannot pass a barrier at the node.
+Access stopped_vehicles(const Tags& node);
 
-// Such as "no_left_turn", or "" if the relation does not bind cars at all hours.
-std::string_view turn_restriction(const Tags& relation);
+// Such as "no_left_turn", or "" if the relation does not bind that kind of vehicle at all hours.
+std::string_view turn_restriction(const Tags& relation, Access vehicle);
 
 }  // namespace onward

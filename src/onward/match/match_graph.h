@@ -7,7 +7,7 @@
 
 namespace onward {
 
-// A network with what it costs to drive on, in metres of main road. Get it with Network::derived().
+// A network with its Costing's prices, in metres of main road. Get it with Network::derived().
 struct MatchGraph {
   // A turn of any kind: drivers also make those that are forbidden.
   struct Move {

@@ -98,7 +98,7 @@ Matches match_traces(const Network& network, const Traces& traces) {
     count(network, traces.fixes[i], result, matches.counts);
     double number = 0;
     for (const Piece& piece : result.pieces) {
-      matches.trips.add(traces.id(i), piece.edges, piece.start_time, traces.vehicle(i));
+      matches.trips.add(traces.id(i), piece.edges, piece.start_time, traces.vehicle(i), piece.entry_times);
       numbers.push_back(++number);
       confidences.push_back(std::round(piece.confidence * 1000) / 1000);
       fixes.push_back(piece.fixes);
@@ -113,6 +113,8 @@ Matches match_traces(const Network& network, const Traces& traces) {
                      {"fixes", fixes, kInteger},
                      {"length_m", lengths}};
   add_vehicle_column(matches.trips, matches.columns);
+  if (!matches.trips.entry_times.values.empty())
+    matches.columns.push_back({kEntryColumn, matches.trips.entry_times});
   matches.counts.seconds = stopwatch.seconds();
   return matches;
 }

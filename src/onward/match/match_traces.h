@@ -23,7 +23,8 @@ struct MatchCounts {
 // One row a piece, in the order of the traces.
 struct Matches {
   Trips trips;
-  std::vector<TripColumn> columns;  // piece, confidence, fixes, length_m, and vehicle_id if known.
+  std::vector<TripColumn>
+      columns;  // piece, confidence, fixes, length_m, and vehicle_id and entry_s if known.
   MatchCounts counts;
   std::vector<std::size_t> first_rows{0};  // Of each trace, and then the number of rows.
 };

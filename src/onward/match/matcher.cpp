@@ -213,19 +213,27 @@ Piece Matcher::make_piece(std::span<const Index> states) const {
   const State& first = states_[states.front()];
   Piece piece{{first.at.edge}, waypoints_[first.layer].arrival};
   const State* before = &first;
+  std::vector<double> times{piece.start_time};
   for (const Index index : states) {
     const State& state = states_[index];
     double driven = state.at.along - before->at.along;
+    const std::size_t first_entered = times.size();
     for (std::size_t i = state.path_end; i > state.path_begin; --i) {
       driven += graph_.roads[piece.edges.back()].length;
       piece.edges.push_back(paths_[i - 1]);
+      times.push_back(driven - state.at.along);  // For now, the metres from the last waypoint.
     }
+    // Between waypoints the speed is taken to be even. A stop is a waypoint, so its time stays on its edge.
+    const double departure = waypoints_[before->layer].departure, arrival = waypoints_[state.layer].arrival;
+    for (double& time : std::span(times).subspan(first_entered))
+      time = departure + (arrival - departure) * std::clamp(time / std::max(driven, 1e-3), 0.0, 1.0);
     const double straight = travelled(before->layer, state.layer);
     const double nearness = 1 / (1 + std::pow(state.at.distance / 20, 2));
     piece.confidence += nearness * std::min(1.0, (1.2 * straight + 20) / std::max(driven, 1.0));
     piece.fixes += waypoints_[state.layer].fixes;
     before = &state;
   }
+  if (!std::isnan(waypoints_[before->layer].arrival)) piece.entry_times = entry_times_of(times);
   piece.confidence /= before->layer - first.layer + 1;  // A waypoint that was passed over counts as 0.
   return piece;
 }

@@ -15,6 +15,7 @@ namespace onward {
 struct Piece {
   std::vector<Index> edges;
   double start_time = 0;
+  std::vector<float> entry_times{};  // As Trips has them.
   std::size_t fixes = 0;
   double confidence = 0;  // From 0 to 1: how near the fixes lie, and how directly the route joins them.
 };

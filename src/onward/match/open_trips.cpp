@@ -53,9 +53,10 @@ TripInput open_trips(const Network& network, const table::Sources& sources, cons
     const Trips& trips = matches.trips;
     for (std::size_t trace = 0; trace < gps.traces.size(); ++trace) {
       const std::size_t first = matches.first_rows[trace], end = matches.first_rows[trace + 1];
-      if (first == end && options.ends_only) reader.trips.add(gps.traces.id(trace), {});
+      if (first == end && options.ends_only)
+        reader.trips.add(gps.traces.id(trace), {}, kNoTime, gps.traces.vehicle(trace));
       for (std::size_t i = first; i < end; ++i)
-        reader.add(trips.id(i), trips.edges[i], trips.start_times[i], trips.vehicle(i));
+        reader.add(trips.id(i), trips.edges[i], trips.start_times[i], trips.vehicle(i), trips.entry_times[i]);
     }
     input.gps = std::move(gps.counts);
     input.matching = matches.counts;

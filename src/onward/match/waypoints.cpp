@@ -2,10 +2,11 @@
 
 #include <array>
 
+#include "onward/network/profile.h"
+
 namespace onward {
 namespace {
 
-constexpr double kTopSpeed = 70;  // Metres a second.
 constexpr std::size_t kLongestSpike = 5;
 constexpr double kJitterRadius = 15;  // Metres.
 
@@ -62,7 +63,7 @@ std::vector<Waypoint> merge_runs(std::span<const Waypoint> rest, double radius, 
 
 }  // namespace
 
-bool is_too_fast(double metres, double seconds) { return metres > 100 + kTopSpeed * seconds; }
+bool is_too_fast(double metres, double seconds) { return metres > 100 + kCar.top_speed * seconds; }
 
 std::vector<Waypoint> make_waypoints(std::span<const Fix> fixes) {
   std::vector<Waypoint> points;
@@ -86,7 +87,7 @@ std::vector<Waypoint> make_waypoints(std::span<const Fix> fixes) {
 
 bool can_bridge(const Waypoint& from, const Waypoint& to, double metres) {
   const double seconds = to.arrival - from.departure;
-  const bool too_far = metres > 10'000, too_fast = metres > 1000 + kTopSpeed * seconds;
+  const bool too_far = metres > 10'000, too_fast = metres > 1000 + kCar.top_speed * seconds;
   const bool too_long = metres > 500 && seconds > 600;
   return !too_far && !too_fast && !too_long;
 }

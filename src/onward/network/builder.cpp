@@ -68,6 +68,8 @@ Index NetworkBuilder::add_edge(const EdgeRecord& edge) {
   data_.highways.add_row(edge.highway);
   data_.way_ids.add_row(edge.way_id);
   data_.names.add_row(edge.name);
+  data_.speed_limits.push_back(edge.speed_limit);
+  data_.access.push_back(edge.access);
   return index;
 }
 
@@ -77,9 +79,7 @@ void NetworkBuilder::add_reverse(Index edge) {
   edge_ids_.add(id);
   data_.from_nodes.push_back(data_.to_nodes[edge]);
   data_.to_nodes.push_back(data_.from_nodes[edge]);
-  data_.lengths.push_back(data_.lengths[edge]);
-  for (Texts* labels : {&data_.highways, &data_.way_ids, &data_.names})
-    labels->add_row(std::string(text_at(*labels, edge)));
+  data_.repeat_road_of(edge);
   if (has_geometry())
     data_.shapes.add_row(std::vector(data_.shapes[edge].rbegin(), data_.shapes[edge].rend()));
 }
@@ -149,6 +149,8 @@ void NetworkBuilder::check_metres(std::string_view column) const {
 Network NetworkBuilder::build() && {
   data_.edge_ids = edge_ids_.ids();
   data_.node_ids = node_ids_.ids();
+  if (std::ranges::count(data_.speed_limits, 0.0f) == std::ssize(data_.lengths)) data_.speed_limits = {};
+  if (std::ranges::count(data_.access, kAllVehicles) == std::ssize(data_.lengths)) data_.access = {};
   return Network(std::move(data_));
 }
 

@@ -15,6 +15,8 @@ struct EdgeRecord {
   std::span<const LonLat> shape{};  // Without one, the edge runs straight between its placed nodes.
   std::optional<double> length{};   // Without one, the length of the shape.
   std::string_view highway{}, way_id{}, name{};
+  float speed_limit = 0;
+  Access access = kAllVehicles;
 };
 
 // Collects a NetworkData. Either every edge has geometry or none has.
@@ -27,6 +29,7 @@ class NetworkBuilder {
   Index add_edge(const EdgeRecord& edge);
   std::optional<Index> find_edge(std::string_view id) const { return edge_ids_.find(id); }
   std::size_t edge_count() const { return edge_ids_.size(); }
+  const Vocabulary& edge_ids() const { return edge_ids_; }
 
   void forbid(Turn turn) { data_.forbidden_turns.push_back(turn); }
 

@@ -6,6 +6,7 @@
 #include "onward/base/error.h"
 #include "onward/base/output_file.h"
 #include "onward/network/builder.h"
+#include "onward/network/profile.h"
 #include "onward/network/reach.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
@@ -106,13 +107,17 @@ EdgesRead read_edges(const table::Source& source, NetworkBuilder& builder, std::
   const auto highway_column = table.find({"road class", {"highway"}}),
              name_column = table.find({"name", {"name"}});
   const auto way_column = table.find({"way id", {"way_id", "osmid osm_id"}});
+  const auto speed_column = table.find({"speed limit", {"maxspeed"}}),
+             access_column = table.find({"access", {"open_to"}});
 
   std::vector<std::size_t> lines;
   std::vector<Flow> flows;
   std::size_t closed = 0;
   Jagged<LonLat> shape;
   table.for_each_row([&](const Row& row) {
-    const Flow flow = flow_of(row);
+    const Access access =
+        has_value(row, access_column) ? parse_access(row.text(*access_column)) : kAllVehicles;
+    const Flow flow = (access & kCar.vehicle) != 0 ? flow_of(row) : Flow::kClosed;
     closed += flow == Flow::kClosed ? 1 : 0;
     if (flow == Flow::kClosed) return;
     const std::string number = std::to_string(lines.size() + closed);
@@ -131,6 +136,8 @@ EdgesRead read_edges(const table::Source& source, NetworkBuilder& builder, std::
     edge.highway = text_of(row, highway_column);
     edge.way_id = text_of(row, way_column);
     edge.name = text_of(row, name_column);
+    edge.speed_limit = parse_speed_limit(text_of(row, speed_column));
+    edge.access = access;
     try {
       builder.add_edge(edge);
     } catch (const InputError& error) {
@@ -200,12 +207,14 @@ void append_fields(std::string& text, std::initializer_list<std::string_view> fi
 
 void write_edges(const Network& network, BufferedFile& file) {
   const Texts& nodes = network.data().node_ids;
-  file.text = "edge_id,from_node,to_node,length_m,highway,way_id,name,geometry\n";
+  file.text = "edge_id,from_node,to_node,length_m,highway,way_id,name,geometry,maxspeed,open_to\n";
   for (Index edge = 0; edge < network.edge_count(); ++edge) {
     append_fields(file.text, {network.edge_ids()[edge], text_at(nodes, network.from_node(edge)),
                               text_at(nodes, network.to_node(edge)), fmt::format("{}", network.length(edge)),
                               network.highway(edge), network.way_id(edge), network.name(edge)});
     table::append_field(file.text += ',', network.has_geometry() ? to_wkt(network.shape(edge)) : "");
+    file.text += network.speed_limit(edge) > 0 ? fmt::format(",{},", network.speed_limit(edge)) : ",,";
+    if (network.access(edge) != kAllVehicles) file.text += format_access(network.access(edge));
     file.end_line();
   }
 }

@@ -24,13 +24,15 @@ bool has_rows(const Jagged<T>& rows, std::size_t count, std::size_t shortest = 0
 bool fits_together(const NetworkData& data) {
   const std::size_t edges = data.from_nodes.size(), nodes = data.node_ids.size();
   const auto is_node = [=](Index node) { return node < nodes; };
+  const auto is_amount = [](float value) { return value >= 0 && std::isfinite(value); };
+  const auto is_optional = [=](const auto& array) { return array.empty() || array.size() == edges; };
   return has_rows(data.edge_ids, edges) && has_rows(data.node_ids, nodes) && data.to_nodes.size() == edges &&
          data.lengths.size() == edges && (has_rows(data.shapes, 0) || has_rows(data.shapes, edges, 2)) &&
          has_rows(data.highways, edges) && has_rows(data.way_ids, edges) && has_rows(data.names, edges) &&
          std::ranges::all_of(data.from_nodes, is_node) && std::ranges::all_of(data.to_nodes, is_node) &&
          std::ranges::all_of(data.shapes.values, in_degrees) &&
-         std::ranges::all_of(data.lengths,
-                             [](float length) { return length >= 0 && std::isfinite(length); }) &&
+         std::ranges::all_of(data.lengths, is_amount) && is_optional(data.access) &&
+         is_optional(data.speed_limits) && std::ranges::all_of(data.speed_limits, is_amount) &&
          std::ranges::all_of(data.forbidden_turns,
                              [=](Turn turn) { return std::max(turn.from, turn.to) < edges; });
 }
@@ -67,6 +69,13 @@ struct Fingerprint {
 };
 
 }  // namespace
+
+void NetworkData::repeat_road_of(Index edge) {
+  lengths.push_back(lengths[edge]);
+  for (Texts* labels : {&highways, &way_ids, &names}) labels->add_row(std::string(text_at(*labels, edge)));
+  if (!speed_limits.empty()) speed_limits.push_back(speed_limits[edge]);
+  if (!access.empty()) access.push_back(access[edge]);
+}
 
 Network::Network(NetworkData data) : data_(std::move(data)) {
   if (!fits_together(data_)) throw InputError("the network is damaged: its arrays do not fit together");

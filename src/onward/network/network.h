@@ -11,6 +11,7 @@
 #include "onward/base/jagged.h"
 #include "onward/base/json.h"
 #include "onward/base/vocabulary.h"
+#include "onward/network/access.h"
 #include "onward/network/derived.h"
 #include "onward/network/geo.h"
 
@@ -42,11 +43,18 @@ struct NetworkData {
   Jagged<LonLat> shapes;       // Two points or more for each edge. No rows without geometry.
   Texts highways, way_ids, names;
   std::vector<Turn> forbidden_turns;  // Any number.
+  // These two are empty if the source says nothing.
+  std::vector<float> speed_limits;  // Km/h, or 0 where it is not known.
+  std::vector<Access> access;
+
+  // Appends the length, labels and signs of one of the edges, for another on the same road.
+  void repeat_road_of(Index edge);
 };
 
-// Calls `visit(name, array)` on each std::vector of a NetworkData, const or not: all that a file must store.
-template <class Data, class Visit>
-void for_each_array(Data& data, const Visit& visit) {
+// Calls `visit(name, array)` on each std::vector of a NetworkData, const or not: all that a file stores.
+// `visit_optional` gets those that older files lack.
+template <class Data, class Visit, class VisitOptional>
+void for_each_array(Data& data, const Visit& visit, const VisitOptional& visit_optional) {
   const auto jagged = [&](const std::string& name, auto& rows) {
     visit(name + ".values", rows.values);
     visit(name + ".offsets", rows.offsets);
@@ -61,6 +69,8 @@ void for_each_array(Data& data, const Visit& visit) {
   jagged("way_ids", data.way_ids);
   jagged("names", data.names);
   visit(std::string("forbidden_turns"), data.forbidden_turns);
+  visit_optional(std::string("speed_limits"), data.speed_limits);
+  visit_optional(std::string("access"), data.access);
 }
 
 // An immutable directed graph whose edges are the states of a trip.
@@ -91,6 +101,8 @@ class Network {
   std::string_view highway(Index edge) const { return text_at(data_.highways, edge); }
   std::string_view way_id(Index edge) const { return text_at(data_.way_ids, edge); }
   std::string_view name(Index edge) const { return text_at(data_.names, edge); }
+  float speed_limit(Index edge) const { return data_.speed_limits.empty() ? 0 : data_.speed_limits[edge]; }
+  Access access(Index edge) const { return data_.access.empty() ? kAllVehicles : data_.access[edge]; }
 
   // The legal next and previous edges of each edge, ascending. U-turns are legal unless forbidden.
   // A legal turn's number is its position in successors().values, so costs of turns fit in a flat array.

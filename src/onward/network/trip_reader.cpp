@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "onward/network/osm_ids.h"
 #include "onward/network/plausible_times.h"
 #include "onward/table/text.h"
 
@@ -21,6 +22,23 @@ table::Wanted wanted_start(const TripOptions& options) {
 bool is_fingerprint(std::string_view text) {
   return text.size() == 11 && text[0] == 'm' &&
          text.find_first_not_of("0123456789abcdef", 1) == std::string_view::npos;
+}
+
+// Returns false, with no entries, unless there is a time for each of `count` edges and none runs backward.
+bool parse_entry_times(std::span<const std::string_view> texts, std::size_t count,
+                       std::vector<float>& entries) {
+  constexpr double kLongestTrip = 1e7;  // Seconds. Larger numbers are times since 1970.
+  entries.clear();
+  if (texts.empty()) return true;
+  for (const std::string_view text : texts) {
+    const auto seconds =
+        static_cast<float>(std::clamp(table::parse_number(text).value_or(-1), -1.0, kLongestTrip));
+    if (!(seconds >= (entries.empty() ? 0 : entries.back()) && seconds < kLongestTrip)) break;
+    entries.push_back(seconds);
+  }
+  if (entries.size() == count && texts.size() == count) return true;
+  entries.clear();
+  return false;
 }
 
 // Tells a file from another map by how badly its trips fit, for files that do not name their map.
@@ -56,9 +74,15 @@ std::string_view vehicle_of(const table::Row& row, const std::optional<table::Co
 }
 
 Json TripCounts::summary() const {
-  return {{"bad_rows", bad_rows.count},         {"unknown_edges", unknown_edges}, {"gaps", gaps},
-          {"forbidden_turns", forbidden_turns}, {"too_short", too_short},         {"copied_rows", copies},
-          {"far_off_times", far_off_times}};
+  return {{"bad_rows", bad_rows.count},
+          {"unknown_edges", unknown_edges},
+          {"gaps", gaps},
+          {"forbidden_turns", forbidden_turns},
+          {"too_short", too_short},
+          {"copied_rows", copies},
+          {"far_off_times", far_off_times},
+          {"bad_entry_times", bad_entry_times},
+          {"from_other_maps", from_other_maps}};
 }
 
 std::vector<std::string> TripCounts::notes() const {
@@ -69,6 +93,17 @@ std::vector<std::string> TripCounts::notes() const {
   if (far_off_times > 0)
     lines.push_back(
         fmt::format("{} start times lie far from all others, and are taken for missing", far_off_times));
+  if (bad_entry_times > 0) {
+    lines.push_back(
+        fmt::format("{} rows are used without their {}, which must be seconds after the start, one for each "
+                    "edge and never falling",
+                    bad_entry_times, kEntryColumn));
+  }
+  if (from_other_maps > 0) {
+    lines.push_back(fmt::format(
+        "{} rows were matched on another version of the map, and are used where their roads are unchanged",
+        from_other_maps));
+  }
   if (unknown_edges + gaps + forbidden_turns + too_short > 0) {
     lines.push_back(
         fmt::format("Trips were split or dropped at {} unknown edges, {} gaps and {} forbidden turns; {} "
@@ -92,6 +127,7 @@ TripColumns::TripColumns(const table::Table& table, const TripOptions& options)
       vehicle(table.find(wanted_vehicle(options))),
       map(table.find({"map", {"map"}})),
       time(table.find(wanted_start(options))),
+      entry_times(table.find({"entry times", {kEntryColumn}})),
       all(table.columns()) {
   if (time) times.emplace(table, *time, options.time_format);
 }
@@ -128,20 +164,24 @@ TripReader::TripReader(const Network& network, TripOptions options)
     : network_(network), options_(std::move(options)) {}
 
 void TripReader::read(table::Table& table) {
-  constexpr std::string_view kRemedy = "use the map they were matched on, or match them again";
+  constexpr std::string_view kRemedy =
+      "use the map they were matched on (--network takes its network folder, or a model trained on it), or "
+      "match them again";
   const TripColumns columns(table, options_);
   const std::string& map = network_.fingerprint();
-  std::vector<std::string_view> ids;
+  std::vector<std::string_view> ids, entry_texts;
+  std::vector<float> entries;
   std::vector<Index> route;
   Fit fit;
   table.set_tolerance({options_.max_bad_rows, "--max-bad-rows"});
   table.for_each_row([&](const table::Row& row) {
-    if (const std::string_view named = columns.map ? row.text(*columns.map) : "";
-        named != map && is_fingerprint(named)) {
+    row.list(columns.edges, ids);
+    const std::string_view named = columns.map ? row.text(*columns.map) : "";
+    const bool other_map = named != map && is_fingerprint(named);
+    if (other_map && !std::ranges::all_of(ids, is_osm_edge_id)) {
       throw InputError("{}: these trips were matched on another version of the map ({}, not {}); {}",
                        row.place(), named, map, kRemedy);
     }
-    row.list(columns.edges, ids);
     route.clear();
     for (const std::string_view id : ids) route.push_back(network_.edge_ids().find(id).value_or(kNoEdge));
     const std::string id = columns.id_of(row);
@@ -150,7 +190,12 @@ void TripReader::read(table::Table& table) {
       ++counts.copies;
       return;
     }
-    std::string fault = add(id, route, columns.start_time_of(row), vehicle_of(row, columns.vehicle));
+    if (columns.entry_times && !options_.ends_only) {
+      row.list(*columns.entry_times, entry_texts);
+      if (!parse_entry_times(entry_texts, route.size(), entries)) ++counts.bad_entry_times;
+    }
+    std::string fault = add(id, route, columns.start_time_of(row), vehicle_of(row, columns.vehicle), entries);
+    if (other_map) ++counts.from_other_maps;
     if (fault.empty() || counts.examples.size() >= table::BadRows::kMaxExamples) return;
     if (const auto unknown = std::ranges::find(route, kNoEdge); unknown != route.end()) {
       fault = fmt::format("edge {} is not in the network", table::excerpt(ids[unknown - route.begin()]));
@@ -167,16 +212,21 @@ void TripReader::read(table::Table& table) {
 }
 
 std::string TripReader::add(std::string_view id, std::span<const Index> route, double start_time,
-                            std::string_view vehicle) {
-  if (options_.ends_only) return add_ends(id, route, start_time);
+                            std::string_view vehicle, std::span<const float> entry_times) {
+  if (options_.ends_only) return add_ends(id, route, start_time, vehicle);
   std::string fault;
   const std::size_t trips_before = trips.size();
   std::vector<Index> piece;
+  std::vector<double> times;
   const auto end_piece = [&] {
-    if (piece.size() > 1) trips.add(id, piece, start_time, vehicle);
+    // Where that is known, a piece starts when its first edge is entered.
+    if (piece.size() > 1)
+      trips.add(id, piece, start_time + (times.empty() ? 0 : times.front()), vehicle, entry_times_of(times));
     piece.clear();
+    times.clear();
   };
-  for (const Index edge : route) {
+  for (std::size_t i = 0; i < route.size(); ++i) {
+    const Index edge = route[i];
     if (edge == kNoEdge) {
       ++counts.unknown_edges;
       if (fault.empty()) fault = "an edge is not in the network";
@@ -195,6 +245,7 @@ std::string TripReader::add(std::string_view id, std::span<const Index> route, d
       end_piece();
     }
     piece.push_back(edge);
+    if (!entry_times.empty()) times.push_back(entry_times[i]);
   }
   end_piece();
   if (trips.size() > trips_before) return fault;
@@ -202,8 +253,10 @@ std::string TripReader::add(std::string_view id, std::span<const Index> route, d
   return fault.empty() ? "the trip has fewer than two edges" : fault;
 }
 
-std::string TripReader::add_ends(std::string_view id, std::span<const Index> route, double start_time) {
-  trips.add(id, route.empty() ? std::vector<Index>() : std::vector{route.front(), route.back()}, start_time);
+std::string TripReader::add_ends(std::string_view id, std::span<const Index> route, double start_time,
+                                 std::string_view vehicle) {
+  trips.add(id, route.empty() ? std::vector<Index>() : std::vector{route.front(), route.back()}, start_time,
+            vehicle);
   if (!route.empty() && route.front() != kNoEdge && route.back() != kNoEdge) return "";
   ++(route.empty() ? counts.too_short : counts.unknown_edges);
   return "the trip lacks a known first and last edge";

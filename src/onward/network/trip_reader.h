@@ -34,7 +34,9 @@ struct TripCounts {
   std::size_t too_short = 0;                                     // Rows with no two edges that connect.
   std::size_t copies = 0;                                        // Rows that were exported twice.
   std::size_t far_off_times = 0;                                 // Taken for missing.
-  std::vector<std::string> examples;                             // The first few, with their lines.
+  std::size_t bad_entry_times = 0;    // Rows whose entry times do not fit their edges, and are left out.
+  std::size_t from_other_maps = 0;    // Rows that were matched on another version of an OpenStreetMap map.
+  std::vector<std::string> examples;  // The first few, with their lines.
 
   Json summary() const;
   std::vector<std::string> notes() const;
@@ -57,7 +59,7 @@ struct TripColumns {
   double start_time_of(const table::Row& row) const;
 
   table::Column edges;
-  std::optional<table::Column> id, vehicle, map, time;
+  std::optional<table::Column> id, vehicle, map, time, entry_times;
   std::optional<table::TimeColumn> times;
   std::vector<table::Column> all;
 };
@@ -82,18 +84,19 @@ class TripReader {
  public:
   TripReader(const Network& network, TripOptions options);
 
-  // Refuses a table that was matched on another map.
+  // Refuses a table that was matched on another map, unless its ids mean the same in every version.
   void read(table::Table& table);
 
   // Adds the usable pieces of a route, in which kNoEdge is an unknown edge. Returns the first fault, or "".
   std::string add(std::string_view id, std::span<const Index> route, double start_time,
-                  std::string_view vehicle = "");
+                  std::string_view vehicle = "", std::span<const float> entry_times = {});
 
   Trips trips;
   TripCounts counts;
 
  private:
-  std::string add_ends(std::string_view id, std::span<const Index> route, double start_time);
+  std::string add_ends(std::string_view id, std::span<const Index> route, double start_time,
+                       std::string_view vehicle);
 
   const Network& network_;
   TripOptions options_;

@@ -1,6 +1,6 @@
 #include "onward/network/trips.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -18,6 +18,19 @@ std::string edge_list(const Network& network, std::span<const Index> route) {
   std::string list;
   for (const Index edge : route) list.append(list.empty() ? "" : " ").append(network.edge_ids()[edge]);
   return list;
+}
+
+long long to_tenths(double seconds) { return static_cast<long long>(10 * seconds + 0.5); }
+
+// As integers, which is several times as fast.
+void append_seconds(std::string& text, std::span<const float> list) {
+  for (const float& seconds : list) {
+    if (&seconds != list.data()) text += ' ';
+    const long long tenths = to_tenths(seconds);
+    const fmt::format_int whole(tenths / 10);
+    text.append(whole.data(), whole.size());
+    if (tenths % 10 != 0) (text += '.') += static_cast<char>('0' + tenths % 10);
+  }
 }
 
 Json line_string(const Network& network, std::span<const Index> route) {
@@ -61,6 +74,8 @@ void write_csv(BufferedFile& file, const Network& network, const Trips& trips,
       text += ',';
       if (const auto* texts = std::get_if<Texts>(&column.values)) {
         table::append_field(text, text_at(*texts, row));
+      } else if (const auto* lists = std::get_if<Jagged<float>>(&column.values)) {
+        append_seconds(text, (*lists)[row]);
       } else if (const double number = std::get<0>(column.values)[row]; std::isfinite(number)) {
         text += fmt::format("{:.7g}", number);
       }
@@ -72,13 +87,49 @@ void write_csv(BufferedFile& file, const Network& network, const Trips& trips,
 
 }  // namespace
 
-bool Trips::continues(std::size_t row) const {
-  return row > 0 && id(row) == id(row - 1) && vehicle(row) == vehicle(row - 1) &&
-         !table::means_nobody(id(row));
+void Trips::add(std::string_view id, std::span<const Index> route, double start_time,
+                std::string_view vehicle, std::span<const float> entries) {
+  const bool same_trip = size() > 0 && id == this->id(size() - 1) && vehicle == this->vehicle(size() - 1) &&
+                         !table::means_nobody(id);
+  trip_numbers.push_back(size() == 0 ? 0 : trip_numbers.back() + (same_trip ? 0 : 1));
+  ids.add_row(id);
+  edges.add_row(route);
+  start_times.push_back(start_time);
+  vehicles.add_row(vehicle);
+  entry_times.add_row(entries);
+}
+
+Trips Trips::select(std::span<const Index> rows) const {
+  Trips chosen;
+  Index number = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Index row = rows[i];
+    chosen.add(id(row), edges[row], start_times[row], vehicle(row), entry_times[row]);
+    if (i > 0 && trip_numbers[row] != trip_numbers[rows[i - 1]]) ++number;
+    chosen.trip_numbers.back() = number;
+  }
+  return chosen;
+}
+
+std::vector<float> entry_times_of(std::span<const double> times) {
+  std::vector<float> entries;
+  entries.reserve(times.size());
+  double latest = 0;
+  for (const double time : times) {
+    if (std::isnan(time)) return {};
+    latest = std::max(latest, time - times.front());
+    entries.push_back(to_tenths(latest) / 10.0);
+  }
+  return entries;
 }
 
 Json TripColumn::at(std::size_t row) const {
   if (const auto* texts = std::get_if<Texts>(&values)) return text_at(*texts, row);
+  if (const auto* lists = std::get_if<Jagged<float>>(&values)) {
+    Json list = Json::array();
+    for (const float seconds : (*lists)[row]) list.push_back(to_tenths(seconds) / 10.0);
+    return list;
+  }
   const double number = std::get<0>(values)[row];
   if (!std::isfinite(number)) return nullptr;
   if (type == Type::kBoolean) return number != 0;

@@ -14,39 +14,47 @@ namespace onward {
 // Times are seconds since 1970. This one is NaN, so test for it with std::isnan.
 constexpr double kNoTime = std::numeric_limits<double>::quiet_NaN();
 
-// Routes on a Network. The pieces of one trip are consecutive rows with the same id and vehicle.
+// Routes on a Network, as columns. A row is a trip, or one of its pieces, which follow each other.
 struct Trips {
   Texts ids;
   Jagged<Index> edges;
   std::vector<double> start_times;
   Texts vehicles;  // Empty where it is not known.
+  // The seconds from a row's start until it entered each of its edges, or none if they are not known.
+  Jagged<float> entry_times;
+  std::vector<Index> trip_numbers;  // From 0. The pieces of a trip share one.
 
   std::size_t size() const { return edges.size(); }
   std::string_view id(std::size_t row) const { return text_at(ids, row); }
-  std::string_view vehicle(std::size_t row) const {
-    return row < vehicles.size() ? text_at(vehicles, row) : "";
-  }
-  // Whether the row is a further piece of the trip before it. Each vehicle may number its trips from 1.
-  bool continues(std::size_t row) const;
+  std::string_view vehicle(std::size_t row) const { return text_at(vehicles, row); }
+  // Whether the row is a further piece of the trip before it.
+  bool continues(std::size_t row) const { return row > 0 && trip_numbers[row] == trip_numbers[row - 1]; }
 
+  // With the id and the vehicle of the last row, it is a further piece. Each vehicle may number its own
+  // trips.
   void add(std::string_view id, std::span<const Index> route, double start_time = kNoTime,
-           std::string_view vehicle = "") {
-    ids.add_row(id);
-    edges.add_row(route);
-    start_times.push_back(start_time);
-    vehicles.add_row(vehicle);
-  }
+           std::string_view vehicle = "", std::span<const float> entries = {});
+
+  // These rows with all their columns. Trips that come to lie side by side stay apart, whatever their ids.
+  Trips select(std::span<const Index> rows) const;
 };
+
+// The column of files that holds Trips::entry_times.
+constexpr const char* kEntryColumn = "entry_s";
+
+// Turns the times at which a route entered its edges into seconds after the first: to a tenth, as files have
+// them, and never falling. There are none unless all are known.
+std::vector<float> entry_times_of(std::span<const double> times);
 
 // A further column to write, with a value for each row. A number that is not finite is left empty.
 struct TripColumn {
   enum class Type : std::uint8_t { kNumber, kInteger, kBoolean };  // What its numbers stand for.
 
   std::string name;
-  std::variant<std::vector<double>, Texts> values;
+  std::variant<std::vector<double>, Texts, Jagged<float>> values;  // The last is for lists of seconds.
   Type type = Type::kNumber;
 
-  // Text, a number, an integer, a bool, or null if it is not finite.
+  // Text, a number, an integer, a bool, a list, or null if it is not finite.
   Json at(std::size_t row) const;
 };
 

@@ -54,8 +54,7 @@ void BatchBuilder::add(Example example) {
     batch_.trips.values.push_back(batch_.edges.slot_of(rows_->of_edge(edge)));
     if (!settings_->guided()) continue;
     const Features::Step step{edge, destination, example.hints, example.counted ? next : kNoEdge};
-    features_->add_step(step, batch_.step_features);
-    features_->add_turns(*traffic_, step, batch_.choice_features);
+    features_->add_step(*settings_, *traffic_, step, batch_.step_features, batch_.choice_features);
     if (!example.hints.empty())
       example.hints = example.hints.subspan(kHintsBeforeTurns + batch_.choices[batch_.steps() - 1].size());
   }

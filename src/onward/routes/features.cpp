@@ -15,9 +15,14 @@ float* extend(std::vector<float>& out, std::size_t count) {
 }
 
 template <class... Numbers>
-float* put(float* out, Numbers... numbers) {
-  ((*out++ = static_cast<float>(numbers)), ...);
-  return out;
+std::array<float, sizeof...(Numbers)> floats(Numbers... numbers) {
+  return {static_cast<float>(numbers)...};
+}
+
+template <std::size_t kCount>
+float* put(float* out, const std::array<float, kCount>& numbers) {
+  for (std::size_t i = 0; i < kCount; ++i) out[i] = numbers[i];
+  return out + kCount;
 }
 
 // A triangle wave of period 1: as good as a sine here, and cheaper.
@@ -48,7 +53,140 @@ struct LeastRegrets {
   Hint first{255, 255}, second{255, 255};
 };
 
+using Road = Features::Road;
+
+float dot(Features::Vector a, Features::Vector b) { return a.x * b.x + a.y * b.y; }
+
+// From the end of one edge to that of another, as the crow flies.
+struct Aim {
+  Aim(const Road& from, const Road& to) {
+    const float x = to.end.x - from.end.x, y = to.end.y - from.end.y;
+    distance = std::sqrt(x * x + y * y);
+    const float scale = 1 / (distance + 1e-6f);
+    direction = {x * scale, y * scale};
+  }
+
+  Features::Vector direction;
+  float distance;
+};
+
+std::array<float, Features::kPlaceWidth> place_of(const Road& road, float spread) {
+  const float x = road.end.x / spread, y = road.end.y / spread;
+  std::array<float, Features::kPlaceWidth> place{1, x, y, std::sqrt(x * x + y * y)};
+  float* waves = place.data() + 4;
+  for (const float phase : {x / 2, y / 2, (x + y) * 0.7f, (x - y) * 0.7f, 2 * x, 2 * y})
+    waves = put(waves, floats(wave(phase), wave(phase + 0.25f)));
+  return place;
+}
+
+// What the groups make their numbers from.
+struct AtStep {
+  const Road &road, &destination;  // With no destination, both are the step's edge.
+  Hints hints;
+  std::size_t turns;
+  float spread;
+  float log_departures;
+  Aim ahead{road, destination};
+  float log_distance = std::log(1 + ahead.distance);
+  LeastRegrets least{hints, turns};
+};
+
+struct AtTurn {
+  std::size_t place;  // Among the step's turns.
+  const Road& next;
+  std::uint32_t count;
+  bool is_u_turn, arrives;
+};
+
+// A group has numbers for a step, and for each turn ahead. Saved models depend on every formula here, so a
+// better one is a new group, with a setting of its own.
+
+struct PlaceGroup {
+  static constexpr bool kNeedsDestination = false;
+  static auto of_step(const AtStep& at) { return place_of(at.road, at.spread); }
+  static auto of_turn(const AtStep& /*at*/, const AtTurn& /*turn*/) { return floats(); }
+};
+
+struct RoadGroup {
+  static constexpr bool kNeedsDestination = false;
+  static auto of_step(const AtStep& at) {
+    return floats(at.road.leaves.x, at.road.leaves.y, at.road.log_length / 2, at.road.rank);
+  }
+  static auto of_turn(const AtStep& at, const AtTurn& turn) {
+    const Road &road = at.road, &next = turn.next;
+    const float left = road.leaves.x * next.enters.y - road.leaves.y * next.enters.x;
+    return floats(dot(road.leaves, next.enters), left, std::abs(left), turn.is_u_turn, next.log_length / 2,
+                  next.rank, road.rank, next.rank == road.rank, 2.0f / at.turns);
+  }
+};
+
+struct CountGroup {
+  static constexpr bool kNeedsDestination = false;
+  static auto of_step(const AtStep& /*at*/) { return floats(); }
+  static auto of_turn(const AtStep& at, const AtTurn& turn) {
+    return floats((log_of_count(turn.count) - at.log_departures) / 2, turn.count == 0, at.log_departures / 4);
+  }
+};
+
+struct BearingGroup {
+  static constexpr bool kNeedsDestination = true;
+  static auto of_step(const AtStep& at) {
+    return floats(1, at.ahead.direction.x, at.ahead.direction.y, at.log_distance / 2);
+  }
+  static auto of_turn(const AtStep& at, const AtTurn& turn) {
+    const Aim then(turn.next, at.destination);
+    const float progress = (at.ahead.distance - then.distance) / (turn.next.length + 0.01f);
+    return floats(1, turn.arrives, at.log_distance / 2, std::clamp(progress, -1.0f, 1.0f),
+                  dot(at.ahead.direction, turn.next.enters), dot(then.direction, turn.next.leaves));
+  }
+};
+
+template <Metric kMetric>
+struct RegretGroup {
+  static constexpr bool kNeedsDestination = true;
+  static auto of_step(const AtStep& at) {
+    return floats(at.hints[0][kMetric] * kPerByte, at.hints[1][kMetric] * kPerByte, at.hints[1][kMetric] > 0);
+  }
+  static auto of_turn(const AtStep& at, const AtTurn& turn) {
+    // How good the best of the other turns is, which the softmax alone cannot weigh by context.
+    const std::uint8_t own = at.hints[kHintsBeforeTurns + turn.place][kMetric],
+                       rival = (own == at.least.first[kMetric] ? at.least.second : at.least.first)[kMetric];
+    const float regret = own * kPerByte, to_go = at.hints[0][kMetric] * kPerByte;
+    return floats(regret, regret * regret * regret / 2, regret == 0, rival * kPerByte, to_go, regret * to_go,
+                  at.hints[1][kMetric] * kPerByte);
+  }
+};
+
+// In the order of a model's weights.
+template <class Visit>
+void for_each_group(const Settings& settings, const Visit& visit) {
+  if (settings.place_features) visit(PlaceGroup());
+  if (settings.road_features) visit(RoadGroup());
+  if (settings.count_features) visit(CountGroup());
+  if (settings.bearing_features) visit(BearingGroup());
+  if (settings.length_features) visit(RegretGroup<kLength>());
+  if (settings.habit_features) visit(RegretGroup<kHabit>());
+}
+
+template <class Group>
+constexpr std::size_t kStepWidth = std::tuple_size_v<decltype(Group::of_step(std::declval<AtStep>()))>;
+template <class Group>
+constexpr std::size_t kTurnWidth =
+    std::tuple_size_v<decltype(Group::of_turn(std::declval<AtStep>(), std::declval<AtTurn>()))>;
+
 }  // namespace
+
+std::size_t Features::step_width(const Settings& settings) {
+  std::size_t width = 0;
+  for_each_group(settings, [&]<class Group>(Group) { width += kStepWidth<Group>; });
+  return width;
+}
+
+std::size_t Features::turn_width(const Settings& settings) {
+  std::size_t width = 0;
+  for_each_group(settings, [&]<class Group>(Group) { width += kTurnWidth<Group>; });
+  return width;
+}
 
 Features::Features(const Traffic& traffic) {
   const Network& network = traffic.network();
@@ -78,14 +216,6 @@ Features::Features(const Traffic& traffic) {
   if (squares > 0) spread_ = std::sqrt(squares / count);
 }
 
-Features::Aim Features::aim(Index edge, Index destination) const {
-  if (destination == kNoEdge) return {};
-  const float x = roads_[destination].end.x - roads_[edge].end.x,
-              y = roads_[destination].end.y - roads_[edge].end.y;
-  const float distance = std::sqrt(x * x + y * y), scale = 1 / (distance + 1e-6f);
-  return {{x * scale, y * scale}, distance};
-}
-
 void Features::prefetch(const Traffic& traffic, Route steps) const {
   const Network& network = traffic.network();
   for (const Index edge : steps) {
@@ -105,61 +235,34 @@ void Features::prefetch(const Traffic& traffic, Route steps) const {
 
 void Features::add_place(Index edge, std::vector<float>& out) const {
   float* row = extend(out, kPlaceWidth);
-  if (edge == kNoEdge) return;
-  const float x = roads_[edge].end.x / spread_, y = roads_[edge].end.y / spread_;
-  row = put(row, 1, x, y, std::sqrt(x * x + y * y));
-  for (const float phase : {x / 2, y / 2, (x + y) * 0.7f, (x - y) * 0.7f, 2 * x, 2 * y})
-    row = put(row, wave(phase), wave(phase + 0.25f));
+  if (edge != kNoEdge) put(row, place_of(roads_[edge], spread_));
 }
 
-void Features::add_step(const Step& step, std::vector<float>& out) const {
-  add_place(step.edge, out);
-  const Road& road = roads_[step.edge];
-  const Aim ahead = aim(step.edge, step.destination);
-  float* row = put(extend(out, kStepWidth - kPlaceWidth), road.leaves.x, road.leaves.y, road.log_length / 2,
-                   road.rank);
-  if (step.hints.empty()) return;
-  row = put(row, 1, ahead.direction.x, ahead.direction.y, std::log(1 + ahead.distance) / 2);
-  for (const Metric metric : {kLength, kHabit})
-    row = put(row, step.hints[0][metric] * kPerByte, step.hints[1][metric] * kPerByte,
-              step.hints[1][metric] > 0);
-}
-
-void Features::add_turns(const Traffic& traffic, const Step& step, std::vector<float>& out) const {
+void Features::add_step(const Settings& settings, const Traffic& traffic, const Step& step,
+                        std::vector<float>& steps, std::vector<float>& turns) const {
   const Network& network = traffic.network();
-  const Road& road = roads_[step.edge];
-  const Route turns = network.successors()[step.edge];
+  const Route nexts = network.successors()[step.edge];
   const std::size_t first = network.successors().offsets[step.edge];
-  const float departures = log_of_count(traffic.departures(step.edge) - (step.counted_next != kNoEdge));
-  const Aim ahead = aim(step.edge, step.destination);
-  const float log_distance = std::log(1 + ahead.distance);
-  const LeastRegrets least(step.hints, turns.size());
-  float* rows = extend(out, turns.size() * kTurnWidth);
+  const bool steered = !step.hints.empty();
+  const AtStep at{
+      roads_[step.edge], roads_[step.destination != kNoEdge ? step.destination : step.edge],
+      step.hints,        nexts.size(),
+      spread_,           log_of_count(traffic.departures(step.edge) - (step.counted_next != kNoEdge))};
 
-  for (std::size_t i = 0; i < turns.size(); ++i) {
-    const Road& next = roads_[turns[i]];
-    const std::uint32_t count = traffic.counts()[first + i] - (turns[i] == step.counted_next);
-    const float straight = road.leaves.x * next.enters.x + road.leaves.y * next.enters.y;
-    const float left = road.leaves.x * next.enters.y - road.leaves.y * next.enters.x;
-    float* row = put(rows + i * kTurnWidth, straight, left, std::abs(left), network.u_turns()[first + i],
-                     next.log_length / 2, next.rank, road.rank, next.rank == road.rank, 2.0f / turns.size());
-    row = put(row, (log_of_count(count) - departures) / 2, count == 0, departures / 4);
-    if (step.hints.empty()) continue;
-
-    const Aim then = aim(turns[i], step.destination);
-    const float progress = (ahead.distance - then.distance) / (next.length + 0.01f);
-    row = put(row, 1, turns[i] == step.destination, log_distance / 2, std::clamp(progress, -1.0f, 1.0f),
-              ahead.direction.x * next.enters.x + ahead.direction.y * next.enters.y,
-              then.direction.x * next.leaves.x + then.direction.y * next.leaves.y);
-    for (const Metric metric : {kLength, kHabit}) {
-      // How good the best of the other turns is, which the softmax alone cannot weigh by context.
-      const std::uint8_t own = step.hints[kHintsBeforeTurns + i][metric],
-                         rival = (own == least.first[metric] ? least.second : least.first)[metric];
-      const float regret = own * kPerByte;
-      const float to_go = step.hints[0][metric] * kPerByte;
-      row = put(row, regret, regret * regret * regret / 2, regret == 0, rival * kPerByte, to_go,
-                regret * to_go, step.hints[1][metric] * kPerByte);
-    }
+  // Without a destination, the groups that need one stay zero.
+  float* out = extend(steps, step_width(settings));
+  for_each_group(settings, [&]<class Group>(Group) {
+    if (steered || !Group::kNeedsDestination) put(out, Group::of_step(at));
+    out += kStepWidth<Group>;
+  });
+  out = extend(turns, nexts.size() * turn_width(settings));
+  for (std::size_t i = 0; i < nexts.size(); ++i) {
+    const AtTurn turn{i, roads_[nexts[i]], traffic.counts()[first + i] - (nexts[i] == step.counted_next),
+                      network.u_turns()[first + i] != 0, nexts[i] == step.destination};
+    for_each_group(settings, [&]<class Group>(Group) {
+      if (steered || !Group::kNeedsDestination) put(out, Group::of_turn(at, turn));
+      out += kTurnWidth<Group>;
+    });
   }
 }
 

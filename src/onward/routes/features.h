@@ -3,20 +3,36 @@
 #include <vector>
 
 #include "onward/routes/compass.h"
+#include "onward/routes/settings.h"
 
 namespace onward::routes {
 
 // Turns what the map, the traffic and the hints say into numbers for a model, each roughly from -1 to 1.
 // Nothing in them names an edge, so what a model learns from them carries over to roads it has not seen.
+//
+// They come in groups, which features.cpp defines and the settings switch on.
 class Features {
  public:
-  static constexpr std::size_t kPlaceWidth = 16, kStepWidth = kPlaceWidth + 14, kTurnWidth = 32;
+  static constexpr std::size_t kPlaceWidth = 16;
+  static std::size_t step_width(const Settings& settings);
+  static std::size_t turn_width(const Settings& settings);
 
   // A step along an edge. With no destination (kNoEdge) there are no hints either.
   struct Step {
     Index edge, destination;
     Hints hints;
     Index counted_next = kNoEdge;  // The trip's next edge, if the traffic counts this trip.
+  };
+
+  struct Vector {
+    float x = 0, y = 0;
+  };
+  // What the groups are told of an edge.
+  struct Road {
+    Vector end;                // From the middle of the network, in mean edge lengths.
+    Vector enters, leaves;     // Unit headings at its two ends.
+    float length, log_length;  // In mean edge lengths.
+    float rank;                // From 1 for a motorway down to -1.
   };
 
   explicit Features(const Traffic& traffic);
@@ -27,27 +43,11 @@ class Features {
 
   // Where an edge ends, at several scales. Zero for kNoEdge.
   void add_place(Index edge, std::vector<float>& out) const;
-  void add_step(const Step& step, std::vector<float>& out) const;
-  // A row for each turn ahead.
-  void add_turns(const Traffic& traffic, const Step& step, std::vector<float>& out) const;
+  // Appends a row to `steps`, and one to `turns` for each turn ahead.
+  void add_step(const Settings& settings, const Traffic& traffic, const Step& step, std::vector<float>& steps,
+                std::vector<float>& turns) const;
 
  private:
-  struct Vector {
-    float x = 0, y = 0;
-  };
-  struct Road {
-    Vector end;                // From the middle of the network, in mean edge lengths.
-    Vector enters, leaves;     // Unit headings at its two ends.
-    float length, log_length;  // In mean edge lengths.
-    float rank;                // From 1 for a motorway down to -1.
-  };
-  struct Aim {
-    Vector direction;
-    float distance = 0;
-  };
-
-  Aim aim(Index edge, Index destination) const;
-
   std::vector<Road> roads_;
   float spread_ = 1;  // Of the edges' ends.
 };

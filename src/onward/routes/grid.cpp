@@ -30,24 +30,32 @@ std::string move_id(Cell from, Cell to) { return cell_id(from) + "-" + cell_id(t
 
 bool are_neighbours(Cell a, Cell b) { return std::max(std::abs(a.x - b.x), std::abs(a.y - b.y)) == 1; }
 
+struct Visit {
+  Cell cell;
+  double time;  // When the trace came into the cell.
+};
+
 // The cells along a trace. Each is a neighbour of the one before, except after a gap.
-std::vector<Cell> cells_of(const Grid& grid, std::span<const Fix> trace) {
+std::vector<Visit> visits_of(const Grid& grid, std::span<const Fix> trace) {
   const LonLat size = degrees_per_cell(grid);
-  std::vector<Cell> cells;
+  std::vector<Visit> visits;
+  double last_time = kNoTime;
   for (const Fix& fix : trace) {
     const Cell to{std::lround((fix.place.lon + 180) / size.lon),
                   std::lround((fix.place.lat + 90) / size.lat)};
-    if (cells.empty()) cells.push_back(to);
-    const Cell from = cells.back();
+    if (visits.empty()) visits.push_back({to, fix.time});
+    const Cell from = visits.back().cell;
     long moves = std::max(std::abs(to.x - from.x), std::abs(to.y - from.y));
     if (moves * grid.metres > std::max(kLongestGapMetres, 3 * grid.metres)) moves = 1;
     for (long i = 1; i <= moves; ++i) {
       const double share = static_cast<double>(i) / moves;
-      cells.push_back(
-          {from.x + std::lround(share * (to.x - from.x)), from.y + std::lround(share * (to.y - from.y))});
+      visits.push_back(
+          {{from.x + std::lround(share * (to.x - from.x)), from.y + std::lround(share * (to.y - from.y))},
+           last_time + share * (fix.time - last_time)});
     }
+    last_time = fix.time;
   }
-  return cells;
+  return visits;
 }
 
 }  // namespace
@@ -65,7 +73,7 @@ Grid grid_for(const Traces& traces, double metres) {
 Network grid_network(const Grid& grid, const Traces& traces) {
   std::set<Cell> cells;
   for (std::size_t row = 0; row < traces.size(); ++row) {
-    for (const Cell cell : cells_of(grid, traces.fixes[row])) cells.insert(cell);
+    for (const Visit& visit : visits_of(grid, traces.fixes[row])) cells.insert(visit.cell);
     if (cells.size() > kMostCells)
       throw InputError("the traces cross more than {} cells of {} m; choose larger cells", kMostCells,
                        grid.metres);
@@ -89,15 +97,17 @@ TripInput trips_on_grid(const Grid& grid, const Network& network, const TraceInp
                         const TripOptions& options) {
   TripReader reader(network, options);
   for (std::size_t row = 0; row < input.traces.size(); ++row) {
-    const std::span<const Fix> trace = input.traces.fixes[row];
-    const std::vector<Cell> cells = cells_of(grid, trace);
+    const std::vector<Visit> visits = visits_of(grid, input.traces.fixes[row]);
     std::vector<Index> moves;
-    for (std::size_t i = 1; i < cells.size(); ++i) {
-      if (are_neighbours(cells[i - 1], cells[i]))
-        moves.push_back(network.edge_ids().find(move_id(cells[i - 1], cells[i])).value_or(kNoEdge));
+    std::vector<double> times;
+    for (std::size_t i = 1; i < visits.size(); ++i) {
+      const Cell from = visits[i - 1].cell, to = visits[i].cell;
+      if (!are_neighbours(from, to)) continue;
+      moves.push_back(network.edge_ids().find(move_id(from, to)).value_or(kNoEdge));
+      times.push_back(visits[i - 1].time);
     }
-    reader.add(input.traces.id(row), moves, trace.empty() ? kNoTime : trace.front().time,
-               input.traces.vehicle(row));
+    reader.add(input.traces.id(row), moves, times.empty() ? kNoTime : times.front(),
+               input.traces.vehicle(row), entry_times_of(times));
   }
   if (reader.trips.size() == 0)
     throw InputError(

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "onward/train/settings.h"
+
 namespace onward::routes {
 namespace {
 
@@ -11,7 +13,10 @@ constexpr int kVersionWithKnownEdges = 2;
 
 NetworkData read_network(ModelReader& file) {
   NetworkData data;
-  for_each_array(data, [&](const std::string& name, auto& array) { file.read("network." + name, array); });
+  const auto read = [&](const std::string& name, auto& array) { file.read("network." + name, array); };
+  for_each_array(data, read, [&](const std::string& name, auto& array) {
+    if (file.has_tensor("network." + name)) read(name, array);
+  });
   return data;
 }
 
@@ -35,9 +40,8 @@ Model read_model(ModelReader& file, const Device& device) {
     file.refuse_as_damaged("its counts do not fit its network");
   }
 
-  Model model(make_settings(file.description("recipe"), file.description("settings")), std::move(network),
-              std::move(turn_counts), std::move(zones), std::move(known_edges),
-              backend_for(device, Work::kQueries));
+  Model model(load_settings<Settings>(file), std::move(network), std::move(turn_counts), std::move(zones),
+              std::move(known_edges), backend_for(device, Work::kQueries));
   file.read(model.rnn.parameters());
   for (const Json& band : file.description("detour_thresholds"))
     model.thresholds.push_back({band.at("from_metres"), band.at("score")});
@@ -76,21 +80,20 @@ Model load_model(const std::string& path, const Device& device) {
 }
 
 ModelWriter to_file(const Model& model) {
-  ModelWriter file(kKind, model.rows.shares_first_row() ? kVersionWithKnownEdges : 1);
+  ModelWriter file(kKind);
   file.describe("model", model.settings().lpirnn ? "LPIRNN" : "CSSRNN");
-  file.describe("recipe", model.settings().recipe);
   file.describe("edges", model.network->edge_count());
   file.describe("map", model.network->fingerprint());
   if (model.grid) file.describe("grid", {{"metres", model.grid->metres}, {"latitude", model.grid->latitude}});
-  file.describe("settings", to_json(model.settings()));
+  save_settings(file, model.settings());
   file.describe("training", Json::parse(model.training));
   Json bands = Json::array();
   for (const Threshold band : model.thresholds)
     bands.push_back({{"from_metres", band.from_metres}, {"score", band.score}});
   file.describe("detour_thresholds", bands);
-  for_each_array(model.network->data(),
-                 [&](const std::string& name, const auto& array) { file.add("network." + name, array); });
-  if (model.rows.shares_first_row()) file.add("known_edges", model.rows.known());
+  const auto add = [&](const std::string& name, const auto& array) { file.add("network." + name, array); };
+  for_each_array(model.network->data(), add, add);
+  file.add("known_edges", model.rows.known());
   file.add("turn_counts", model.traffic.counts());
   file.add("zones.edges", model.zones.edges);
   file.add("zones.trips", model.zones.trips);

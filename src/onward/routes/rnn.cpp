@@ -23,8 +23,9 @@ RouteRnn::RouteRnn(const Settings& settings, const TableRows& rows, std::size_t 
   output_biases_ = parameters_.add("output_biases", outputs, 1);
 
   if (settings.guided()) {
-    step_features_ = {parameters_.add("step_features.weight", Features::kStepWidth, d)};
-    turn_features_ = {parameters_.add("turn_features.weight", Features::kTurnWidth, settings.guide_dim)};
+    step_features_ = {parameters_.add("step_features.weight", Features::step_width(settings), d)};
+    turn_features_ = {
+        parameters_.add("turn_features.weight", Features::turn_width(settings), settings.guide_dim)};
     guide_context_ = parameters_.add_linear("guide_context", d, settings.guide_dim);
     guide_output_ = parameters_.add_linear("guide_output", d, settings.guide_dim);
   }
@@ -69,7 +70,7 @@ Var RouteRnn::first_context(Tape& tape, const Batch& batch, Var bias) const {
 Var RouteRnn::encode(Tape& tape, const Batch& batch, Matrix state) const {
   Var x = dropout(gather(tape.lookup(edges_, batch.edges.rows()), batch.trips.values), settings_.dropout);
   if (settings_.guided())
-    x = add(x, linear(tape.constant(batch.step_features, Features::kStepWidth), step_features_));
+    x = add(x, linear(tape.constant(batch.step_features, Features::step_width(settings_)), step_features_));
   const std::size_t trips = batch.trips.size();
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     const Var bias = gather(tape.use(layers_[i].bias), std::span(batch.zeros).first(trips));
@@ -92,7 +93,8 @@ Var RouteRnn::logits(Var steps, const Batch& batch) const {
   const Var learned = add(scores, biases);
   if (!settings_.guided()) return learned;
 
-  const Var turns = linear(tape.constant(batch.choice_features, Features::kTurnWidth), turn_features_);
+  const Var turns =
+      linear(tape.constant(batch.choice_features, Features::turn_width(settings_)), turn_features_);
   const Var hidden = relu(add(turns, gather(linear(steps, guide_context_), batch.choice_steps)));
   return add(learned, dots(linear(steps, guide_output_), hidden, batch.choice_rows));
 }

@@ -1,5 +1,6 @@
 #include "onward/routes/settings.h"
 
+#include "onward/routes/features.h"
 #include "onward/train/settings.h"
 
 namespace onward::routes {
@@ -37,6 +38,12 @@ auto fields_of(S& settings) {
     visit("destination_place", s.destination_place);
     visit("guide_dim", s.guide_dim, 0, 4096);
     visit("zones", s.zones, 0, 65'536);
+    visit("place_features", s.place_features);
+    visit("road_features", s.road_features);
+    visit("count_features", s.count_features);
+    visit("bearing_features", s.bearing_features);
+    visit("length_features", s.length_features);
+    visit("habit_features", s.habit_features);
     visit("epochs", s.epochs, 1, 10'000);
     visit("patience", s.patience, 0, 10'000);
     visit("batch", s.batch, 1, 65'536);
@@ -59,11 +66,17 @@ auto fields_of(S& settings) {
 Settings make_settings(const std::string& recipe, const Json& changes) {
   if (recipe != "paper" && recipe != "tuned")
     throw InputError("unknown recipe '{}'; choose tuned or paper", recipe);
-  Settings settings = recipe == "paper" ? Settings{} : tuned();
+  return change_settings(recipe == "paper" ? Settings{} : tuned(), changes);
+}
+
+Settings change_settings(Settings settings, const Json& changes) {
   apply_changes(changes, fields_of(settings));
   if (settings.zones > 0 && settings.needs_destination())
     throw InputError(
         "zones are learned from trips whose destination is hidden; raise blind_share or set zones=0");
+  if (settings.guided() && (Features::step_width(settings) == 0 || Features::turn_width(settings) == 0))
+    throw InputError(
+        "guidance needs features of steps and of turns; switch more groups on or set guide_dim=0");
   return settings;
 }
 

@@ -7,7 +7,8 @@
 
 namespace onward::routes {
 
-// A recipe is a value of these. The defaults are the paper's; docs/route-models.md explains each.
+// A recipe is a value of these. The defaults are the paper's, and what a model file that lacks a setting
+// means. docs/route-models.md explains each.
 struct Settings {
   std::string recipe = "paper";
 
@@ -20,6 +21,14 @@ struct Settings {
   bool destination_place = false;  // by its coordinates, or both.
   std::size_t guide_dim = 0;  // Of the layer that weighs what the graph says of each turn, or 0 for none.
   std::size_t zones = 0;      // How many clusters of destinations the model can predict.
+
+  // The groups of features that a guided model sees. One that is added must default to false.
+  bool place_features = true;
+  bool road_features = true;
+  bool count_features = true;
+  bool bearing_features = true;
+  bool length_features = true;
+  bool habit_features = true;
 
   // Training.
   std::size_t epochs = 200;
@@ -46,6 +55,7 @@ struct Settings {
 
 // `changes` is an object of values that replace the recipe's.
 Settings make_settings(const std::string& recipe, const Json& changes);
+Settings change_settings(Settings settings, const Json& changes);
 Json to_json(const Settings& settings);
 
 }  // namespace onward::routes

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "onward/network/network.h"
+#include "onward/network/costing.h"
 
 namespace onward::routes {
 
@@ -14,10 +14,10 @@ using Route = std::span<const Index>;
 // The edges at which a trip chooses a turn: all but the last.
 inline Route steps_of(Route trip) { return trip.first(trip.size() - 1); }
 
-// The ways in which the guidance prices a turn.
+// The ways in which guidance and plans price a turn, as Costing::price_turns_from() has them.
 enum Metric : std::size_t {
-  kLength,  // Of the edge turned onto, in mean edge lengths.
-  kHabit,   // −log of the turn's share of the traffic, plus a little for length.
+  kLength,
+  kHabit,
   kMetricCount,
 };
 
@@ -37,15 +37,15 @@ class Traffic {
   const std::vector<std::uint32_t>& counts() const { return counts_; }
   const std::uint32_t& departures(Index edge) const { return departures_[edge]; }
   std::span<const float> costs(Metric metric) const { return costs_[metric]; }
-  float mean_length() const { return mean_length_; }
+  float mean_length() const { return costing_->mean_length(); }
 
  private:
   void price_turns_from(Index edge);
 
   const Network* network_;
+  const Costing* costing_;
   std::vector<std::uint32_t> counts_, departures_;
   std::array<std::vector<float>, kMetricCount> costs_;
-  float mean_length_;
 };
 
 }  // namespace onward::routes

@@ -12,39 +12,11 @@
 namespace onward::routes {
 namespace {
 
-constexpr std::size_t kMostValidationTrips = 5000, kMostDemand = 100'000;
-
-struct Split {
-  Jagged<Index> training, validation;
-};
-
-bool is_timed(const Trips& trips) {
-  const std::size_t untimed =
-      std::ranges::count_if(trips.start_times, [](double time) { return std::isnan(time); });
-  return 2 * untimed < trips.size();
-}
+constexpr std::size_t kMostDemand = 100'000;
 
 Sequences sequences_of(const Trips& trips) {
   return {trips.edges, [&trips](std::size_t row) { return std::string(trips.id(row)); },
           is_timed(trips) ? trips.start_times : std::span<const double>()};
-}
-
-// Holds out the newest trips, or random ones if most have no time. The pieces of a trip stay together.
-Split hold_out(const Trips& trips, const Settings& settings) {
-  const bool timed = is_timed(trips);
-  std::vector<std::pair<double, std::uint64_t>> keys(trips.size());
-  for (std::size_t row = 0; row < trips.size(); ++row) {
-    const double start = trips.start_times[row], time = timed && !std::isnan(start) ? start : -INFINITY;
-    keys[row] = trips.continues(row) ? keys[row - 1] : std::pair(time, Random{settings.seed, row}.bits());
-  }
-  std::vector sorted = keys;
-  const auto held =
-      std::min(kMostValidationTrips, static_cast<std::size_t>(settings.validation_share * trips.size()));
-  std::ranges::nth_element(sorted, sorted.end() - held - 1);
-  Split split;
-  for (std::size_t row = 0; row < trips.size(); ++row)
-    (keys[row] > sorted.end()[-held - 1] ? split.validation : split.training).add_row(trips.edges[row]);
-  return split;
 }
 
 Jagged<Index> sample_demand(const Jagged<Index>& trips, Random random) {
@@ -89,13 +61,12 @@ class RouteTask final : public Task {
   RouteTask(Model& model, const Split& split, std::vector<Index> zone_of_edge)
       : model_(model),
         settings_(model.settings()),
-        split_(split),
-        stretches_(stretches_of(*model.network, split.training)),
-        zone_of_edge_(std::move(zone_of_edge)) {
-    if (!settings_.steered()) return;
-    hints_ = hints_for(model.traffic, split.training, Counted::kYes);
-    validation_hints_ = hints_for(model.traffic, split.validation, Counted::kNo);
-  }
+        training_(split.training.edges),
+        validation_(split.validation.edges),
+        hints_(settings_.steered() ? split.training_hints : no_hints_),
+        validation_hints_(settings_.steered() ? split.validation_hints : no_hints_),
+        stretches_(stretches_of(*model.network, training_)),
+        zone_of_edge_(std::move(zone_of_edge)) {}
 
   const Parameters& parameters() const override { return model_.rnn.parameters(); }
 
@@ -109,19 +80,19 @@ class RouteTask final : public Task {
   std::uint64_t fingerprint() const override {
     const std::array parts{
         hash_of(to_json(settings_).dump()), hash_of(model_.network->fingerprint()),
-        hash_of(split_.training.values),    hash_of(split_.training.offsets),
-        hash_of(split_.validation.values),  hash_of(model_.network->data().lengths),
+        hash_of(training_.values),          hash_of(training_.offsets),
+        hash_of(validation_.values),        hash_of(model_.network->data().lengths),
         hash_of(model_.traffic.counts()),   hash_of(model_.rnn.edge_embeddings().value.values())};
     return hash_of(parts);
   }
 
   double guessing_loss() const override {
     double sum = 0;
-    for (std::size_t row = 0; row < split_.training.size(); ++row) {
-      for (const Index edge : steps_of(split_.training[row]))
+    for (std::size_t row = 0; row < training_.size(); ++row) {
+      for (const Index edge : steps_of(training_[row]))
         sum += std::log(model_.network->successors()[edge].size());
     }
-    return sum / (split_.training.values.size() - split_.training.size());
+    return sum / (training_.values.size() - training_.size());
   }
 
   void start_stage(std::size_t stage, std::size_t slots) override {
@@ -142,7 +113,7 @@ class RouteTask final : public Task {
     for (std::size_t i = step * settings_.batch; i < std::min((step + 1) * settings_.batch, order_.size());
          ++i) {
       const Stretch stretch = stretches_[order_[i].stretch];
-      const Route trip = split_.training[stretch.row], steps = stretch.steps(split_.training);
+      const Route trip = training_[stretch.row], steps = stretch.steps(training_);
       Example example{.steps = steps, .next = trip[stretch.first_step + steps.size()], .counted = true};
       if (!order_[i].blind) {
         example.destination = trip.back();
@@ -167,13 +138,13 @@ class RouteTask final : public Task {
   }
 
   Json validate() override {
-    if (split_.validation.empty()) return nullptr;
-    return turn_figures(*model_.network, split_.validation,
-                        follow(model_, split_.validation, validation_hints_, logit_scale()));
+    if (validation_.empty()) return nullptr;
+    return turn_figures(*model_.network, validation_,
+                        follow(model_, validation_, validation_hints_, logit_scale()));
   }
 
   float logit_scale() const {
-    return settings_.calibrate ? best_logit_scale(model_, split_.validation, validation_hints_) : 1;
+    return settings_.calibrate ? best_logit_scale(model_, validation_, validation_hints_) : 1;
   }
 
   ModelWriter snapshot(const Json& history) override {
@@ -182,8 +153,8 @@ class RouteTask final : public Task {
   }
 
   void record(const Json& history, const Json& faults = Json::object()) {
-    Json training{{"trips", split_.training.size() + split_.validation.size()},
-                  {"validation_trips", split_.validation.size()},
+    Json training{{"trips", training_.size() + validation_.size()},
+                  {"validation_trips", validation_.size()},
                   {"epochs", history.size()},
                   {"history", history}};
     training.update(faults);
@@ -204,7 +175,7 @@ class RouteTask final : public Task {
     const auto batch = [&](std::size_t i) { return order_.begin() + i * size; };
     for (std::size_t first = 0; first < batches; first += kPool) {
       std::ranges::stable_sort(batch(first), batch(std::min(first + kPool, batches)), {}, [&](Lesson lesson) {
-        return stretches_[lesson.stretch].steps(split_.training).size();
+        return stretches_[lesson.stretch].steps(training_).size();
       });
     }
     for (std::size_t left = batches; left > 1; --left) {
@@ -222,10 +193,11 @@ class RouteTask final : public Task {
 
   Model& model_;
   const Settings& settings_;
-  const Split& split_;
+  const Jagged<Index>&training_, &validation_;
+  const Jagged<Hint> no_hints_{};
+  const Jagged<Hint>&hints_, &validation_hints_;
   const std::vector<Stretch> stretches_;
   const std::vector<Index> zone_of_edge_;
-  Jagged<Hint> hints_, validation_hints_;
   std::size_t stage_ = 0;
   std::vector<Lesson> order_;
   std::vector<BatchBuilder> builders_;
@@ -239,35 +211,32 @@ std::unique_ptr<Optimiser> make_optimiser(const Model& model) {
 
 }  // namespace
 
-Trained train(std::shared_ptr<const Network> network, const Trips& trips, const TrainOptions& options,
-              Monitor& monitor) {
+Trained fit(const Dataset& dataset, const TrainOptions& options, Monitor& monitor) {
+  const std::shared_ptr<const Network>& network = dataset.network();
+  const Trips& trips = dataset.trips();
   const Settings& settings = options.settings;
-  if (trips.size() == 0) throw InputError("there is no trip to learn from");
   if (settings.destination && !settings.guided() && !settings.destination_id && !network->has_geometry())
     throw InputError(
         "the network has no coordinates, so a destination needs its embedding; add nodes.csv or set "
         "destination_id=true");
-  const Split split = hold_out(trips, settings);
-  Zoning zoning = make_zones(*network, split.training, settings.zones, {settings.seed});
-  std::vector counts = count_turns(*network, split.training);
+  const Stopwatch clock;
+  const std::shared_ptr<const Split> split = dataset.split(settings, monitor);
+  const double guidance_seconds = clock.seconds();
+  const Jagged<Index>&training = split->training.edges, &validation = split->validation.edges;
+  Zoning zoning = make_zones(*network, training, settings.zones, {settings.seed});
   // A file of embeddings may give any edge a vector.
   std::vector known =
-      options.embeddings.empty() ? edges_worth_a_row(*network, split.training) : std::vector<Index>();
-  Model model(settings, std::move(network), std::move(counts), std::move(zoning.zones), std::move(known),
+      options.embeddings.empty() ? edges_worth_a_row(*network, training) : std::vector<Index>();
+  Model model(settings, network, split->turn_counts, std::move(zoning.zones), std::move(known),
               backend_for(options.device, Work::kTraining));
-  model.grid = options.grid;
+  model.grid = dataset.grid();
   model.demand = sample_demand(trips.edges, {settings.seed});
   model.sketch.add(sequences_of(trips), model.rnn.parameters());
   model.rnn.initialise();
   if (!options.embeddings.empty())
     read_embeddings(options.embeddings, *model.network, model.rnn.edge_embeddings().value, monitor);
 
-  if (settings.steered())
-    monitor.on_note(fmt::format("finding the ways to the destinations of {} trips", trips.size()));
-  const Stopwatch clock;
-  RouteTask task(model, split, std::move(zoning.zone_of_edge));
-  const double guidance_seconds = clock.seconds();
-
+  RouteTask task(model, *split, std::move(zoning.zone_of_edge));
   Json history;
   const LoopSettings loop{settings.seed, options.checkpoint, settings.patience > 0 ? "nll_per_trip" : "",
                           settings.patience, options.checkpoint_seconds};
@@ -276,12 +245,20 @@ Trained train(std::shared_ptr<const Network> network, const Trips& trips, const 
   model.rnn.scale_logits(task.logit_scale());
 
   // Only once they have set the thresholds may the validation trips join the counts.
-  model.thresholds = detour_thresholds(model, split.validation);
+  model.thresholds = detour_thresholds(model, validation);
   if (const std::string why = why_no_flags(model); !why.empty()) monitor.on_note(why);
-  if (options.on_held_out && !split.validation.empty())
-    options.on_held_out(model, split.training, split.validation);
-  for (std::size_t row = 0; row < split.validation.size(); ++row) model.traffic.add(split.validation[row], 1);
+  if (options.on_held_out && !validation.empty()) options.on_held_out(model, training, validation);
+  for (std::size_t row = 0; row < validation.size(); ++row) model.traffic.add(validation[row], 1);
   return {std::move(model), totals, guidance_seconds};
+}
+
+Trained fit(const Dataset& dataset, const Settings& settings, Monitor& monitor) {
+  return fit(dataset, TrainOptions{settings}, monitor);
+}
+
+Trained train(std::shared_ptr<const Network> network, const Trips& trips, const TrainOptions& options,
+              Monitor& monitor) {
+  return fit(prepare(std::move(network), trips, options.grid), options, monitor);
 }
 
 std::optional<double> learned_share(const Model& model, const Trips& trips) {

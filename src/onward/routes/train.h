@@ -1,5 +1,6 @@
 #pragma once
 
+#include "onward/routes/dataset.h"
 #include "onward/routes/model.h"
 #include "onward/train/loop.h"
 
@@ -8,7 +9,7 @@ namespace onward::routes {
 struct TrainOptions {
   Settings settings;
   Device device{};
-  std::optional<Grid> grid{};  // If the network was made from one.
+  std::optional<Grid> grid{};  // For train(), as prepare() takes it.
   std::string embeddings{};    // A table of vectors for the edges to start from.
   std::string checkpoint{};    // See LoopSettings.
   double checkpoint_seconds = 30;
@@ -25,7 +26,11 @@ struct Trained {
   Json summary() const;
 };
 
-// The trips must be legal and have two edges or more, as open_trips() leaves them.
+// Trains a new model. It is the same whatever was fitted to the dataset before.
+Trained fit(const Dataset& dataset, const TrainOptions& options, Monitor& monitor);
+Trained fit(const Dataset& dataset, const Settings& settings, Monitor& monitor);
+
+// prepare() and fit(), for one run.
 Trained train(std::shared_ptr<const Network> network, const Trips& trips, const TrainOptions& options,
               Monitor& monitor);
 

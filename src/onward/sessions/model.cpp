@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "onward/train/settings.h"
+
 namespace onward::sessions {
 namespace {
 
@@ -20,9 +22,7 @@ Model read_model(ModelReader& file, const Device& device) {
   if (std::ranges::max(items.clicks) == 0) file.refuse_as_damaged("its items have no clicks");
   items.ids = Vocabulary(std::move(ids));
 
-  // Not the recipe's values: a setting that is newer than the file must stay off.
-  const Settings settings =
-      change_settings({.recipe = file.description("recipe")}, file.description("settings"));
+  const auto settings = load_settings<Settings>(file);
   SrGnn network(settings, items.size(), backend_for(device, Work::kQueries));
   file.read(network.parameters());
   TrainingSketch sketch;
@@ -40,9 +40,8 @@ Model load_model(const std::string& path, const Device& device) {
 ModelWriter to_file(const Model& model) {
   ModelWriter file(kKind);
   file.describe("model", "SR-GNN");
-  file.describe("recipe", model.network.settings().recipe);
   file.describe("items", model.items.size());
-  file.describe("settings", to_json(model.network.settings()));
+  save_settings(file, model.network.settings());
   file.describe("training", Json::parse(model.training));
   file.add("items.ids", model.items.ids.ids());
   file.add("items.clicks", model.items.clicks);

@@ -12,8 +12,8 @@
 namespace onward::store {
 
 inline constexpr const char* kFormat = "onward";
-// The newest version that is read. A file has the oldest that can hold its model.
-inline constexpr int kVersion = 2;
+// The version that is written. All earlier ones are read.
+inline constexpr int kVersion = 3;
 
 // What a tensor of T holds: records are stored as their bytes.
 template <class T>

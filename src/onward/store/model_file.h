@@ -16,7 +16,7 @@ namespace onward {
 class ModelWriter {
  public:
   // `kind` says which task the model is for.
-  explicit ModelWriter(const std::string& kind, int version = 1);
+  explicit ModelWriter(const std::string& kind);
 
   void describe(const std::string& name, const Json& value);
   void add(const std::string& name, Matrix matrix) {

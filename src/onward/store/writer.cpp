@@ -25,8 +25,8 @@ std::string store::checksum_of_header(const Json& header) {
   return fmt::format("{:016x}", sum);
 }
 
-ModelWriter::ModelWriter(const std::string& kind, int version)
-    : metadata_{{"format", store::kFormat}, {"version", std::to_string(version)}, {"kind", kind}} {}
+ModelWriter::ModelWriter(const std::string& kind)
+    : metadata_{{"format", store::kFormat}, {"version", std::to_string(store::kVersion)}, {"kind", kind}} {}
 
 void ModelWriter::describe(const std::string& name, const Json& value) {
   metadata_.emplace_back("json." + name, value.dump(-1, ' ', false, Json::error_handler_t::replace));

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "onward/base/error.h"
+#include "onward/store/model_file.h"
 
 // A model lists its settings once, as a function `fields(visit)` that calls visit(name, value) for each flag
 // and visit(name, value, least, most) for each number. Saving, loading and the user's changes all use that
@@ -43,6 +44,20 @@ void apply_changes(const Json& changes, const Fields& fields) {
     }
     value = given.get<T>();
   });
+}
+
+// For either kind of Settings, through its change_settings() and to_json().
+template <class Settings>
+void save_settings(ModelWriter& file, const Settings& settings) {
+  file.describe("recipe", settings.recipe);
+  file.describe("settings", to_json(settings));
+}
+
+// A setting that is newer than the file gets its member's initialiser, and never the value in today's recipe.
+// So that initialiser must be what models did before the setting was there, and can never change.
+template <class Settings>
+Settings load_settings(const ModelReader& file) {
+  return change_settings(Settings{.recipe = file.description("recipe")}, file.description("settings"));
 }
 
 }  // namespace onward

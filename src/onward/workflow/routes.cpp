@@ -1,5 +1,8 @@
 #include "onward/workflow/routes.h"
 
+#include <filesystem>
+#include <fstream>
+
 #include "onward/base/output_file.h"
 #include "onward/network/folder.h"
 #include "onward/report/findings.h"
@@ -8,6 +11,66 @@
 #include "onward/workflow/model_output.h"
 
 namespace onward::workflow {
+namespace {
+
+bool is_model_file(const std::string& path) {
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return false;
+  std::string head(16, ' ');
+  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  return starts_as_model(head);
+}
+
+std::vector<std::string> files_of(const table::Sources& sources, const std::optional<RoadSource>& map) {
+  std::vector<std::string> files = sources.paths();
+  if (!map) return files;
+  const auto* path = std::get_if<std::string>(&*map);
+  std::ranges::copy(path != nullptr ? network_files(*path) : std::get<Roads>(*map).files,
+                    std::back_inserter(files));
+  return files;
+}
+
+// One run of training. Making it checks all that needs no trips.
+class RouteRun {
+ public:
+  RouteRun(const TrainingRun& run, std::vector<std::string> inputs, const std::string& embeddings)
+      : output_(run, with(std::move(inputs), embeddings), FileKind::kRouteModel),
+        report_(run.report()),
+        options_{.settings = routes::make_settings(run.recipe_or_default(), run.changes),
+                 .device = run.device,
+                 .embeddings = embeddings,
+                 .checkpoint = output_.checkpoint()} {
+    backend_for(run.device, Work::kTraining);
+  }
+
+  Json fit(const PreparedRoutes& prepared, Monitor& monitor) const {
+    routes::TrainOptions options = options_;
+    Json findings;
+    if (report_.wanted())
+      options.on_held_out = [&](const auto&... held_out) {
+        findings = report::held_out_findings(held_out...);
+      };
+    const routes::Trained trained = routes::fit(prepared.dataset, options, monitor);
+    output_.finish(trained.model);
+    if (report_.wanted())
+      report_.write("routes", to_json(trained.model.settings()), trained.model.training, findings);
+
+    Json summary = trained.summary();
+    summary["input"] = prepared.input;
+    return summary;
+  }
+
+ private:
+  static std::vector<std::string> with(std::vector<std::string> files, const std::string& file) {
+    files.push_back(file);
+    return files;
+  }
+
+  ModelOutput output_;
+  Report report_;
+  routes::TrainOptions options_;
+};
+
+}  // namespace
 
 void Roads::check_output(const std::string& path, std::vector<std::string> inputs, FileKind kind) const {
   inputs.insert(inputs.end(), files.begin(), files.end());
@@ -31,7 +94,11 @@ Roads roads_of(LoadedNetwork loaded, std::vector<std::string> files, Monitor& mo
 }
 
 Roads open_roads(const std::string& path, Monitor& monitor) {
-  return roads_of(open_network(path), network_files(path), monitor);
+  if (!is_model_file(path)) return roads_of(open_network(path), network_files(path), monitor);
+  const routes::Model model = routes::load_model(path);
+  if (model.grid)
+    throw InputError("{} was trained on a grid, so it holds no roads; give a map, or --grid", path);
+  return {model.network, {path}};
 }
 
 Matched match_gps(const Network& network, const table::Sources& sources, const TripOptions& options,
@@ -59,41 +126,31 @@ TripInput read_trips(const routes::Model& model, const table::Sources& sources, 
   return input;
 }
 
+PreparedRoutes prepare_routes(const table::Sources& sources, const TripOptions& options,
+                              const std::optional<RoadSource>& map, double grid_metres, Monitor& monitor) {
+  std::shared_ptr<const Network> roads;
+  if (map) {
+    const auto* path = std::get_if<std::string>(&*map);
+    roads = path != nullptr ? open_roads(*path, monitor).network : std::get<Roads>(*map).network;
+  }
+  std::optional<routes::Grid> grid;
+  auto [network, input] = roads ? std::pair(roads, open_trips(*roads, sources, options))
+                                : routes::open_on_grid(sources, options, grid_metres, grid);
+  tell(monitor, input.notes());
+  Json summary = input.summary();
+  return {routes::prepare(network, std::move(input.trips), grid), files_of(sources, map), std::move(summary)};
+}
+
+Json fit_routes(const PreparedRoutes& prepared, const std::string& embeddings, const TrainingRun& run,
+                Monitor& monitor) {
+  return RouteRun(run, prepared.files, embeddings).fit(prepared, monitor);
+}
+
 Json train_routes(const table::Sources& sources, const TripOptions& options,
                   const std::optional<RoadSource>& map, double grid_metres, const std::string& embeddings,
                   const TrainingRun& run, Monitor& monitor) {
-  std::vector<std::string> inputs = sources.paths();
-  inputs.push_back(embeddings);
-  const std::string* map_path = map ? std::get_if<std::string>(&*map) : nullptr;
-  if (map) {
-    std::ranges::copy(map_path != nullptr ? network_files(*map_path) : std::get<Roads>(*map).files,
-                      std::back_inserter(inputs));
-  }
-  const ModelOutput output(run, inputs, FileKind::kRouteModel);
-  const Report report = run.report();
-  backend_for(run.device, Work::kTraining);  // Refuses a wrong one before the trips are read.
-  routes::TrainOptions how{.settings = routes::make_settings(run.recipe_or_default(), run.changes),
-                           .device = run.device,
-                           .embeddings = embeddings,
-                           .checkpoint = output.checkpoint()};
-  std::shared_ptr<const Network> roads;
-  if (map)
-    roads = map_path != nullptr ? open_roads(*map_path, monitor).network : std::get<Roads>(*map).network;
-  const auto [network, input] = roads ? std::pair(roads, open_trips(*roads, sources, options))
-                                      : routes::open_on_grid(sources, options, grid_metres, how.grid);
-  tell(monitor, input.notes());
-
-  Json findings;
-  if (report.wanted())
-    how.on_held_out = [&](const auto&... held_out) { findings = report::held_out_findings(held_out...); };
-  const routes::Trained trained = routes::train(network, input.trips, how, monitor);
-  output.finish(trained.model);
-  if (report.wanted())
-    report.write("routes", to_json(trained.model.settings()), trained.model.training, findings);
-
-  Json summary = trained.summary();
-  summary["input"] = input.summary();
-  return summary;
+  const RouteRun checked(run, files_of(sources, map), embeddings);
+  return checked.fit(prepare_routes(sources, options, map, grid_metres, monitor), monitor);
 }
 
 Json evaluate_routes(const routes::Model& model, const table::Sources& tests, const table::Sources& training,

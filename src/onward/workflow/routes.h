@@ -7,6 +7,7 @@
 #include "onward/base/file_kind.h"
 #include "onward/maps/open_network.h"
 #include "onward/match/split_trips.h"
+#include "onward/routes/dataset.h"
 #include "onward/routes/model.h"
 #include "onward/routes/tables.h"
 #include "onward/workflow/run.h"
@@ -32,6 +33,7 @@ using RoadSource = std::variant<Roads, std::string>;
 void check_network_output(const std::string& folder);
 
 Roads roads_of(LoadedNetwork loaded, std::vector<std::string> files, Monitor& monitor);
+// The path is that of a map, or of a route model, which holds its own.
 Roads open_roads(const std::string& path, Monitor& monitor);
 
 struct Matched {
@@ -47,7 +49,20 @@ Json split_trips(const table::Sources& sources, const TripOptions& options, cons
 TripInput read_trips(const routes::Model& model, const table::Sources& sources, const TripOptions& options,
                      Monitor& monitor);
 
-// With no roads, on a grid of cells so many metres wide. `embeddings` is a table's path, or empty.
+// A dataset, and where it came from.
+struct PreparedRoutes {
+  routes::Dataset dataset;
+  std::vector<std::string> files;  // Which no output may replace.
+  Json input;                      // What became of their rows.
+};
+
+// Reads the trips and matches any GPS. With no roads, that is on a grid of cells so many metres wide.
+PreparedRoutes prepare_routes(const table::Sources& sources, const TripOptions& options,
+                              const std::optional<RoadSource>& map, double grid_metres, Monitor& monitor);
+// Trains a model and writes it. `embeddings` is a table's path, or empty.
+Json fit_routes(const PreparedRoutes& prepared, const std::string& embeddings, const TrainingRun& run,
+                Monitor& monitor);
+// Both, but a wrong output or setting is refused before the trips are read.
 Json train_routes(const table::Sources& sources, const TripOptions& options,
                   const std::optional<RoadSource>& map, double grid_metres, const std::string& embeddings,
                   const TrainingRun& run, Monitor& monitor);
