@@ -1,9 +1,15 @@
 #include "onward/base/os.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 
 namespace onward::os {
 namespace {
@@ -39,6 +45,41 @@ std::optional<std::size_t> cpu_quota(const std::string& root) {
     }
   }
   return least;
+}
+
+double resident_bytes() {
+  double total_pages = 0, resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
+  return resident_pages * ::sysconf(_SC_PAGESIZE);
+}
+
+void advise_huge_pages(void* start, std::size_t bytes) {
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) ::madvise(start, bytes, MADV_HUGEPAGE);
+}
+
+int open_unnamed(const std::string& folder) {
+  return ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+}
+
+bool give_name(int descriptor, const std::string& path) {
+  return ::linkat(AT_FDCWD, path_of(descriptor).c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
+std::string path_of(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
+
+bool names_a_descriptor(std::string_view path) {
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
+FileStamp file_stamp(const std::string& path) {
+  struct stat file {};
+  if (::stat(path.c_str(), &file) != 0) return {};
+  return {static_cast<std::int64_t>(file.st_ino), file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
+}
+
+bool wait_for_signal(const sigset_t& signals, std::chrono::milliseconds time) {
+  const timespec pause{time.count() / 1000, time.count() % 1000 * 1'000'000};
+  return ::sigtimedwait(&signals, nullptr, &pause) >= 0;
 }
 
 }  // namespace onward::os

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "onward/base/error.h"
+#include "onward/base/os.h"
 
 namespace onward {
 namespace fs = std::filesystem;
@@ -19,11 +20,6 @@ namespace {
 
 std::string draft_name(const fs::path& target) {
   return target.parent_path() / fmt::format(".onward-{:08x}.tmp", std::random_device()());
-}
-
-// The shell may have pointed one at a file, to append to it.
-bool names_a_descriptor(std::string_view path) {
-  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
 }
 
 // A full disk is no mistake of the user's.
@@ -51,15 +47,15 @@ OutputFile::OutputFile(std::string path, FileKind kind) : path_(std::move(path))
   struct stat old {};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) throw PathError("write", path_, errno);
-  if (exists && (!S_ISREG(old.st_mode) || names_a_descriptor(path_))) {
+  // The shell may have pointed a descriptor at a file, to append to it.
+  if (exists && (!S_ISREG(old.st_mode) || os::names_a_descriptor(path_))) {
     descriptor_ = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else if (!exists || ::access(path_.c_str(), W_OK) == 0) {
     // Split trips may have any columns, which only the new file will show.
     if (kind != FileKind::kTripSplit) refuse_other_kind(path_, kind);
     const fs::path target = fs::weakly_canonical(fs::absolute(path_));
     target_ = target;
-    // A file with no name leaves nothing behind after a kill, but not every file system can make one.
-    descriptor_ = ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    descriptor_ = os::open_unnamed(target.parent_path());
     if (descriptor_ < 0 && errno == EOPNOTSUPP) {
       draft_ = draft_name(target);
       descriptor_ = ::open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
@@ -91,19 +87,14 @@ OutputFile& OutputFile::finish() {
   return *this;
 }
 
-bool OutputFile::link_as(const std::string& name) const {
-  const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
-  return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
-}
-
 void OutputFile::commit() {
   if (target_.empty()) return;
   finish();
   if (draft_.empty()) {
-    if (link_as(target_)) return;
+    if (os::give_name(descriptor_, target_)) return;
     // Only a rename replaces a file in one step.
     const std::string name = draft_name(target_);
-    if (errno != EEXIST || !link_as(name)) fail();
+    if (errno != EEXIST || !os::give_name(descriptor_, name)) fail();
     draft_ = name;
   }
   if (::rename(draft_.c_str(), target_.c_str()) != 0) fail();
@@ -121,8 +112,7 @@ void commit_set(const std::vector<OutputFile*>& files) {
                                              !fs::is_empty(last->target_)) {
     throw InputError(
         "the output {} exists with no {} beside it, so it is not from an earlier run. Choose another folder, "
-        "or "
-        "delete it",
+        "or delete it",
         last->path_, fs::path(files[0]->path_).filename().string());
   }
   // While a file is open, removing it frees no blocks, and so takes microseconds.
@@ -141,7 +131,7 @@ void OutputFile::fail() const {
 
 bool is_stream(const std::string& path) {
   std::error_code absent;
-  return names_a_descriptor(path) || fs::is_other(path, absent);
+  return os::names_a_descriptor(path) || fs::is_other(path, absent);
 }
 
 void create_folder(const std::string& path) {

@@ -27,7 +27,6 @@ class OutputFile {
  private:
   friend void commit_set(const std::vector<OutputFile*>& files);
 
-  bool link_as(const std::string& name) const;
   [[noreturn]] void fail() const;
 
   std::string path_;

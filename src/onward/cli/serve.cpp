@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/base/error.h"
+#include "onward/base/os.h"
 #include "onward/cli/commands.h"
 #include "onward/cli/options.h"
 #include "onward/cli/terminal.h"
@@ -54,8 +55,7 @@ Json serve(const Arguments& arguments) {
   if (token.empty() && !server.listener().is_loopback())
     note("Anyone who can reach this address can query the models; --token-file restricts that");
 
-  const timespec pause{0, 100'000'000};
-  while (sigtimedwait(&signals, nullptr, &pause) < 0) server.refresh();
+  while (!os::wait_for_signal(signals, std::chrono::milliseconds(100))) server.refresh();
   note("Finishing the requests under way; a second signal does not wait");
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
   return {{"url", url}};

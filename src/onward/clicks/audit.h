@@ -18,10 +18,12 @@ class Placeholders {
   bool is_declared_missing(std::string_view id) const { return is_in(missing_, id); }
   bool is_declared_real(std::string_view id) const { return is_in(real_, id); }
   bool is_no_item(std::string_view id) const {
-    return id.empty() || is_declared_missing(id) || (table::means_missing(id) && !is_declared_real(id));
+    return id.empty() || is_declared_missing(id) ||
+           (table::could_be_placeholder(id) && table::means_missing(id) && !is_declared_real(id));
   }
   bool is_nobody(std::string_view id) const {
-    return id.empty() || is_declared_missing(id) || (table::means_nobody(id) && !is_declared_real(id));
+    return id.empty() || is_declared_missing(id) ||
+           (table::could_be_placeholder(id) && table::means_nobody(id) && !is_declared_real(id));
   }
 
  private:

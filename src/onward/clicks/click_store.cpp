@@ -1,10 +1,12 @@
 #include "onward/clicks/click_store.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace onward::clicks {
 
-void ClickStore::add(std::span<const Click> clicks, std::span<const Details> details) {
+void ClickStore::add(std::span<const Click> clicks, std::span<const Details> details,
+                     std::span<const double> orders) {
   for (std::size_t i = 0; i < clicks.size(); ++i) {
     const std::size_t number = clicks[i].owner / kBucketOwners;
     while (number >= buckets_.size()) buckets_.emplace_back(&memory_);
@@ -12,6 +14,10 @@ void ClickStore::add(std::span<const Click> clicks, std::span<const Details> det
     if (!details.empty()) {
       if (bucket.details.empty()) bucket.details.resize(bucket.clicks.size());
       __builtin_prefetch(&bucket.details.emplace_back(details[i]) + 4, 1);
+    }
+    if (!orders.empty()) {
+      if (bucket.orders.empty()) bucket.orders.resize(bucket.clicks.size(), NAN);
+      bucket.orders.push_back(orders[i]);
     }
     // Too many buckets fill at once for the processor to foresee the next cache line of each.
     __builtin_prefetch(&bucket.clicks.emplace_back(clicks[i]) + 4, 1);
@@ -21,6 +27,7 @@ void ClickStore::add(std::span<const Click> clicks, std::span<const Details> det
 void ClickStore::end_file(bool newest_first) {
   for (Bucket& bucket : buckets_) {
     if (!bucket.details.empty()) bucket.details.resize(bucket.clicks.size());
+    if (!bucket.orders.empty()) bucket.orders.resize(bucket.clicks.size(), NAN);
     const auto turn = [&](auto& column) {
       if (column.empty()) return;
       std::reverse(column.begin() + bucket.file_start, column.end());
@@ -29,6 +36,7 @@ void ClickStore::end_file(bool newest_first) {
     if (newest_first) {
       turn(bucket.clicks);
       turn(bucket.details);
+      turn(bucket.orders);
     } else {
       bucket.reversed_start = bucket.clicks.size();
     }

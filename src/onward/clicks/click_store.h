@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <deque>
 #include <memory_resource>
 #include <span>
@@ -22,9 +21,8 @@ constexpr Index kGuest = 0;
 
 // What only some logs say of a click.
 struct Details {
-  double order = NAN;
   Index user = kGuest, type = 0;
-  std::uint64_t others = 0;  // A hash of the columns that are not used.
+  std::uint32_t others = 0;  // A hash of the columns that are not used.
 };
 
 // Holds a log's clicks as they are read, in buckets that are small enough to be sorted within the cache.
@@ -34,16 +32,17 @@ class ClickStore {
 
   // The clicks of consecutive owners. Of those with the same time, the older comes first.
   struct Bucket {
-    explicit Bucket(std::pmr::memory_resource* memory) : clicks(memory), details(memory) {}
+    explicit Bucket(std::pmr::memory_resource* memory) : clicks(memory), details(memory), orders(memory) {}
     Bucket(Bucket&&) = default;  // A copy would leave the shared memory.
 
     std::pmr::deque<Click> clicks;
-    std::pmr::deque<Details> details;  // One for each click, or none.
+    // Each of these has one for each click, or none. An order that is missing is NaN.
+    std::pmr::deque<Details> details;
+    std::pmr::deque<double> orders;
     std::size_t file_start = 0, reversed_start = 0;
   };
 
-  // `details` has one for each click, or none.
-  void add(std::span<const Click> clicks, std::span<const Details> details);
+  void add(std::span<const Click> clicks, std::span<const Details> details, std::span<const double> orders);
   // Files in a row that run newest first are taken as the pages of one export.
   void end_file(bool newest_first);
 

@@ -76,7 +76,7 @@ class EventReader : public Reader {
         direction.add(click.owner, click.time);
         times_.add(click.time);
       }
-      store_.add(rows.clicks, rows.details);
+      store_.add(rows.clicks, rows.details, rows.orders);
       rows.clear_batch();
     };
     std::vector<table::Table::Stage> stages{number(owners_, &EventRows::owner_ids, &Click::owner),

@@ -37,8 +37,7 @@ EventRows::EventRows(const EventColumns& columns, const TypeChoice& choice, cons
     : columns_(columns),
       choice_(choice),
       placeholders_(options),
-      has_details_(columns.order || columns.type || columns.user || columns.item_is_list ||
-                   !columns.others.empty()),
+      has_details_(columns.type || columns.user || columns.item_is_list || !columns.others.empty()),
       ranks_(options.ranks->count()),
       rank_(options.ranks->mine()),
       earlier_lines_(earlier_lines) {}
@@ -69,7 +68,8 @@ void EventRows::read(const Row& row) {
   const table::Time time = columns_.time    ? columns_.time_of(row)
                            : columns_.order ? 0
                                             : static_cast<table::Time>(last_line);
-  Details more = has_details_ ? details_of(row, type) : Details();
+  const double order = columns_.order ? columns_.order_of(row) : 0;
+  std::uint32_t others = columns_.others.empty() ? 0 : row.fingerprint(columns_.others);
   const bool mine = ranks_ == 1 || hash_of(owner) % ranks_ == rank_;
   for (const std::string_view item : items) {
     item_ids.emplace_back(item);  // Of every row, so that all ranks number the items alike.
@@ -77,8 +77,9 @@ void EventRows::read(const Row& row) {
     clicks.push_back({time, static_cast<Index>(owner_ids.size()), static_cast<Index>(item_ids.size() - 1)});
     owner_ids.emplace_back(owner);
     if (columns_.user) user_ids.emplace_back(user_of(row));
-    if (has_details_) details.push_back(more);
-    more.others += 0x9e3779b97f4a7c15;  // An item that a list repeats is no copy.
+    if (columns_.order) orders.push_back(order);
+    // An item that a list repeats is no copy.
+    if (has_details_) details.push_back({.type = type, .others = others++});
   }
 }
 
@@ -105,12 +106,6 @@ std::string_view EventRows::user_of(const Row& row) const {
   return placeholders_.is_nobody(user) || user.size() > table::kMaxIdBytes ? "" : user;
 }
 
-Details EventRows::details_of(const Row& row, Index type) const {
-  return {.order = columns_.order ? columns_.order_of(row) : NAN,
-          .type = type,
-          .others = row.fingerprint(columns_.others)};
-}
-
 void EventRows::number_types(Vocabulary& types) {
   if (!columns_.type) return;
   while (type_numbers_.size() < types_.size())
@@ -125,6 +120,7 @@ void EventRows::clear_batch() {
   user_ids.clear();
   clicks.clear();
   details.clear();
+  orders.clear();
   presence.clear();
   line_names_.clear();
 }

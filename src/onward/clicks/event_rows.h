@@ -38,6 +38,7 @@ class alignas(64) EventRows {
   std::vector<Numbering::Id> item_ids, owner_ids, user_ids;
   std::vector<Click> clicks;
   std::vector<Details> details;
+  std::vector<double> orders;
   std::vector<Index> numbers;
 
   // The rows of the types that were picked.
@@ -58,7 +59,6 @@ class alignas(64) EventRows {
 
   Index count_type(std::string_view name);
   std::string_view owner_of(const table::Row& row);
-  Details details_of(const table::Row& row, Index type) const;
   std::string_view user_of(const table::Row& row) const;
 
   const EventColumns& columns_;

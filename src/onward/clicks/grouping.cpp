@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <utility>
@@ -44,6 +45,7 @@ class Grouper {
 
   void add_bucket(const ClickStore::Bucket& bucket, Index first_owner, std::size_t start) {
     details_.assign(bucket.details.begin(), bucket.details.end());
+    orders_.assign(bucket.orders.begin(), bucket.orders.end());
     next_ = start;
     group_into(by_owner_, std::min(ClickStore::kBucketOwners, owners_.size() - first_owner),
                [&](const auto& put) {
@@ -83,10 +85,12 @@ class Grouper {
     return details_.empty() ? kNone : details_[entry.arrival];
   }
 
+  double order(const Entry& entry) const { return orders_.empty() ? NAN : orders_[entry.arrival]; }
+
   // An order that some of the clicks lack cannot place them, so then the rows' order holds.
   bool has_order(Entries entries) const {
-    return rules_.by_order &&
-           std::ranges::none_of(entries, [&](const Entry& e) { return std::isnan(details(e).order); });
+    return !orders_.empty() &&
+           std::ranges::none_of(entries, [&](const Entry& e) { return std::isnan(order(e)); });
   }
 
   void sort(Entries entries) const {
@@ -94,7 +98,7 @@ class Grouper {
       if (!std::ranges::is_sorted(entries, {}, key)) std::ranges::sort(entries, {}, key);
     };
     if (has_order(entries))
-      return sort_by([&](const Entry& e) { return std::tuple(e.time, details(e).order, e.arrival); });
+      return sort_by([&](const Entry& e) { return std::tuple(e.time, order(e), e.arrival); });
     sort_by([](const Entry& e) { return std::pair(e.time, e.arrival); });
   }
 
@@ -188,7 +192,7 @@ class Grouper {
   void look_for_copies(Entries entries) {
     const bool by_order = has_order(entries);
     const auto tie = [&](const Entry& a, const Entry& b) {
-      return (!rules_.by_time || a.time == b.time) && (!by_order || details(a).order == details(b).order);
+      return (!rules_.by_time || a.time == b.time) && (!by_order || order(a) == order(b));
     };
     bool repeats = false;
     for (std::size_t begin = 0, end = 1; end < entries.size(); begin = end++) {
@@ -202,8 +206,8 @@ class Grouper {
       const Details& more = details(entry);
       const std::uint64_t event = hash_of(
           std::array<std::uint64_t, 4>{static_cast<std::uint64_t>(rules_.by_time ? entry.time : 0),
-                                       std::bit_cast<std::uint64_t>(more.order), entry.item, more.type});
-      hashes_.push_back({event, event + more.others + more.user});
+                                       std::bit_cast<std::uint64_t>(order(entry)), entry.item, more.type});
+      hashes_.push_back({event, event + more.others + (std::uint64_t{more.user} << 32)});
     }
     result.copies.add_suspect(next_, hashes_);
   }
@@ -228,6 +232,7 @@ class Grouper {
 
   Jagged<Entry> by_owner_;
   std::vector<Details> details_;
+  std::vector<double> orders_;
   std::vector<Sharing> sharing_;
   std::vector<Index> users_, items_;
   std::vector<Copies::RowHash> hashes_;

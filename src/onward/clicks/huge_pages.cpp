@@ -1,16 +1,12 @@
 #include "onward/clicks/huge_pages.h"
 
-#include <sys/mman.h>
-
-#include <memory>
-
 namespace onward::clicks {
 namespace {
 
 class HugePageResource : public std::pmr::memory_resource {
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
     void* start = std::pmr::new_delete_resource()->allocate(bytes, alignment);
-    advise_huge_pages(start, bytes);
+    os::advise_huge_pages(start, bytes);
     return start;
   }
 
@@ -22,12 +18,6 @@ class HugePageResource : public std::pmr::memory_resource {
 };
 
 }  // namespace
-
-void advise_huge_pages(void* start, std::size_t bytes) {
-  constexpr std::size_t kHugePage = 2 << 20;
-  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
-    ::madvise(start, bytes - bytes % kHugePage, MADV_HUGEPAGE);
-}
 
 std::pmr::memory_resource* huge_page_resource() {
   static HugePageResource resource;

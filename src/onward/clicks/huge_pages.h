@@ -4,16 +4,15 @@
 #include <memory_resource>
 #include <vector>
 
+#include "onward/base/os.h"
+
 // With ordinary pages, a third of the time to read a large log goes to page faults and address translation.
 namespace onward::clicks {
-
-// Asks for huge pages under memory that has not been written yet. The system is free to say no.
-void advise_huge_pages(void* start, std::size_t bytes);
 
 template <class T>
 void reserve_huge(std::vector<T>& values, std::size_t count) {
   values.reserve(count);
-  advise_huge_pages(values.data(), values.capacity() * sizeof(T));
+  os::advise_huge_pages(values.data(), values.capacity() * sizeof(T));
 }
 
 template <class T>
@@ -22,7 +21,7 @@ void resize_huge(std::vector<T>& values, std::size_t count) {
   values.resize(count);
 }
 
-// new and delete, with that advice.
+// new and delete, with huge pages.
 std::pmr::memory_resource* huge_page_resource();
 
 }  // namespace onward::clicks

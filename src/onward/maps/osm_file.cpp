@@ -1,6 +1,7 @@
 // The only file that includes libosmium, which is slow to compile.
 
 #include "onward/maps/osm_file.h"
+#include "onward/base/os.h"
 
 #include <arpa/inet.h>
 
@@ -45,7 +46,7 @@ void hide_deleted(std::string& xml) {
 class Unpacker : public osmium::io::Decompressor {
  public:
   explicit Unpacker(int descriptor)
-      : file_(descriptor), bytes_(table::open_bytes(fmt::format("/proc/self/fd/{}", descriptor), "it")) {}
+      : file_(descriptor), bytes_(table::open_bytes(os::path_of(descriptor), "it")) {}
 
   std::string read() override {
     std::string output = read_whole_tags();

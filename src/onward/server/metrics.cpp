@@ -1,10 +1,9 @@
 #include "onward/server/metrics.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
+
+#include "onward/base/os.h"
 
 namespace onward::server {
 namespace {
@@ -42,12 +41,6 @@ void add_models(Exposition& out, const Models& models) {
   for (const ServedModel& model : models) out.sample(model.state().refusals, labels_of(model));
 }
 
-double resident_bytes() {
-  double total_pages = 0, resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
-  return resident_pages * ::sysconf(_SC_PAGESIZE);
-}
-
 }  // namespace
 
 void Metrics::count_response(std::string_view path, int status, double seconds) {
@@ -73,7 +66,7 @@ std::string Metrics::text(const Models& models, std::size_t connections) const {
   Exposition out;
   add_models(out, models);
   out.family("onward_connections", "gauge", "Open connections").sample(connections);
-  out.family("process_resident_memory_bytes", "gauge", "Memory in use").sample(resident_bytes());
+  out.family("process_resident_memory_bytes", "gauge", "Memory in use").sample(os::resident_bytes());
 
   const std::lock_guard lock(mutex_);
   out.family("onward_queries_total", "counter", "Queries put to a model").sample(queries_);

@@ -1,7 +1,5 @@
 #include "onward/server/models.h"
 
-#include <sys/stat.h>
-
 #include <filesystem>
 
 #include "onward/base/request_error.h"
@@ -13,7 +11,7 @@ ServedModel::ServedModel(std::string path, Device device)
     : path_(std::move(path)),
       name_(std::filesystem::path(path_).stem()),
       device_(std::move(device)),
-      seen_(stamp()),
+      seen_(os::file_stamp(path_)),
       tried_(seen_),
       state_{load()},
       kind_(state_.engine->kind()) {}
@@ -23,19 +21,12 @@ ServedModel::State ServedModel::state() const {
   return state_;
 }
 
-// Follows links, so that turning a link to another file counts as a change.
-ServedModel::Stamp ServedModel::stamp() const {
-  struct stat file {};
-  if (::stat(path_.c_str(), &file) != 0) return {};
-  return {static_cast<long long>(file.st_ino), file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
-}
-
 std::shared_ptr<const queries::Engine> ServedModel::load() const {
   return std::make_shared<const queries::Engine>(queries::Engine::load(path_, device_));
 }
 
 void ServedModel::refresh(const Log& log) {
-  const Stamp now = stamp();
+  const os::FileStamp now = os::file_stamp(path_);
   if (std::exchange(seen_, now) != now || std::exchange(tried_, now) == now) return;
   State next = state();
   try {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "onward/base/os.h"
 #include "onward/queries/engine.h"
 
 namespace onward::server {
@@ -34,13 +35,11 @@ class ServedModel {
   void refresh(const Log& log);
 
  private:
-  using Stamp = std::array<long long, 4>;
-  Stamp stamp() const;
   std::shared_ptr<const queries::Engine> load() const;
 
   std::string path_, name_;
   Device device_;
-  Stamp seen_, tried_;
+  os::FileStamp seen_, tried_;
   mutable std::mutex mutex_;
   State state_;
   std::string kind_;

@@ -27,7 +27,7 @@ class TimeDirection {
     in_file_.add(previous_, time);
     Latest& latest = latest_[owner % kFollowed];
     owners_ += latest.owner != owner ? 1 : 0;
-    latest.time = latest.owner == owner ? latest.time : kNone;
+    latest.time = latest.owner == owner ? latest.time : kNotATime;
     latest.owner = owner;
     in_owners_.add(latest.time, time);
   }
@@ -35,14 +35,13 @@ class TimeDirection {
   Result result(const Ranks& ranks = Ranks::alone()) const;
 
  private:
-  static constexpr Time kNone = INT64_MIN;
   static constexpr Index kFollowed = 1 << 12;
 
   struct Steps {
     std::size_t rises = 0, falls = 0, ties = 0;
 
     void add(Time& previous, Time time) {
-      rises += static_cast<std::size_t>(previous != kNone && time > previous);
+      rises += static_cast<std::size_t>(previous != kNotATime && time > previous);
       falls += static_cast<std::size_t>(time < previous);
       ties += static_cast<std::size_t>(time == previous);
       previous = time;
@@ -51,11 +50,11 @@ class TimeDirection {
 
   struct Latest {
     Index owner = ~Index{0};
-    Time time = kNone;
+    Time time = kNotATime;
   };
 
   Steps in_file_, in_owners_;
-  Time previous_ = kNone;
+  Time previous_ = kNotATime;
   std::vector<Latest> latest_ = std::vector<Latest>(kFollowed);
   std::size_t owners_ = 0;
 };

@@ -102,7 +102,7 @@ void CsvRecords::split(std::string_view record, bool heed_quotes, Batch& batch) 
       field = without_doubled_quotes(record.substr(open + 1, close - open - 1), batch);
       end = record.find(separator_, close);
     }
-    batch.cells.push_back(field);
+    batch.cells.emplace_back(field.data(), field.size());
     if (end == kNowhere) return;
     record.remove_prefix(end + 1);
   }

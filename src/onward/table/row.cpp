@@ -58,9 +58,9 @@ void Row::check_digits(const Column& column) const {
                    place(), column.name);
 }
 
-std::optional<Time> Row::stored_time(const Column& column) const {
+Time Row::stored_time(const Column& column) const {
   const std::string_view bytes = cells_[column.position];
-  return bytes.empty() ? std::nullopt : std::optional(load<Time>(bytes));
+  return bytes.empty() ? kNotATime : load<Time>(bytes);
 }
 
 std::uint64_t Row::fingerprint(std::span<const Column> columns) const {

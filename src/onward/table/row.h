@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -65,8 +64,8 @@ class Row {
   }
   double number(const Column& column) const;
 
-  // The cell of a column of CellType::kTime, unless it is empty.
-  std::optional<Time> stored_time(const Column& column) const;
+  // The cell of a column of CellType::kTime, or kNotATime if it is empty.
+  Time stored_time(const Column& column) const;
 
   // A hash of these cells under their columns' names, in whatever order a file has them.
   std::uint64_t fingerprint(std::span<const Column> columns) const;

@@ -31,6 +31,7 @@ std::string fold(std::string_view name) {
 }
 
 bool means_missing(std::string_view text) {
+  if (!could_be_placeholder(text)) return false;
   if (text.empty()) return true;
   if (is_digit(text.back())) return text == "00000000-0000-0000-0000-000000000000";
   return text == "NA" ||

@@ -46,41 +46,43 @@ void skip_spaces(std::string_view& text) {
 }
 
 // How far ahead of UTC. Names such as CST are not read, as they stand for several zones.
-std::optional<Time> parse_zone(std::string_view text) {
+Time parse_zone(std::string_view text) {
   if (take(text, 'Z') || take(text, 'z') || consume(text, "UTC") || consume(text, "GMT")) skip_spaces(text);
   if (text.empty() || is_among(text, {"[utc]", "[gmt]", "[etc/utc]"})) return 0;
   const int sign = take(text, '-') ? -1 : take(text, '+') ? 1 : 0;
   int hours = 0, minutes = 0;
-  if (sign == 0 || !take_number(text, 1, 2, hours) || hours > 18) return std::nullopt;
+  if (sign == 0 || !take_number(text, 1, 2, hours) || hours > 18) return kNotATime;
   take(text, ':');
   take_number(text, 0, 2, minutes);
   // The zone's name may follow its offset: +01:00[Europe/Paris], +0100 CET.
-  if (minutes > 59 || !(text.empty() || text[0] == '[' || text[0] == ' ')) return std::nullopt;
+  if (minutes > 59 || !(text.empty() || text[0] == '[' || text[0] == ' ')) return kNotATime;
   return sign * (hours * kHour + minutes * kMinute);
 }
 
-std::optional<Time> start_of_day(int year, unsigned month, unsigned day) {
+[[gnu::always_inline]] inline Time start_of_day(int year, unsigned month, unsigned day) {
   const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
-  if (!date.ok() || year < 1678 || year > 2261) return std::nullopt;
+  if (!date.ok() || year < 1678 || year > 2261) return kNotATime;
   return chrono::sys_days(date).time_since_epoch().count() * kDay;
 }
 
-std::optional<Time> sum(std::optional<Time> a, std::optional<Time> b) {
-  return a && b ? std::optional(*a + *b) : std::nullopt;
-}
+Time sum(Time a, Time b) { return a != kNotATime && b != kNotATime ? a + b : kNotATime; }
+
+std::optional<Time> if_time(Time time) { return time != kNotATime ? std::optional(time) : std::nullopt; }
+
+Time read_clock(std::string_view text);
 
 // What follows a date.
-std::optional<Time> parse_rest_of_day(std::string_view text) {
+Time parse_rest_of_day(std::string_view text) {
   if (text.empty()) return 0;
   if (!take(text, 'T') && !take(text, 't') && !take(text, ':') && !take(text, '_')) {
-    if (is_digit(text[0])) return std::nullopt;
+    if (is_digit(text[0])) return kNotATime;
     take(text, ' ');
-    if (!text.empty() && is_digit(text[0])) return parse_clock(text);
+    if (!text.empty() && is_digit(text[0])) return read_clock(text);
     take(text, ',');
     skip_spaces(text);
     consume(text, "at ");
   }
-  return parse_clock(text);
+  return read_clock(text);
 }
 
 // Reads the text's first eight bytes at once, if all are digits.
@@ -107,9 +109,62 @@ Time epoch_unit(double count) {
 }
 
 // .NET counts ticks of 100 ns from the year 1.
-std::optional<Time> from_ticks(std::uint64_t ticks) {
+Time from_ticks(std::uint64_t ticks) {
   constexpr std::uint64_t k1970 = 621'355'968'000'000'000, k2060 = 649'757'376'000'000'000;
-  return ticks >= k1970 && ticks < k2060 ? std::optional<Time>((ticks - k1970) * 100) : std::nullopt;
+  return ticks >= k1970 && ticks < k2060 ? static_cast<Time>((ticks - k1970) * 100) : kNotATime;
+}
+
+// Read by hand, like counts since 1970, since these are nearly all times and a pattern takes ten times as
+// long.
+Time read_iso_time(std::string_view text) {
+  int year = 0, month = 0, day = 0;
+  if (!take_number(text, 4, 4, year) || text.empty()) return kNotATime;
+  const char mark = text[0];
+  const bool is_date = (mark == '-' || mark == '/' || mark == '.') && take(text, mark) &&
+                       take_number(text, 1, 2, month) && take(text, mark) && take_number(text, 1, 2, day);
+  return is_date ? sum(start_of_day(year, month, day), parse_rest_of_day(text)) : kNotATime;
+}
+
+Time read_epoch_time(std::string_view text, DecimalMark mark) {
+  // Whole digits, since a double cannot tell nanoseconds apart.
+  std::uint64_t whole = 0;
+  std::size_t digits = parse_eight_digits(text, whole) ? 8 : 0;
+  for (; digits < std::min<std::size_t>(text.size(), 19) && is_digit(text[digits]); ++digits)
+    whole = 10 * whole + (text[digits] - '0');
+  std::string_view rest = text.substr(digits);
+  if (const Time unit = epoch_unit(whole); digits > 0 && unit > 0) {
+    if (rest.empty()) return whole * unit;
+    const Time fraction = take(rest, mark == DecimalMark::kComma ? ',' : '.') ? take_fraction(rest, unit) : 0;
+    if (rest.empty()) return whole * unit + fraction;
+  }
+  if (const Time time = from_ticks(whole); time != kNotATime && digits == text.size()) return time;
+  const auto count = parse_number(text, mark);
+  const Time unit = count ? epoch_unit(std::abs(*count)) : 0;
+  if (!count || unit == 0) return kNotATime;
+  return std::llround(static_cast<long double>(*count) * unit);
+}
+
+Time read_clock(std::string_view text) {
+  int hour = 0, minute = 0, second = 0;
+  if (!take_number(text, 1, 2, hour) || !take(text, ':') || !take_number(text, 2, 2, minute))
+    return kNotATime;
+  Time fraction = 0;
+  if (take(text, ':')) {
+    if (!take_number(text, 2, 2, second)) return kNotATime;
+    if (take(text, '.') || take(text, ',')) fraction = take_fraction(text, kSecond);
+  }
+  const auto since_midnight = [&] { return hour * kHour + minute * kMinute + second * kSecond + fraction; };
+  if (minute > 59 || second > 60 || since_midnight() > kDay + kSecond) return kNotATime;
+  if (text.empty() || text == "Z") return since_midnight();
+  skip_spaces(text);
+  const bool morning = consume(text, "AM") || consume(text, "am") || consume(text, "a.m.");
+  if (morning || consume(text, "PM") || consume(text, "pm") || consume(text, "p.m.")) {
+    if (hour > 12) return kNotATime;
+    hour = hour % 12 + (morning ? 0 : 12);
+    skip_spaces(text);
+  }
+  const Time zone = parse_zone(text);
+  return zone != kNotATime ? since_midnight() - zone : kNotATime;
 }
 
 // cctz reads fractions only when asked, lets a year take all digits, and knows no flags such as in %-d.
@@ -175,68 +230,20 @@ std::string format_time(Time time) {
   return text += 'Z';
 }
 
-std::optional<Time> parse_time(std::string_view text) {
-  text = trim(text);
-  const auto time = parse_iso_time(text);
-  return time ? time : parse_epoch_time(text);
+Time read_standard_time(std::string_view text, DecimalMark mark) {
+  const Time time = text.size() > 4 && !is_digit(text[4]) ? read_iso_time(text) : kNotATime;
+  return time != kNotATime ? time : read_epoch_time(text, mark);
 }
+
+std::optional<Time> parse_time(std::string_view text) {
+  return if_time(read_standard_time(trim(text), DecimalMark::kUnknown));
+}
+std::optional<Time> parse_iso_time(std::string_view text) { return if_time(read_iso_time(text)); }
+std::optional<Time> parse_clock(std::string_view text) { return if_time(read_clock(text)); }
 
 bool is_recent_time(std::string_view text) {
   const auto time = parse_time(text);
   return time && *time >= start_of_day(2000, 1, 1) && *time < start_of_day(2040, 1, 1);
-}
-
-// Read by hand, like counts since 1970, since these are nearly all times and a pattern takes ten times as
-// long.
-std::optional<Time> parse_iso_time(std::string_view text) {
-  int year = 0, month = 0, day = 0;
-  if (!take_number(text, 4, 4, year) || text.empty()) return std::nullopt;
-  const char mark = text[0];
-  const bool is_date = (mark == '-' || mark == '/' || mark == '.') && take(text, mark) &&
-                       take_number(text, 1, 2, month) && take(text, mark) && take_number(text, 1, 2, day);
-  return is_date ? sum(start_of_day(year, month, day), parse_rest_of_day(text)) : std::nullopt;
-}
-
-std::optional<Time> parse_epoch_time(std::string_view text, DecimalMark mark) {
-  // Whole digits, since a double cannot tell nanoseconds apart.
-  std::uint64_t whole = 0;
-  std::size_t digits = parse_eight_digits(text, whole) ? 8 : 0;
-  for (; digits < std::min<std::size_t>(text.size(), 19) && is_digit(text[digits]); ++digits)
-    whole = 10 * whole + (text[digits] - '0');
-  std::string_view rest = text.substr(digits);
-  if (const Time unit = epoch_unit(whole); digits > 0 && unit > 0) {
-    if (rest.empty()) return whole * unit;
-    const Time fraction = take(rest, mark == DecimalMark::kComma ? ',' : '.') ? take_fraction(rest, unit) : 0;
-    if (rest.empty()) return whole * unit + fraction;
-  }
-  if (const auto time = from_ticks(whole); time && digits == text.size()) return time;
-  const auto count = parse_number(text, mark);
-  const Time unit = count ? epoch_unit(std::abs(*count)) : 0;
-  if (!count || unit == 0) return std::nullopt;
-  return std::llround(static_cast<long double>(*count) * unit);
-}
-
-std::optional<Time> parse_clock(std::string_view text) {
-  int hour = 0, minute = 0, second = 0;
-  if (!take_number(text, 1, 2, hour) || !take(text, ':') || !take_number(text, 2, 2, minute))
-    return std::nullopt;
-  Time fraction = 0;
-  if (take(text, ':')) {
-    if (!take_number(text, 2, 2, second)) return std::nullopt;
-    if (take(text, '.') || take(text, ',')) fraction = take_fraction(text, kSecond);
-  }
-  const auto since_midnight = [&] { return hour * kHour + minute * kMinute + second * kSecond + fraction; };
-  if (minute > 59 || second > 60 || since_midnight() > kDay + kSecond) return std::nullopt;
-  if (text.empty() || text == "Z") return since_midnight();
-  skip_spaces(text);
-  const bool morning = consume(text, "AM") || consume(text, "am") || consume(text, "a.m.");
-  if (morning || consume(text, "PM") || consume(text, "pm") || consume(text, "p.m.")) {
-    if (hour > 12) return std::nullopt;
-    hour = hour % 12 + (morning ? 0 : 12);
-    skip_spaces(text);
-  }
-  const auto zone = parse_zone(text);
-  return zone ? std::optional(since_midnight() - *zone) : std::nullopt;
 }
 
 TimePattern::TimePattern(const std::string& pattern) {
@@ -281,7 +288,7 @@ std::optional<Time> TimePattern::parse(std::string_view text) const {
   std::string_view date = trim(text.substr(0, clock));
   if (date.ends_with(" at")) date.remove_suffix(3);
   date = date.substr(0, date.find_last_not_of("Tt:_, \xC2\xA0\xE2\x80\xAF") + 1);
-  return sum(parse_whole(date), parse_clock(text.substr(clock)));
+  return if_time(sum(parse_whole(date).value_or(kNotATime), read_clock(text.substr(clock))));
 }
 
 }  // namespace onward::table

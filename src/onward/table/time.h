@@ -23,12 +23,15 @@ std::string format_time(Time time);
 // ISO 8601, seconds to nanoseconds since 1970, or .NET ticks. With no offset it is UTC.
 std::optional<Time> parse_time(std::string_view text);
 
+// The same for every row of a table, where handing back an optional would take as long as reading it.
+constexpr Time kNotATime = INT64_MIN;
+Time read_standard_time(std::string_view text, DecimalMark mark);
+
 // Whether the text would be a time in this century's first 40 years, which few ids and amounts are.
 bool is_recent_time(std::string_view text);
 
 // Each of these reads one spelling.
 std::optional<Time> parse_iso_time(std::string_view text);
-std::optional<Time> parse_epoch_time(std::string_view text, DecimalMark mark = DecimalMark::kUnknown);
 // A time of day with an optional offset: 9:30, 09:30:00.25+01:00, 9:30 PM.
 std::optional<Time> parse_clock(std::string_view text);
 // The spelling that a strftime pattern gives. A time of day may follow a date, and an offset a time of day.

@@ -175,27 +175,24 @@ TimeColumn::TimeColumn(const Table& table, Column column, std::string format)
   }
 }
 
-std::optional<Time> TimeColumn::parse(std::string_view text) const {
-  if (format_.empty()) {
-    const auto time = text.size() > 4 && !is_digit(text[4]) ? parse_iso_time(text) : std::nullopt;
-    return time ? time : parse_epoch_time(text, column_.decimal_mark);
-  }
+Time TimeColumn::parse(std::string_view text) const {
+  if (format_.empty()) return read_standard_time(text, column_.decimal_mark);
   const auto time = pattern_ ? pattern_->parse(text) : parse_count(text, format_, column_.decimal_mark);
-  return time ? time : parse_iso_time(text);
+  return time ? *time : parse_iso_time(text).value_or(kNotATime);
 }
 
 Time TimeColumn::operator()(const Row& row) const {
-  const auto time =
+  const Time time =
       column_.type == CellType::kTime ? row.stored_time(column_) : parse(trim(row.text(column_)));
-  if (!time) {
+  if (time == kNotATime) {
     row.reject(column_, format_.empty()
                             ? "is not a time; write it like 2024-03-01 09:30:00+01:00, or give --time-format"
                             : "is not a time of the form " + format_ + "; see --time-format");
   }
-  if (!clock_) return *time;
+  if (!clock_) return time;
   const auto clock = parse_clock(trim(row.text(*clock_)));
   if (!clock) row.reject(*clock_, "is not a time of day");
-  return *time + *clock;
+  return time + *clock;
 }
 
 std::string TimeColumn::name() const { return clock_ ? column_.name + " and " + clock_->name : column_.name; }

@@ -34,7 +34,7 @@ class TimeColumn {
   std::string name() const;
 
  private:
-  std::optional<Time> parse(std::string_view text) const;
+  Time parse(std::string_view text) const;
 
   Column column_;
   std::optional<Column> clock_;         // If set, column_ holds the date alone.

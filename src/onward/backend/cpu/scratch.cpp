@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <new>
 
+#include "onward/base/os.h"
+
 namespace onward::cpu {
 namespace {
 
@@ -14,14 +16,14 @@ thread_local Arena thread_arena(allocate);
 
 Buffer allocate(std::size_t bytes) {
   // Huge pages spare a large table most of its page faults and TLB misses, but must start on a boundary.
-  constexpr std::size_t kHugePage = 2 << 20;
+  using os::kHugePage;
   const std::size_t slack = bytes >= kHugePage ? kHugePage : 0, length = bytes + slack + 1;
   void* start = ::mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
   auto* data = static_cast<std::byte*>(start);
   if (slack > 0) {
     data += -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
-    ::madvise(data, bytes, MADV_HUGEPAGE);
+    os::advise_huge_pages(data, bytes);
   }
   return {data, [=](std::byte*) { ::munmap(start, length); }};
 }
