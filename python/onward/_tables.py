@@ -112,9 +112,11 @@ def _arrow_column(values: Any) -> pa.Array:
         )
 
 
-def _as_text(value: object) -> str:
+def _as_text(value: object) -> str | None:
     import json
 
+    if str(value) == object.__repr__(value):  # Only its address, which is no id.
+        return None
     if isinstance(value, list | tuple):
         return json.dumps([_as_text(part) for part in value])
     return str(value) if isinstance(value, set | dict) else as_id(value)

@@ -75,7 +75,7 @@ TEST_F(AuditTest, CopiesCountOnceAndRealRepeatsStayUnderAnyClock) {
     }
     // Under a coarse clock, a real repeat right beside the overlap cannot be told from a copy.
     read_files({csv(between(rows, 0, 9)), csv(between(rows, 7, 99))});
-    EXPECT_LE(rows.size() - log_.click_count(), tick == kDay ? 4 : 0) << tick;
+    EXPECT_LE(rows.size() - log_.click_count(), tick == kDay ? rows.size() / 100 : 0) << tick;
   }
 }
 
@@ -137,11 +137,33 @@ TEST_F(AuditTest, SessionNumbersThatRestartForEachUserStayApart) {
   }
 }
 
+TEST_F(AuditTest, NumbersThatRestartWithNoKnownUserAreDoubted) {
+  Rows daily = shop(), by_tenant = shop();
+  for (Event& row : daily) row.session = std::to_string(std::stoi(row.session.substr(1)) % 22);
+  EXPECT_THAT([&] { read(csv(daily)); }, Refuses("restart for each user, day or file"));
+  for (Event& row : by_tenant) {
+    const int session = std::stoi(row.session.substr(1));
+    row = {std::to_string(session / 100), row.item, row.time, fmt::format(",t{}", session % 100)};
+  }
+  EXPECT_THAT([&] { read(csv(by_tenant, ",tenant")); }, Refuses("--user"));
+  options_.session = "session_id";
+  EXPECT_EQ(read(csv(daily)).size(), 22);
+}
+
+TEST_F(AuditTest, ExportsWithMoreAndFewerDecimalsAreDoubted) {
+  Rows finer = shop();
+  for (Event& row : finer) row.time = 1000 * row.time + 250;
+  EXPECT_THAT([&] { read(csv(shop() + finer)); }, Refuses("--copies drop"));
+  options_.copies = "drop";
+  EXPECT_EQ(read(csv(shop() + finer)), read(csv(shop())));
+}
+
 TEST_F(AuditTest, AGuestWhoLogsInStaysInOneSession) {
   for (const char* guest : {"", "NULL", "guest", "0", "cookie-17"}) {
-    EXPECT_THAT(
-        read(fmt::format("session,user,item,time\ns,{0},a,1\ns,{0},b,2\ns,ann,c,3\ns,{0},d,4\n", guest)),
-        ElementsAre("s: a b c d"));
+    EXPECT_THAT(read(fmt::format("session,user,item,time\ns,{0},a,1\ns,{0},b,2\ns,ann,c,3\ns,{0},d,4\ns,ann,"
+                                 "e,5\ns,cookie-18,f,6\n",
+                                 guest)),
+                ElementsAre("s: a b c d e f"));
   }
   EXPECT_THAT(read("session,uid,item,time\ns,e1,a,1\ns,e2,b,2\ns,e3,c,3\ns,e4,d,9000\n"),
               ElementsAre("s: a b c d"));
@@ -179,15 +201,20 @@ TEST_F(AuditTest, AnIdThatHoldsMostRowsIsDoubtedUnlessItIsABurst) {
 
 TEST_F(AuditTest, FarOffTimesAreMissingTimes) {
   const Strings clean = read(csv(shop()));
-  for (const std::int64_t time : {std::int64_t{0}, std::int64_t{4'070'908'800}, kStart + 400 * kDay}) {
+  for (const std::int64_t time : {std::int64_t{0}, std::int64_t{4'070'908'800}, kStart + 900 * kDay}) {
     EXPECT_EQ(read(csv(shop() + Rows{{"s5", "p1", time}})), clean) << time;
     EXPECT_EQ(log_.reading.far_off, 1);
   }
   EXPECT_THAT([&] { read(csv(shop() + Rows(2000, {"s5", "p1", 0}))); }, Refuses("far from the others"));
   // A shop that reopens after a year.
-  Rows later = shop(1, 30);
+  Rows later = shop(1, 2);
   for (Event& row : later) row = {"new-" + row.session, row.item, row.time + 400 * kDay};
-  EXPECT_EQ(read(csv(shop() + later)).size(), 330);
+  EXPECT_EQ(read(csv(shop() + later)).size(), 302);
+  options_.keep_columns = true;
+  read(csv(shop() + later));
+  SplitOptions last_day;
+  last_day.test_days = 1;
+  EXPECT_THAT([&] { split_log(log_, last_day, folder_.path()); }, Refuses("long after the others"));
 }
 
 TEST_F(AuditTest, IdsThatBecameNumbersAreRefused) {
@@ -213,6 +240,7 @@ TEST_F(AuditTest, ItemsThatStopAreRefusedUnlessATypeExplainsIt) {
 TEST_F(AuditTest, AGuessedColumnCostsNoRow) {
   EXPECT_THAT(read("session,item,time,position\ns,a,1,9\ns,b,1,\ns,c,1,1\nt,b,2,2\nt,a,2,1\nt,c,3,3\n"),
               ElementsAre("s: a b c", "t: a b c"));
+  EXPECT_THAT(read("session,item,position\ns,a,3\ns,b,1\ns,c,3\n"), ElementsAre("s: a b c"));
   EXPECT_THAT(read("session,item,user\ns,a,caf\xE9\ns,b,\n"), ElementsAre("s: a b"));
   EXPECT_THAT([&] { read("session,item,shipped\ns,a,2024-03-01\ns,b,\n"); }, Refuses("--time none"));
 }

@@ -35,6 +35,24 @@ void refuse_placeholder(const Grouping& grouping, const GroupingRules& rules, co
   }
 }
 
+// Some logs call a visitor's whole history a session, but then those visitors come back in no set order.
+void refuse_restarts(const Grouping& grouping, const GroupingRules& rules, const Texts& owners,
+                     const LogOptions& options, const Totals& totals) {
+  const Ranks& ranks = *options.ranks;
+  const std::size_t ids = ranks.total(grouping.returns.ids), clicks = ranks.total(grouping.returns.clicks),
+                    in_turn = ranks.total(grouping.returns.in_turn);
+  const bool take_turns = ids >= 10 && 10 * in_turn >= 9 * ids;
+  if (!options.session.empty() || totals.clicks < table::kManyRows || 2 * clicks <= totals.clicks ||
+      !std::ranges::all_of(owners.values, table::is_digit) || !(rules.has_other_columns || take_turns))
+    return;
+  throw InputError(
+      "most clicks are in {} sessions whose numbers come back after hours, as when they restart for each "
+      "user, day or file; name the "
+      "column of users with --user, make the ids unique, or take them as they are by naming their column "
+      "with --session",
+      ids);
+}
+
 void mark_copies(Grouping& grouping, bool coarse, const LogOptions& options) {
   Copies& copies = grouping.copies;
   if (options.copies == "keep" || !copies.has_suspects()) return;
@@ -47,13 +65,16 @@ void mark_copies(Grouping& grouping, bool coarse, const LogOptions& options) {
 }
 
 // As when two exports differ in a row number, or a join has given each click a row for each category.
-void refuse_doubtful_copies(const Grouping& grouping, const Texts& owners, const LogOptions& options) {
+void refuse_doubtful_copies(const Grouping& grouping, bool coarse, const Texts& owners,
+                            const LogOptions& options) {
   if (!options.copies.empty()) return;
   const std::vector<Index> starts = grouping.copies.doubtful_starts();
   const std::size_t doubtful = options.ranks->total(starts.size());
   const auto could_show_it = [](const Grouping::Session& session) { return session.size >= 3; };
   const std::size_t others = options.ranks->total(std::ranges::count_if(grouping.sessions, could_show_it));
-  if (starts.empty() || doubtful < std::clamp<std::size_t>(others, 2, 10) || 50 * doubtful < others) return;
+  if (starts.empty() || doubtful < std::clamp<std::size_t>(others, 2, 10) ||
+      doubtful < (coarse ? 0.2 : 0.02) * others)
+    return;
   const Index owner = std::ranges::find(grouping.sessions, starts[0], &Grouping::Session::start)->owner;
   throw InputError(
       "in {} sessions, such as {}, every click stands more than once with the same time, as when rows are "
@@ -128,11 +149,15 @@ void audit_sessions(Grouping& grouping, const GroupingRules& rules, const Texts&
   reading.rows_without_owner += ranks.total(grouping.guests_of_shared_ids);
   check_far_off(reading, totals.clicks, options);
   refuse_placeholder(grouping, rules, owners, options, totals, period);
+  refuse_restarts(grouping, rules, owners, options, totals);
 
   const bool has_fine_clock = rules.by_order || (rules.by_time && totals.fine_clocks > 0);
-  mark_copies(grouping, !has_fine_clock || 10 * totals.ties > totals.clicks - totals.sessions, options);
+  const bool coarse = !has_fine_clock || 10 * totals.ties > totals.clicks - totals.sessions;
+  mark_copies(grouping, coarse, options);
+  reading.clock_stands =
+      rules.by_time && !rules.by_order && totals.ties > 0 && ranks.total(grouping.clock_moves ? 1 : 0) == 0;
   reading.copies = ranks.total(grouping.copies.count());
-  refuse_doubtful_copies(grouping, owners, options);
+  refuse_doubtful_copies(grouping, coarse, owners, options);
 }
 
 void refuse_rounded(const Texts& ids, std::string_view meaning, const LogOptions& options) {

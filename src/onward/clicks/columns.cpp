@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "onward/table/text.h"
 
@@ -45,7 +46,8 @@ Wanted wanted_basket() {
 Wanted wanted_user(const LogOptions& options) {
   return {"user",
           {"user_id", "user uid visitor_id customer_id",
-           "client_id user_pseudo_id anonymous_id device_id cookie_id visitor customer"},
+           "client_id user_pseudo_id anonymous_id device_id cookie_id visitor customer",
+           "account_id member_id account member"},
           "--user",
           options.user};
 }
@@ -79,6 +81,16 @@ std::size_t count_in_sample(const Table& table, const Column& column, const Test
 template <class Test>
 bool mostly(const Table& table, const Column& column, const Test& test) {
   return 2 * count_in_sample(table, column, test) > table.sample(column).size();
+}
+
+// A "position" may be an item's place in a list. Those repeat within a session, as places in an order do not.
+bool is_rank(const Table& table, const Column& order, const std::optional<Column>& owner) {
+  if (!owner || table::fold(order.name) != "position") return false;
+  const std::vector<std::string_view> places = table.sample(order), owners = table.sample(*owner);
+  std::set<std::pair<std::string_view, std::string_view>> different;
+  for (std::size_t row = 0; row < places.size() && places.size() == owners.size(); ++row)
+    different.emplace(owners[row], places[row]);
+  return !different.empty() && 50 * (places.size() - different.size()) > places.size();
 }
 
 // For a log in which no column has a time's usual name: going by the order of rows could be silently wrong.
@@ -128,7 +140,9 @@ EventColumns::EventColumns(const Table& table, const LogOptions& options)
   };
   const std::size_t ordered = order ? count_in_sample(table, *order, is_number) : 0,
                     rows = table.sample(item).size();
-  if (order && !order_is_named_ && (is_taken(order->position) || 2 * ordered <= rows)) order.reset();
+  if (order && !order_is_named_ &&
+      (is_taken(order->position) || 2 * ordered <= rows || is_rank(table, *order, owner)))
+    order.reset();
   has_full_order = order && ordered >= rows;
   choose_time(table, options);
 

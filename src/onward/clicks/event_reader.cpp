@@ -113,6 +113,7 @@ class EventReader : public Reader {
     if (std::find(seen.begin(), seen.end(), own.columns[0]) == seen.end()) seen.push_back(own.columns[0]);
     rules_.by_time = columns.time.has_value();
     rules_.by_order |= columns.order.has_value();
+    rules_.has_other_columns |= !columns.others.empty();
     rules_.owners_are_users = columns.owner_is_user;
     if (!options_.keep_columns) return;
     rules_.keep_times = rules_.by_time;

@@ -102,7 +102,7 @@ class Grouper {
     sort_by([](const Entry& e) { return std::pair(e.time, e.arrival); });
   }
 
-  // A visitor who logs in changes ids once, and once more on logging out.
+  // A visitor who logs in and out again may have three ids within one visit.
   Sharing sharing_of(Entries entries) {
     users_.clear();
     std::size_t named = 0;
@@ -120,11 +120,11 @@ class Grouper {
       ++named;
     }
     if (users_.size() < 2) return Sharing::kOneUser;
-    const std::size_t changes = users_.size() - 1;
     std::ranges::sort(users_);
     const std::size_t different = std::unique(users_.begin(), users_.end()) - users_.begin();
     if (different == named) return Sharing::kLogin;  // The column may hold the ids of events.
-    if (different > 2 || changes > 2 || after_a_day) return Sharing::kCertain;
+    const bool apart = after_silence || !rules_.by_time;
+    if (different > 3 || (different == 3 && apart) || after_a_day) return Sharing::kCertain;
     return after_silence ? Sharing::kLikely : Sharing::kLogin;
   }
 
@@ -168,9 +168,24 @@ class Grouper {
   void add_owner(Index owner, Entries entries) {
     if (entries.size() >= table::kManyRows)
       result.large_owners.push_back({owner, entries.size(), {entries.front().time, entries.back().time}});
-    if (!rules_.owners_are_users) return add_session(owner, 1, entries);
+    if (!rules_.owners_are_users) {
+      look_for_restarts(entries);
+      return add_session(owner, 1, entries);
+    }
     Index piece = 0;
     for_each_visit(entries, [&](Entries visit) { add_session(owner, ++piece, visit); });
+  }
+
+  void look_for_restarts(Entries entries) {
+    constexpr table::Time kNight = 6 * table::kHour;
+    if (!rules_.by_time || !further_apart(entries.front(), entries.back(), kNight)) return;
+    const auto silent = [&](const Entry& a, const Entry& b) { return further_apart(a, b, rules_.gap); };
+    const auto before = std::ranges::adjacent_find(entries, silent);
+    if (before == entries.end()) return;
+    Grouping::Returns& returns = result.returns;
+    ++returns.ids;
+    returns.clicks += entries.size();
+    returns.in_turn += before[1].time >= std::exchange(last_return_, before[1].time) ? 1 : 0;
   }
 
   void add_session(Index owner, Index piece, Entries entries) {
@@ -179,6 +194,7 @@ class Grouper {
     result.sessions.push_back(
         {end, name_key(text_at(owners_, owner)), owner, piece, next_, static_cast<Index>(entries.size())});
     result.period = {std::min(result.period.first, entries.front().time), std::max(result.period.last, end)};
+    result.clock_moves |= entries.front().time != entries.back().time;
     look_for_copies(entries);
     for (const Entry& entry : entries) {
       result.whole_minutes = result.whole_minutes && entry.time % table::kMinute == 0;
@@ -200,16 +216,27 @@ class Grouper {
         result.ties += entries[end].item != entries[end - 1].item ? 1 : 0;
       repeats = repeats || (end - begin > 1 && repeats_an_item(entries.subspan(begin, end - begin)));
     }
-    if (!repeats) return;
+    // Two exports may give the same times with more and with fewer decimals.
+    const bool in_pairs = !repeats && stands_in_pairs(entries);
+    if (!repeats && !in_pairs) return;
     hashes_.clear();
     for (const Entry& entry : entries) {
       const Details& more = details(entry);
-      const std::uint64_t event = hash_of(
-          std::array<std::uint64_t, 4>{static_cast<std::uint64_t>(rules_.by_time ? entry.time : 0),
-                                       std::bit_cast<std::uint64_t>(order(entry)), entry.item, more.type});
-      hashes_.push_back({event, event + more.others + (std::uint64_t{more.user} << 32)});
+      const std::uint64_t event = hash_of(std::array<std::uint64_t, 4>{
+          in_pairs ? hashes_.size() / 2 : static_cast<std::uint64_t>(rules_.by_time ? entry.time : 0),
+          std::bit_cast<std::uint64_t>(order(entry)), entry.item, more.type});
+      hashes_.push_back(
+          {event, event + (in_pairs ? hashes_.size() : more.others) + (std::uint64_t{more.user} << 32)});
     }
     result.copies.add_suspect(next_, hashes_);
+  }
+
+  bool stands_in_pairs(Entries entries) const {
+    bool alike = rules_.by_time && entries.size() % 2 == 0;
+    for (std::size_t i = 0; i < entries.size() && alike; i += 2)
+      alike = entries[i].item == entries[i + 1].item &&
+              !further_apart(entries[i], entries[i + 1], table::kSecond - 1);
+    return alike;
   }
 
   bool repeats_an_item(Entries tied) {
@@ -229,6 +256,7 @@ class Grouper {
   const Texts& owners_;
   Events& events_;
   Index next_ = 0;  // In events_.
+  table::Time last_return_ = table::kNotATime;
 
   Jagged<Entry> by_owner_;
   std::vector<Details> details_;
@@ -247,6 +275,9 @@ void append(Grouping& all, const Grouping& part) {
   all.guests_of_shared_ids += part.guests_of_shared_ids;
   all.shared_ids += part.shared_ids;
   all.ties += part.ties;
+  all.clock_moves |= part.clock_moves;
+  all.returns = {all.returns.ids + part.returns.ids, all.returns.clicks + part.returns.clicks,
+                 all.returns.in_turn + part.returns.in_turn};
   all.whole_minutes = all.whole_minutes && part.whole_minutes;
 }
 

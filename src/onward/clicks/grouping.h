@@ -21,6 +21,7 @@ struct GroupingRules {
   bool owners_are_users = false;           // Then a silence longer than `gap` starts a new session.
   table::Time gap = 0;
   table::Period plausible{};
+  bool has_other_columns = false;
   bool keep_times = false, keep_types = false, keep_users = false;
 };
 
@@ -38,6 +39,13 @@ struct Grouping {
     table::Period period;
   };
 
+  // Session ids that last for hours and come back after a silence, and those that do so after the id before
+  // them.
+  struct Returns {
+    std::size_t ids = 0, clicks = 0, in_turn = 0;
+  };
+
+  Returns returns;
   Events events;  // With no rows of its own.
   std::vector<Session> sessions;
   Copies copies;
@@ -46,7 +54,7 @@ struct Grouping {
   table::Period period{INT64_MAX, INT64_MIN};
   std::size_t far_off = 0, guests_of_shared_ids = 0, shared_ids = 0;
   std::size_t ties = 0;  // Clicks that the clock does not part from one on another item before them.
-  bool whole_minutes = true;
+  bool whole_minutes = true, clock_moves = false;
 };
 
 // A session id that several users share gives each of them a session, whose name joins `owners`.

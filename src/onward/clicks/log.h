@@ -53,6 +53,7 @@ struct Reading {
   std::size_t copies = 0, far_off = 0;
   std::size_t shared_ids = 0;             // Session ids that several users have.
   std::vector<std::string> newest_first;  // Files.
+  bool clock_stands = false;              // Within every session.
   table::Time first_time = 0, last_time = 0;
   std::size_t users = 0;  // Not 0 if sessions were cut from user ids.
   double gap_minutes = 0;

@@ -40,6 +40,15 @@ std::size_t first_test_session(const Log& log, const SplitOptions& options) {
     return from ? end >= *from : last - end < *options.test_days * table::kDay;
   };
   while (first > 0 && is_test(end_time(log, first - 1))) --first;
+  // A few clicks with a wrong date would be the whole test set.
+  if (!from && first > 0 && 100 * (log.sessions.size() - first) < first &&
+      table::to_seconds(end_time(log, first)) - table::to_seconds(end_time(log, first - 1)) >
+          86'400 * std::max(30.0, *options.test_days)) {
+    throw InputError(
+        "the last days hold only {} session(s), long after the others end at {}; mend their times, or use "
+        "--test-from",
+        log.sessions.size() - first, table::format_time(end_time(log, first - 1)));
+  }
   return first;
 }
 

@@ -133,7 +133,7 @@ std::vector<std::string> Log::notes() const {
   for (std::string& line : reading.bad_rows.notes()) lines.push_back(std::move(line));
   if (reading.rows_without_item > 0) {
     lines.push_back(
-        fmt::format("Skipped {} with no item, or a placeholder such as null",
+        fmt::format("Skipped {} with no item, or a placeholder such as null or NA (see --real)",
                     counted(reading.rows_without_item, reading.columns.empty() ? "click" : "row")));
   }
   if (reading.rows_without_owner > 0)
@@ -151,6 +151,9 @@ std::vector<std::string> Log::notes() const {
                                     ? reading.newest_first[0]
                                     : counted(reading.newest_first.size(), "file")));
   }
+  if (reading.clock_stands && reading.newest_first.empty())
+    lines.emplace_back(
+        "The clicks of a session all have one time, so they are in the order of the rows; see --row-order");
   if (reading.shared_ids > 0) {
     lines.push_back(fmt::format(
         "Several users share {}, so each user's clicks there are a session of their own, named USER#ID",

@@ -13,6 +13,7 @@ TimeDirection::Result TimeDirection::result(const Ranks& ranks) const {
                           in_owners_.falls, in_owners_.ties, owners_};
   ranks.sum(std::span(counts));
   const auto [file_rises, file_falls, rises, falls, ties, owners] = counts;
+  if (file_falls > file_rises && falls > 0 && rises == 0) return kNewestFirst;
   if (file_falls <= 4 * file_rises) {
     // The file may still be sorted by owner first. Shuffled rows fall as often as they rise.
     const bool beyond_chance = falls > rises + 3 * std::sqrt(rises + falls);
@@ -46,7 +47,7 @@ Period TimeHistogram::plausible(const Ranks& ranks) const {
     }
     std::size_t later = rows_in(last + 1, kBins);
     for (Time bin = last + 1; bin < kBins && later > 0; later -= counts[bin++]) {
-      const Time longest = std::max(later > few ? 10 * kYear : kYear / 2, last - first);
+      const Time longest = std::max((later > few ? 10 : 2) * kYear, last - first);
       if (counts[bin] > 0 && bin - last <= longest) last = bin;
     }
   }
@@ -55,16 +56,16 @@ Period TimeHistogram::plausible(const Ranks& ranks) const {
 }
 
 bool means_nobody(std::string_view id) {
-  return means_missing(id) || is_among(id, {"guest", "anonymous", "anon", "unknown", "unauthenticated"});
+  return means_missing(id) || is_among(id, {"guest", "anonymous", "anon", "unauthenticated"});
 }
 
-bool is_sentinel(std::string_view id) { return is_among(id, {"0", "-1", "0.0", "-1.0", "-"}); }
+bool is_sentinel(std::string_view id) { return is_among(id, {"0", "-1", "0.0", "-1.0"}); }
 
 bool holds_too_many(std::string_view id, std::size_t rows, std::size_t all_rows, std::size_t owners) {
   constexpr std::size_t kManyOwners = 10, kTimesTheMean = 50;
   if (owners <= kManyOwners || rows < kManyRows) return false;
   if (2 * rows > all_rows) return true;
-  return is_sentinel(id) && rows * (owners - 1) > kTimesTheMean * (all_rows - rows);
+  return (is_sentinel(id) || 5 * rows > all_rows) && rows * (owners - 1) > kTimesTheMean * (all_rows - rows);
 }
 
 // Spreadsheets write an exponent from twelve digits on. R's 1e+05 has lost nothing.

@@ -70,7 +70,7 @@ class TimeHistogram {
  public:
   void add(Time time) { ++counts_[(time >> kShift) + kBins / 2]; }
 
-  // What is left without the far-off times: those a decade before the rest, and a few that are half a year
+  // What is left without the far-off times: those a decade before the rest, and a few that are two years
   // after it. Either silence must also be longer than the rest lasts.
   Period plausible(const Ranks& ranks = Ranks::alone()) const;
 
@@ -84,8 +84,8 @@ class TimeHistogram {
 // Whether an owner's id can only stand for nobody in particular, as NULL, guest and anonymous do.
 bool means_nobody(std::string_view id);
 
-// Whether an owner with so many rows must be doubted to be one. Any id may be if it has most of the rows.
-// 0 and -1 are ids like any other until they have far more rows than others have.
+// Whether an owner with so many rows must be doubted to be one: if it has most of them, or far more than
+// others have and either a fifth of them or an id such as 0 or -1.
 constexpr std::size_t kManyRows = 100;  // Fewer never are.
 bool holds_too_many(std::string_view id, std::size_t rows, std::size_t all_rows, std::size_t owners);
 bool is_sentinel(std::string_view id);

@@ -85,7 +85,7 @@ class CsvSource : public TextSource {
         text_.name(), line, excerpt(fields[0]));
   }
 
-  // Whether most of the fields are different names that a header could have.
+  // Whether half of the fields are different names that a header could have.
   bool names_columns(std::span<const std::string_view> fields) const {
     // Nearly every row shows at a glance that it is none.
     const auto has_number = [](std::string_view field) { return !field.empty() && is_digit(field[0]); };
@@ -97,7 +97,7 @@ class CsvSource : public TextSource {
     for (const std::string_view field : fields) {
       if (const auto name = known_names_.find(fold(field)); name && !field.empty()) names.insert(*name);
     }
-    return names.size() > 1 && 3 * names.size() > 2 * fields.size();
+    return names.size() > 1 && 2 * names.size() >= fields.size();
   }
 
   // Short rows are filled up to the width of the header.

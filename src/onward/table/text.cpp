@@ -34,9 +34,12 @@ bool means_missing(std::string_view text) {
   if (!could_be_placeholder(text)) return false;
   if (text.empty()) return true;
   if (is_digit(text.back())) return text == "00000000-0000-0000-0000-000000000000";
-  return text == "NA" ||
-         is_among(text, {"n/a", "#n/a", "<na>", "null", "(null)", "<null>", "nil", "<nil>", "nan", "none",
-                         "(none)", "\\n", "undefined", "(not set)", "[object object]"});
+  if (text.starts_with("{{") && text.ends_with("}}")) return true;  // A template that was never filled in.
+  return text == "NA" || text == "NaT" ||
+         is_among(text, {"n/a",       "#n/a",    "<na>",      "null",    "(null)",  "<null>",
+                         "nil",       "<nil>",   "nan",       "none",    "(none)",  "\\n",
+                         "undefined", "unknown", "(not set)", "not set", "(other)", "[object object]",
+                         "#ref!",     "#value!", "#name?",    "-",       "?"});
 }
 
 std::string excerpt(std::string_view text) {

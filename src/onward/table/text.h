@@ -45,7 +45,8 @@ inline bool is_among(std::string_view text, std::initializer_list<std::string_vi
 
 // Whether an id is worth comparing with placeholders, which are short words but for the nil UUID.
 inline bool could_be_placeholder(std::string_view id) {
-  return id.size() < 16 ? id.empty() || !is_digit(id.back()) : id.starts_with("00000000");
+  return id.size() < 16 ? id.empty() || !is_digit(id.back())
+                        : id.starts_with("00000000") || id.starts_with("{{");
 }
 
 // Whether this is how a database, R, pandas or a spreadsheet writes a missing value, such as NULL or NA.

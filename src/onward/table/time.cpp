@@ -263,6 +263,8 @@ TimePattern::TimePattern(const std::string& pattern) {
   if (has_clock_ && sample == write(afternoon - 12 * kHour))
     throw InputError("--time-format {} cannot tell morning from afternoon; use %H, or add %p",
                      excerpt(pattern));
+  if (sample != write(afternoon - kDay) && sample == write(afternoon - 31 * kDay))
+    throw InputError("--time-format {} has no month, which is %m; %M is the minute", excerpt(pattern));
   if (const auto read = parse_whole(sample); !read || write(*read) != sample)
     throw InputError("--time-format {} has a field that cannot be read; use the year, month and day",
                      excerpt(pattern));
