@@ -120,12 +120,16 @@ void check_pbf_expansion(const std::string& path) {
 }
 
 Tags tags_of(const osmium::OSMObject& object) {
-  return [&object](const char* key) { return std::string_view(object.tags().get_value_by_key(key, "")); };
+  Tags tags;
+  tags.pairs.reserve(16);
+  for (const osmium::Tag& tag : object.tags()) tags.pairs.emplace_back(tag.key(), tag.value());
+  return tags;
 }
 
 // Overpass's `out geom` and `osmium add-locations-to-ways` put the places into the ways. Those go to
 // `placed`.
 void add_way(const osmium::Way& way, OsmRoads& roads, std::vector<osmium::NodeRef>& placed) {
+  if (!way.tags().has_key("highway")) return;  // Most ways are buildings and the like.
   const Tags tags = tags_of(way);
   const Directions directions = drivable_directions(tags);
   if (directions.access() == 0) return;

@@ -24,7 +24,7 @@ bool lists_any(std::string_view list, std::initializer_list<std::string_view> va
 // A class of vehicles, and the keys that speak of it.
 struct VehicleClass {
   Access members;
-  const char *key, *forward, *backward, *oneway, *restriction;
+  std::string_view key, forward, backward, oneway, restriction;
 };
 
 // From the most general to the most specific, which decides.
@@ -78,7 +78,7 @@ bool lets_through(const Tags& node, std::string_view barrier) {
                     "swing_gate", "sliding_gate", "sliding_beam", "bump_gate", "hampshire_gate"});
 }
 
-float speed_limit(const Tags& way, const char* directed_key) {
+float speed_limit(const Tags& way, std::string_view directed_key) {
   const std::string_view directed = way(directed_key);
   return parse_speed_limit(directed.empty() ? way("maxspeed") : directed);
 }

@@ -1,15 +1,26 @@
 #pragma once
 
-#include <functional>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "onward/network/access.h"
 
 // What OpenStreetMap's tags mean for each kind of vehicle.
 namespace onward {
 
-// A tag's value by its key, or "" if there is no such tag.
-using Tags = std::function<std::string_view(const char*)>;
+// The rules ask for many keys, and their lengths tell most apart at once.
+struct Tags {
+  std::vector<std::pair<std::string_view, std::string_view>> pairs;
+
+  // A tag's value by its key, or "" if there is no such tag.
+  std::string_view operator()(std::string_view key) const {
+    for (const auto& [own, value] : pairs) {
+      if (own == key) return value;
+    }
+    return "";
+  }
+};
 
 // What holds in one direction of a way.
 struct Signs {

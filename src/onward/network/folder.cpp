@@ -212,7 +212,9 @@ void write_edges(const Network& network, BufferedFile& file) {
     append_fields(file.text, {network.edge_ids()[edge], text_at(nodes, network.from_node(edge)),
                               text_at(nodes, network.to_node(edge)), fmt::format("{}", network.length(edge)),
                               network.highway(edge), network.way_id(edge), network.name(edge)});
-    table::append_field(file.text += ',', network.has_geometry() ? to_wkt(network.shape(edge)) : "");
+    file.text += ',';
+    // Most of the file is WKT, which needs quotes for its commas and no other care.
+    if (network.has_geometry()) ((file.text += '"') += to_wkt(network.shape(edge))) += '"';
     file.text += network.speed_limit(edge) > 0 ? fmt::format(",{},", network.speed_limit(edge)) : ",,";
     if (network.access(edge) != kAllVehicles) file.text += format_access(network.access(edge));
     file.end_line();
