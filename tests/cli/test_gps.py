@@ -123,7 +123,7 @@ def test_a_vehicles_log_is_cut_into_trips_across_files(onward, command, tmp_path
         write_table(tmp_path / "a.csv", header, log[50:]),
         write_table(tmp_path / "b.csv", header, log[:50]),
     )
-    assert "Cut 1 logs into 20 trips" in onward.run(*command, *files).stderr
+    assert "Cut 1 log into 20 trips" in onward.run(*command, *files).stderr
     rows = rows_of(command[-1])
     assert [(row["trip_id"], row["edges"]) for row in rows] == [
         (f"van-{i + 1}", r) for i, r in enumerate(ROUTES)

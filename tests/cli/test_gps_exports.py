@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import struct
 
 import pytest
@@ -157,6 +158,92 @@ def test_ties_follow_a_newest_first_file(onward, command, routes, table):
     by_day = table(rounded(DAY)[::-1])
     assert "--row-order" in onward.refusal(*command, by_day)
     assert routes(by_day, "--row-order", "newest-first") == ROUTES[::-1]
+
+
+@pytest.mark.parametrize("ties", [1, -1])
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_places_settle_the_order_of_ties_whichever_way_the_times_run(routes, table, ties, newest_first):
+    rows = sorted(rounded(60)[::ties], key=lambda row: row[3], reverse=newest_first)
+    assert sorted(routes(table(rows))) == sorted(ROUTES)
+
+
+def test_trip_ids_that_count_down_within_one_day_are_in_doubt(onward, command, routes, table):
+    rows = [(*fix[:3], "2024-01-01") for fix in FIXES]
+    assert routes(table(rows)) == ROUTES
+    assert "--row-order" in onward.refusal(*command, table(rows[::-1]))
+    assert routes(table(rows[::-1]), "--row-order", "newest-first") == ROUTES[::-1]
+
+
+def test_shuffled_ties_are_named_as_a_cause(onward, command, table):
+    fixes = [
+        (trip.id, x, y, time // 600 * 600) for trip in TRIPS for x, y, time in CITY.trace(trip, 3, noise=3)
+    ]
+    random.Random(0).shuffle(fixes)
+    assert "same time are shuffled" in onward.refusal(*command, table(fixes))
+
+
+def test_drives_that_share_a_trip_id_are_parted(routes, command, table):
+    rows = [(int(trip[1:]) // 2, *fix) for trip, *fix in FIXES]
+    assert routes(table(rows), parted_trips={"ids": 10, "drives": 20}) == ROUTES
+    assert [row["trip_id"] for row in rows_of(command[-1])[:3]] == ["0-1", "0-2", "1-1"]
+    stale = ("t0", *LINES[1][0], FIXES[0][3] - 3600)
+    assert routes(table([stale, *FIXES]), lone_fixes=1, traces=20) == ROUTES
+
+
+def test_a_trip_that_waits_or_runs_past_midnight_stays_one(routes, table):
+    before, after = TRACES[0][:5], TRACES[0][4:]
+    waits = [("t", *fix) for fix in before] + [("t", x, y, time + 7200) for x, y, time in after]
+    assert routes(table(waits), traces=1) == ROUTES[:1]
+    dated = [("t", x, y, f"2024-01-0{1 + (i > 2)}") for i, (x, y) in enumerate(LINES[0][::2])]
+    routes(table(dated), traces=1, lone_fixes=0)
+
+
+def test_trip_ids_that_a_spreadsheet_rounded_are_refused(onward, command, routes, table):
+    gps = table([(f"1.3970{int(trip[1:]) // 4}E+18", *fix) for trip, *fix in FIXES])
+    assert "lost its last digits" in onward.refusal(*command, gps)
+    assert routes(gps, "--cut-minutes", 10) == ROUTES
+
+
+@pytest.mark.parametrize("spoil_start", [False, True])
+@pytest.mark.parametrize(
+    ("spoil", "cause"), [(lambda x, y: (0, 0), "no position"), (lambda x, y: (-x, y), "far off the map")]
+)
+def test_a_file_that_mostly_has_no_usable_place_is_refused(
+    onward, command, routes, table, spoil, cause, spoil_start
+):
+    sound = range(15, 20) if spoil_start else range(5)
+    gps = table([(t, *((x, y) if int(t[1:]) in sound else spoil(x, y)), time) for t, x, y, time in FIXES])
+    refusal = onward.refusal(*command, gps)
+    assert cause in refusal
+    assert routes(gps, *refusal.split()[-2:]) == [ROUTES[n] for n in sound]
+
+
+def test_trips_that_leave_the_map_are_ordinary(routes, table):
+    x, y, time = TRACES[-1][-1]
+    away = [("t19", x + step / 500, y + step / 500, time + 19 * DAY + 10 * step) for step in range(1, 2000)]
+    assert routes(table(FIXES + away))[:19] == ROUTES[:19]
+    abroad = [(t, x + (int(t[1:]) % 4 > 0), y, time) for t, x, y, time in FIXES]
+    assert routes(table(abroad)) == ROUTES[::4]
+
+
+@pytest.mark.parametrize("step", [1, 60])
+@pytest.mark.parametrize(
+    "shorten", [lambda v: round(v, 5), lambda v: struct.unpack("f", struct.pack("f", v))[0]]
+)
+def test_copies_that_are_rounded_differently_count_once(routes, table, step, shorten):
+    fixes = rounded(step)
+    again = [(trip, shorten(x), shorten(y), time) for trip, x, y, time in fixes]
+    assert routes(table(fixes), table(again, name="b.csv"), copied_fixes=len(fixes)) == ROUTES
+    assert routes(table(fixes + again), copied_fixes=len(fixes)) == ROUTES
+    lines = [(n, [(shorten(x), shorten(y)) for x, y in line]) for n, line in enumerate(LINES)]
+    assert routes(table([*enumerate(LINES), *lines], ["id", "geometry"])) == ROUTES
+
+
+def test_a_row_number_does_not_hide_a_copy_of_a_matched_trip(split, table):
+    header = [*MATCHED_HEADER, "row"]
+    assert sum(map(len, split(table([(*row, n) for n, row in enumerate(MATCHED * 2)], header)))) == 20
+    by_day = [(trip, route, time // DAY * DAY, n) for n, (trip, route, time) in enumerate(MATCHED * 2)]
+    assert sum(map(len, split(table(by_day, header)))) == 40
 
 
 def test_trip_numbers_that_restart_for_each_vehicle_stay_apart(routes, command, split, table):

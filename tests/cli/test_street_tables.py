@@ -1,7 +1,6 @@
 """Edge tables as GIS tools write them."""
 
 import csv
-import random
 
 import pytest
 from city import write_table
@@ -47,6 +46,12 @@ def test_a_street_that_is_listed_once_gets_its_directions(links, columns, both, 
     assert links(["source", "target", "geom", *columns], rows) == "ab ba bc dc"
 
 
+@pytest.mark.parametrize(("column", "yes", "no"), [("bidirectional", 1, 0), ("Two Way", "TRUE", "FALSE")])
+def test_a_column_may_name_the_two_way_streets(links, column, yes, no):
+    rows = [("a", "b", line("a", "b"), yes), ("b", "c", line("b", "c"), no)]
+    assert links(["source", "target", "geom", column], rows) == "ab ba bc"
+
+
 def test_a_street_that_is_listed_both_ways_is_not_doubled(links):
     rows = [(*ends, line(*ends), ends == "bc") for ends in ("ab", "ba", "bc", "cd", "dc")]
     assert links(["u", "v", "geometry", "oneway"], rows) == "ab ba bc cd dc"
@@ -62,10 +67,14 @@ def test_an_unknown_direction_is_refused(onward, tmp_path):
     assert '"north" is not a direction' in onward.refusal("routes", "network", table, "-o", tmp_path / "net")
 
 
-def test_streets_listed_once_with_no_direction_are_refused(onward, tmp_path):
-    flip = random.Random(0).random
-    ends = [((x, y), (x + dx, y + 1 - dx)) for x in range(12) for y in range(12) for dx in (0, 1)]
-    ends = [pair[::-1] if flip() < 0.1 else pair for pair in ends]
+@pytest.mark.parametrize(
+    "flip",
+    # Streets that alternate, as in Manhattan, nearly all lie on a circuit.
+    [lambda a, b: (7 * a[0] + 3 * a[1]) % 10 == 0, lambda a, b: a[a[1] == b[1]] % 2 == (a[1] == b[1])],
+)
+def test_streets_listed_once_with_no_direction_are_refused(onward, tmp_path, flip):
+    ends = [((x, y), (x + dx, y + 1 - dx)) for dx in (0, 1) for x in range(12 - dx) for y in range(11 + dx)]
+    ends = [pair[::-1] if flip(*pair) else pair for pair in ends]
     rows = [
         (f"{a}_{b}", f"{c}_{d}", f"LINESTRING ({a / 1000} {b / 1000}, {c / 1000} {d / 1000})")
         for (a, b), (c, d) in ends

@@ -49,6 +49,20 @@ void cut_at_stops(std::span<const Fix> log, double seconds, std::vector<std::spa
   trips.push_back(log.subspan(start));
 }
 
+// The median time from one reading of the clock to the next. It may be long, or the clock coarse.
+double usual_interval(std::span<const Fix> trace) {
+  std::vector<double> intervals;
+  for (std::size_t i = 1; i < trace.size(); ++i) {
+    if (trace[i].time > trace[i - 1].time) intervals.push_back(trace[i].time - trace[i - 1].time);
+  }
+  if (intervals.empty()) return 0;
+  const auto median = intervals.begin() + (intervals.size() - 1) / 2;
+  std::ranges::nth_element(intervals, median);
+  return *median;
+}
+
+bool is_lone_fix(std::span<const Fix> trip) { return trip.size() < 2; }
+
 }  // namespace
 
 std::vector<std::span<const Fix>> cut_log(std::span<const Fix> log, double seconds) {
@@ -58,8 +72,22 @@ std::vector<std::span<const Fix>> cut_log(std::span<const Fix> log, double secon
     cut_at_stops(log.subspan(start, end - start), seconds, trips);
     start = end;
   }
-  std::erase_if(trips, [](std::span<const Fix> trip) { return trip.size() < 2; });
+  std::erase_if(trips, is_lone_fix);
   return trips;
+}
+
+std::vector<std::span<const Fix>> part_drives(std::span<const Fix> trace, double seconds) {
+  const double silence = std::max(seconds, 3 * usual_interval(trace));
+  std::vector<std::span<const Fix>> drives;
+  for (std::size_t start = 0, end = 1; end <= trace.size(); ++end) {
+    if (end < trace.size() && !(trace[end].time - trace[end - 1].time >= silence &&
+                                distance(trace[end - 1].place, trace[end].place) > kStopRadius))
+      continue;
+    drives.push_back(trace.subspan(start, end - start));
+    start = end;
+  }
+  std::erase_if(drives, is_lone_fix);
+  return drives.empty() ? std::vector{trace} : drives;
 }
 
 }  // namespace onward

@@ -5,6 +5,7 @@
 
 #include "onward/base/error.h"
 #include "onward/base/stopwatch.h"
+#include "onward/match/lost_fixes.h"
 #include "onward/match/matcher.h"
 #include "onward/network/workers.h"
 
@@ -107,6 +108,7 @@ Matches match_traces(const Network& network, const Traces& traces) {
     matches.first_rows.push_back(matches.trips.size());
   }
   refuse_misfit(network, traces, matches.counts);
+  for (const FileSample& file : traces.files) refuse_leap_off_map(file, network);
   constexpr auto kInteger = TripColumn::Type::kInteger;
   matches.columns = {{"piece", numbers, kInteger},
                      {"confidence", confidences},

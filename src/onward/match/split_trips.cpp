@@ -61,11 +61,10 @@ void add_traces(const Traces& traces, TimedRows& rows) {
     throw InputError("some files hold matched trips and some GPS; split each kind on its own");
   const bool has_vehicles = !traces.vehicles.values.empty();
   rows.header = has_vehicles ? "trip_id,time,geometry,vehicle_id" : "trip_id,time,geometry";
-  const auto is_timed = [](const Fix& fix) { return !std::isnan(fix.time); };
   for (std::size_t i = 0; i < traces.size(); ++i) {
     const auto fixes = traces.fixes[i];
     if (fixes.empty()) continue;
-    const auto first_timed = std::ranges::find_if(fixes, is_timed);
+    const auto first_timed = std::ranges::find_if(fixes, &Fix::is_timed);
     const double start = first_timed == fixes.end() ? kNoTime : first_timed->time;
     std::vector<LonLat> places;
     std::string line, times;
@@ -75,7 +74,7 @@ void add_traces(const Traces& traces, TimedRows& rows) {
     }
     table::append_field(line, traces.id(i));
     table::append_field(line += ',',
-                        std::ranges::all_of(fixes, is_timed) ? times + ']' : format_seconds(start));
+                        std::ranges::all_of(fixes, &Fix::is_timed) ? times + ']' : format_seconds(start));
     table::append_field(line += ',', to_wkt(places));
     if (has_vehicles) table::append_field(line += ',', traces.vehicle(i));
     rows.lines.add_row(line);

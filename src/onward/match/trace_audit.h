@@ -1,16 +1,12 @@
 #pragma once
 
-#include <span>
+#include "onward/match/raw_fixes.h"
+#include "onward/network/trip_reader.h"
 
-#include "onward/match/traces.h"
-
-// What can be told of one trace once it is read and sorted by time.
 namespace onward {
 
-// Moves the fixes that were not exported twice to the front, and returns them.
-std::span<Fix> without_copies(std::span<Fix> trace);
-
-// Whether the trace keeps leaping to and fro faster than a car can, as the fixes of several vehicles do.
-bool mixes_vehicles(std::span<const Fix> trace);
+// The look at GPS once all of it is read. Makes a trace of each drive, puts right what is certain, and
+// refuses what is doubtful.
+TraceInput audit_traces(RawFixes raw, const TripOptions& options);
 
 }  // namespace onward

@@ -20,7 +20,7 @@ enum class Flow : std::uint8_t {
 // What a value of `oneway` means, if it is a known one.
 std::optional<Flow> parse_oneway(std::string_view text);
 
-// The columns in which a table gives that: pgRouting's costs, GMNS's `directed`, or `oneway`.
+// The columns in which a table gives that: pgRouting's costs, GMNS's `directed`, `oneway` or `two_way`.
 class FlowColumns {
  public:
   // For opening the Table.
@@ -28,12 +28,12 @@ class FlowColumns {
 
   explicit FlowColumns(const table::Table& table);
 
-  bool found() const { return reverse_cost_ || oneway_; }
+  bool found() const { return reverse_cost_ || oneway_ || two_way_; }
   // Without such columns, every row is a directed edge.
   Flow operator()(const table::Row& row) const;
 
  private:
-  std::optional<table::Column> cost_, reverse_cost_, oneway_;
+  std::optional<table::Column> cost_, reverse_cost_, oneway_, two_way_;
   bool lettered_ = false;  // Geofabrik writes B, F and T, where others mean false and true by F and T.
 };
 

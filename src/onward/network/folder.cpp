@@ -7,7 +7,6 @@
 #include "onward/base/output_file.h"
 #include "onward/network/builder.h"
 #include "onward/network/profile.h"
-#include "onward/network/reach.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
 
@@ -167,20 +166,18 @@ bool has_opposite(const Network& network, Index edge) {
                              [&](Index next) { return network.to_node(next) == network.from_node(edge); });
 }
 
-// Read as directed edges, streets that are listed once are all one-way, and many lead nowhere.
+// Read as directed edges, streets that are listed once are all one-way, as those of no town are.
 void refuse_streets_listed_once(const Network& network, const std::string& name) {
   constexpr std::size_t kLeastEdges = 100;
   const std::size_t edges = network.edge_count();
   std::size_t two_way = 0;
   for (Index edge = 0; edge < edges; ++edge) two_way += has_opposite(network, edge) ? 1 : 0;
   if (edges < kLeastEdges || 10 * two_way > edges) return;
-  const std::size_t on_circuits = network.derived<Reach>().edges_on_circuits();
-  if (10 * on_circuits > 9 * edges) return;
   throw InputError(
-      "{}: only {} of {} edges can be driven back to, so two-way streets seem to be listed once. Add a "
-      "oneway "
-      "column that says yes or no, or give each direction a row",
-      name, on_circuits, edges);
+      "{}: only {} of {} edges have an opposite, so two-way streets seem to be listed once. Give the "
+      "directions "
+      "in a column named oneway or two_way that says yes or no, or give each direction a row",
+      name, two_way, edges);
 }
 
 table::BadRows read_turns(const table::Source& source, NetworkBuilder& builder) {

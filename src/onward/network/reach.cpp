@@ -117,10 +117,6 @@ bool Reach::parts_join(Index from, Index to) const {
   return false;
 }
 
-std::size_t Reach::edges_on_circuits() const {
-  return part_of_.size() - std::ranges::count(group_sizes(part_of_), 1);
-}
-
 Json describe(const Network& network) {
   std::vector<Index> order(network.edge_count());
   std::iota(order.begin(), order.end(), 0);

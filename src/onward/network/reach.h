@@ -19,9 +19,6 @@ class Reach {
   // For each edge, its strongly connected part. No turn leads to a part with a lower number.
   const std::vector<Index>& parts() const { return part_of_; }
 
-  // How many edges some legal path leads back to.
-  std::size_t edges_on_circuits() const;
-
  private:
   bool parts_join(Index from, Index to) const;
 

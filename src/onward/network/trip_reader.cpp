@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "onward/base/hash.h"
 #include "onward/network/osm_ids.h"
 #include "onward/network/plausible_times.h"
 #include "onward/table/text.h"
@@ -145,7 +146,15 @@ bool TripCopies::is_copy(const TripColumns& columns, const table::Row& row) {
   const double time = columns.start_time_of(row);
   exact_clock_ = exact_clock_ || (!std::isnan(time) && std::fmod(time, 60) != 0);
   const bool named = columns.id && !table::means_nobody(row.text(*columns.id));
-  const bool seen = !seen_.insert(row.fingerprint(columns.all)).second;
+  std::uint64_t key = row.fingerprint(columns.all);
+  // An id and a time of day tell a trip from all others, whatever else an export adds, such as a row number.
+  if (named && !std::isnan(time) && std::fmod(time, table::to_seconds(table::kDay)) != 0) {
+    key = hash_of(std::span(&time, 1));
+    for (const std::string_view part :
+         {row.text(*columns.id), vehicle_of(row, columns.vehicle), row.text(columns.edges)})
+      key = hash_of(part, key);
+  }
+  const bool seen = !seen_.insert(key).second;
   return seen && (named || (exact_clock_ && !std::isnan(time)));
 }
 
