@@ -25,10 +25,12 @@ bool is_rounding_of(LonLat coarse, LonLat fine) {
 std::vector<LonLat> spelt_alike(std::span<const Fix> fixes) {
   constexpr std::size_t kLookBack = 500;
   std::vector<LonLat> places;
-  for (std::size_t i = 0; i < fixes.size(); ++i) {
-    std::size_t first = i - std::min(i, kLookBack);
-    while (first < i && !same_but_for_rounding(fixes[first].place, fixes[i].place)) ++first;
-    places.push_back(first < i ? places[first] : fixes[i].place);
+  for (std::size_t i = 0, original = 0; i < fixes.size(); ++i, ++original) {
+    const auto is_original = [&] { return same_but_for_rounding(fixes[original].place, fixes[i].place); };
+    // A copy most likely goes on as its original did. Several fixes of a stop may round alike.
+    if (original == i || !is_original()) original = i - std::min(i, kLookBack);
+    while (original < i && !is_original()) ++original;
+    places.push_back(original < i ? places[original] : fixes[i].place);
   }
   return places;
 }
