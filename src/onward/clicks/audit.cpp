@@ -102,6 +102,17 @@ table::Period period_of_all_ranks(table::Period own, const Ranks& ranks) {
 
 }  // namespace
 
+void MissingItems::add(const Run& run) {
+  if (run.type >= types_.size()) types_.resize(run.type + 1);
+  Tally& tally = types_[run.type];
+  (run.has_item ? tally.with : tally.without) += run.rows;
+  tally.ever_has_items |= run.has_item;
+  if (run.has_item) current_ = {};
+  if (run.has_item || (!tally.ever_has_items && run.type != 0)) return;
+  current_ = {current_.rows + run.rows, current_.rows == 0 ? run.line : current_.line};
+  if (current_.rows > longest_.rows) longest_ = current_;
+}
+
 void MissingItems::end_file(const std::string& file, const std::string& column, const LogOptions& options) {
   std::size_t kept = 0, lost = 0;
   for (Tally& tally : types_) {

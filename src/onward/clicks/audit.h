@@ -37,8 +37,15 @@ class Placeholders {
 // Tells events that have no item by their nature, such as searches, from clicks that have lost theirs.
 class MissingItems {
  public:
-  // Takes rows in the order of the files. Type 0 is that of a log with no types.
-  void add(Index type, bool has_item, std::size_t line);
+  // Consecutive rows from this line on. Type 0 is that of a log with no types.
+  struct Run {
+    std::size_t line, rows;
+    Index type;
+    bool has_item;
+  };
+
+  // Takes them in the order of the files.
+  void add(const Run& run);
   // Refuses a file in which most clicks, or a long stretch of them, have none.
   void end_file(const std::string& file, const std::string& column, const LogOptions& options);
 
@@ -54,21 +61,6 @@ class MissingItems {
   std::vector<Tally> types_;
   Stretch current_, longest_;
 };
-
-inline void MissingItems::add(Index type, bool has_item, std::size_t line) {
-  if (type >= types_.size()) types_.resize(type + 1);
-  Tally& tally = types_[type];
-  if (has_item) {
-    tally.ever_has_items = true;
-    ++tally.with;
-    current_.rows = 0;
-    return;
-  }
-  ++tally.without;
-  if (!tally.ever_has_items && type != 0) return;
-  if (current_.rows++ == 0) current_.line = line;
-  if (current_.rows > longest_.rows) longest_ = current_;
-}
 
 // Returns whether the file runs newest first.
 bool settle_direction(const table::TimeDirection& direction, const std::string& file,

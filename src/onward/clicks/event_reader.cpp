@@ -71,7 +71,7 @@ class EventReader : public Reader {
     const auto store = [&](std::size_t worker) {
       EventRows& rows = workers[worker];
       rows.number_types(types_);
-      for (const auto& [line, type, has_item] : rows.presence) missing_items_.add(type, has_item, line);
+      for (const MissingItems::Run& run : rows.presence) missing_items_.add(run);
       for (const Click& click : rows.clicks) {
         direction.add(click.owner, click.time);
         times_.add(click.time);

@@ -42,20 +42,15 @@ EventRows::EventRows(const EventColumns& columns, const TypeChoice& choice, cons
       rank_(options.ranks->mine()),
       earlier_lines_(earlier_lines) {}
 
-void EventRows::read(const Row& row) {
+[[gnu::flatten]] void EventRows::read(const Row& row) {
   const Index type = columns_.type ? count_type(row.text(*columns_.type)) : 0;
   if (columns_.type && !tallies_[type].allowed) return;
-  std::string_view single = row.text(columns_.item);
-  std::span<const std::string_view> items(&single, placeholders_.is_no_item(single) ? 0 : 1);
-  if (columns_.item_is_list && !items.empty()) {
-    row.list(columns_.item, items_);
-    std::erase_if(items_, [&](std::string_view item) { return placeholders_.is_no_item(item); });
-    items = items_;
-  } else if (!items.empty()) {
-    row.check_id(columns_.item, single);
-  }
-  presence.push_back({row.line(), type, !items.empty()});
-  if (items.empty()) {
+  const std::string_view cell = row.text(columns_.item);
+  const bool has_item = holds_items(row, cell);
+  if (presence.empty() || presence.back().type != type || presence.back().has_item != has_item)
+    presence.push_back({row.line(), 0, type, has_item});
+  ++presence.back().rows;
+  if (!has_item) {
     ++without_item_;
     return;
   }
@@ -71,20 +66,38 @@ void EventRows::read(const Row& row) {
   const double order = columns_.order ? columns_.order_of(row) : 0;
   std::uint32_t others = columns_.others.empty() ? 0 : row.fingerprint(columns_.others);
   const bool mine = ranks_ == 1 || hash_of(owner) % ranks_ == rank_;
-  for (const std::string_view item : items) {
+  const auto add = [&](std::string_view item) {
     item_ids.emplace_back(item);  // Of every row, so that all ranks number the items alike.
-    if (!mine) continue;
-    clicks.push_back({time, static_cast<Index>(owner_ids.size()), static_cast<Index>(item_ids.size() - 1)});
+    if (!mine) return;
+    clicks.emplace_back() = {time, static_cast<Index>(owner_ids.size()),
+                             static_cast<Index>(item_ids.size() - 1)};
     owner_ids.emplace_back(owner);
     if (columns_.user) user_ids.emplace_back(user_of(row));
     if (columns_.order) orders.push_back(order);
     // An item that a list repeats is no copy.
-    if (has_details_) details.push_back({.type = type, .others = others++});
+    if (has_details_) details.emplace_back() = {.type = type, .others = others++};
+  };
+  columns_.item_is_list ? void(std::ranges::for_each(items_, add)) : add(cell);
+}
+
+// Leaves those of a list in items_.
+bool EventRows::holds_items(const Row& row, std::string_view cell) {
+  if (placeholders_.is_no_item(cell)) return false;
+  if (!columns_.item_is_list) {
+    row.check_id(columns_.item, cell);
+    return true;
   }
+  row.list(columns_.item, items_);
+  std::erase_if(items_, [&](std::string_view item) { return placeholders_.is_no_item(item); });
+  return !items_.empty();
 }
 
 Index EventRows::count_type(std::string_view name) {
-  const Index type = types_.add(name);
+  // Most logs have a few types, which are sooner compared than hashed.
+  const Index few = std::min<std::size_t>(types_.size(), 8);
+  Index type = 0;
+  while (type < few && types_[type] != name) ++type;
+  if (type == few) type = types_.add(name);
   if (type == tallies_.size()) tallies_.push_back({choice_.allows(name)});
   ++tallies_[type].rows;
   return type;
@@ -111,7 +124,7 @@ void EventRows::number_types(Vocabulary& types) {
   while (type_numbers_.size() < types_.size())
     type_numbers_.push_back(types.add(types_[type_numbers_.size()]));
   for (Details& more : details) more.type = type_numbers_[more.type];
-  for (Presence& row : presence) row.type = type_numbers_[row.type];
+  for (MissingItems::Run& run : presence) run.type = type_numbers_[run.type];
 }
 
 void EventRows::clear_batch() {

@@ -41,13 +41,7 @@ class alignas(64) EventRows {
   std::vector<double> orders;
   std::vector<Index> numbers;
 
-  // The rows of the types that were picked.
-  struct Presence {
-    std::size_t line;
-    Index type;
-    bool has_item;
-  };
-  std::vector<Presence> presence;
+  std::vector<MissingItems::Run> presence;  // Of the rows of the types that were picked.
 
   std::size_t last_line = 0;
 
@@ -58,6 +52,7 @@ class alignas(64) EventRows {
   };
 
   Index count_type(std::string_view name);
+  bool holds_items(const table::Row& row, std::string_view cell);
   std::string_view owner_of(const table::Row& row);
   std::string_view user_of(const table::Row& row) const;
 

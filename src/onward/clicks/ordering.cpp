@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "onward/base/parallel.h"
 
@@ -22,7 +23,9 @@ void parallel_sort(std::vector<T>& values, const Less& less) {
       std::nth_element(edge(i, cut), edge(2 * i + 1, 2 * cut), edge(i + 1, cut), less);
     });
   }
-  parallel_tasks(parts, [&](std::size_t i) { std::sort(edge(i, parts), edge(i + 1, parts), less); });
+  parallel_tasks(parts, [&](std::size_t i) {
+    boost::sort::pdqsort_branchless(edge(i, parts), edge(i + 1, parts), less);
+  });
 }
 
 void gather_events(const Grouping& grouping, Events& events) {
@@ -63,7 +66,8 @@ void gather_names(std::span<const Session> sessions, const Texts& owners, bool w
 
 void sort_sessions(Grouping& grouping, const Texts& owners) {
   parallel_sort(grouping.sessions, [&](const Session& a, const Session& b) {
-    if (a.end != b.end) return a.end < b.end;
+    if (a.end != b.end) [[likely]]
+      return a.end < b.end;
     if (a.name_key != b.name_key) return a.name_key < b.name_key;
     return text_at(owners, a.owner) < text_at(owners, b.owner);
   });

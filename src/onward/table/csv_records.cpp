@@ -1,5 +1,9 @@
 #include "onward/table/csv_records.h"
 
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
 #include "onward/table/csv_writer.h"
 #include "onward/table/limits.h"
 #include "onward/table/text.h"
@@ -33,6 +37,23 @@ std::string_view without_doubled_quotes(std::string_view field, Batch& batch) {
   std::string plain;
   for (std::size_t at = 0; at < field.size(); at += field[at] == '"' ? 2 : 1) plain += field[at];
   return batch.keep(plain);
+}
+
+constexpr std::size_t kBlock = 32;
+
+// A bit for each byte of the block that is `wanted`.
+std::uint32_t places_in_block(const char* block, char wanted) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101, kLow = kOnes * 0x7F;
+  std::uint32_t places = 0;
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < kBlock; at += 8) {
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, block + at, sizeof bytes);
+    bytes ^= kOnes * static_cast<unsigned char>(wanted);
+    const std::uint64_t equal = ~(((bytes & kLow) + kLow) | bytes | kLow);
+    places |= (equal >> 7) * 0x0102040810204080 >> 56 << at;
+  }
+  return places;
 }
 
 struct RecordEnd {
@@ -83,13 +104,37 @@ bool CsvRecords::next(Batch& batch) {
   broken_ = end.broken && separator_ != '\t';
   if (has_quotes_) next_line_ += count_line_ends(record);
   const std::size_t first = batch.cells.size();
-  split(record, has_quotes_ && !end.broken, batch);
+  const bool is_plain = !has_quotes_ && separator_ != ' ' && record.size() <= kMaxColumns;
+  if (is_plain && rest_.size() >= kBlock && std::endian::native == std::endian::little) {
+    split_by_blocks(record, batch);
+  } else {
+    split(record, has_quotes_ && !end.broken, batch);
+  }
   if (has_apostrophes_) {
     for (std::string_view& cell : std::span(batch.cells).subspan(first)) {
       if (cell.find('\'') != kNowhere) cell = batch.keep(unescape_formulas(cell));
     }
   }
   return true;
+}
+
+// Quicker than a search for each separator in turn. It reads up to a block past the record.
+void CsvRecords::split_by_blocks(std::string_view record, Batch& batch) const {
+  const auto add = [&](std::size_t begin, std::size_t end) {
+    const std::string_view field = trim({record.data() + begin, end - begin});
+    batch.cells.emplace_back(field.data(), field.size());
+  };
+  std::size_t begin = 0;
+  for (std::size_t block = 0; block < record.size(); block += kBlock) {
+    std::uint32_t places = places_in_block(record.data() + block, separator_);
+    if (record.size() - block < kBlock) places &= (1U << (record.size() - block)) - 1;
+    for (; places != 0; places &= places - 1) {
+      const std::size_t end = block + std::countr_zero(places);
+      add(begin, end);
+      begin = end + 1;
+    }
+  }
+  add(begin, record.size());
 }
 
 void CsvRecords::split(std::string_view record, bool heed_quotes, Batch& batch) const {

@@ -25,6 +25,7 @@ class CsvRecords {
   static std::size_t whole_records(std::string_view text, char separator);
 
  private:
+  void split_by_blocks(std::string_view record, Batch& batch) const;
   void split(std::string_view record, bool heed_quotes, Batch& batch) const;
 
   std::string_view rest_;

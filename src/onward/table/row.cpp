@@ -1,10 +1,12 @@
 #include "onward/table/row.h"
 
+#define XXH_INLINE_ALL  // A call for each cell would take longer than its hash.
+#include <xxhash.h>
+
 #include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "onward/base/hash.h"
 #include "onward/table/text.h"
 
 namespace onward::table {
@@ -63,11 +65,11 @@ Time Row::stored_time(const Column& column) const {
   return bytes.empty() ? kNotATime : load<Time>(bytes);
 }
 
-std::uint64_t Row::fingerprint(std::span<const Column> columns) const {
+[[gnu::flatten]] std::uint64_t Row::fingerprint(std::span<const Column> columns) const {
   std::uint64_t sum = 0;
   for (const Column& column : columns) {
     const std::string_view cell = cells_[column.position];
-    if (!cell.empty()) sum += hash_of(cell) * (column.name_hash | 1);
+    if (!cell.empty()) sum += XXH3_64bits(cell.data(), cell.size()) * (column.name_hash | 1);
   }
   return sum;
 }
