@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "onward/base/json.h"
+#include "onward/cli/printing.h"
 #include "onward/queries/field.h"
 
 namespace CLI {
@@ -33,15 +33,6 @@ class Option {
  private:
   CLI::Option* option_;
 };
-
-// Prints a command's result for people.
-using Printer = std::function<void(const Json&)>;
-
-// One "key  value" line for each field. The default Printer.
-void print_fields(const Json& result);
-
-// The same, after a table for each list of objects.
-void print_answer(const Json& result);
 
 // Whether the processes that mpirun starts do a command together, or each on its own.
 enum class Processes { kOne, kMany };

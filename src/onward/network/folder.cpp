@@ -244,17 +244,6 @@ void write_turns(const Network& network, BufferedFile& file) {
 
 }  // namespace
 
-table::Wanted wanted_lon(const std::string& given) {
-  return {"longitude",
-          {"lon lng long longitude", "gps_lon gps_lng gps_longitude lon_deg", "x x_coord"},
-          "--lon",
-          given};
-}
-
-table::Wanted wanted_lat(const std::string& given) {
-  return {"latitude", {"lat latitude", "gps_lat gps_latitude lat_deg", "y y_coord"}, "--lat", given};
-}
-
 LoadedNetwork read_network_tables(const std::string& path) {
   const TablePaths paths = table_paths(path);
   if (paths.edges.empty())

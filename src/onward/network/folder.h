@@ -24,8 +24,4 @@ std::vector<std::string> network_files(const std::string& path);
 
 void write_network_folder(const Network& network, const std::string& folder);
 
-// The columns of a place, by their usual names or by what the user gave with --lon and --lat.
-table::Wanted wanted_lon(const std::string& given = {});
-table::Wanted wanted_lat(const std::string& given = {});
-
 }  // namespace onward
