@@ -11,21 +11,6 @@
 namespace onward::cli {
 namespace {
 
-std::string for_people(const Json& value, int digits = 4) {
-  if (value.is_string()) return printable(value.get<std::string>());
-  if (value.is_number_float()) {
-    const double number = value;
-    return std::abs(number) >= 1000 ? fmt::format("{:.0f}", number) : fmt::format("{:.{}g}", number, digits);
-  }
-  if (!value.is_array()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-  std::string list;
-  for (const Json& element : value) {
-    const std::string text = for_people(element, digits);
-    list += (list.empty() ? "" : ", ") + (element.is_array() ? "(" + text + ")" : text);
-  }
-  return list;
-}
-
 // Enough to place a point within metres.
 constexpr int kAnswerDigits = 7;
 
@@ -61,6 +46,21 @@ void print_indented(const Json& object, std::size_t indent, int digits) {
 }
 
 }  // namespace
+
+std::string for_people(const Json& value, int digits) {
+  if (value.is_string()) return printable(value.get<std::string>());
+  if (value.is_number_float()) {
+    const double number = value;
+    return std::abs(number) >= 1000 ? fmt::format("{:.0f}", number) : fmt::format("{:.{}g}", number, digits);
+  }
+  if (!value.is_array()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string list;
+  for (const Json& element : value) {
+    const std::string text = for_people(element, digits);
+    list += (list.empty() ? "" : ", ") + (element.is_array() ? "(" + text + ")" : text);
+  }
+  return list;
+}
 
 void print_fields(const Json& result) { print_indented(result, 0, 4); }
 

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "onward/base/json.h"
 
 namespace onward::cli {
+
+std::string for_people(const Json& value, int digits = 4);
 
 // Prints a command's result for people.
 using Printer = std::function<void(const Json&)>;

@@ -36,8 +36,7 @@ class EventReader : public Reader {
       reading_.gap_minutes = options_.gap_minutes;
     }
     if (rules_.by_time) rules_.plausible = times_.plausible(*options_.ranks);
-    Grouping grouping = group_clicks(store_, rules_, owners, users);
-    store_.clear();
+    Grouping grouping = group_clicks(std::move(store_), rules_, owners, users);
     sort_sessions(grouping, owners);
     audit_sessions(grouping, rules_, owners, options_, reading_);
     gather_sessions(grouping, owners, rules_.owners_are_users, log);

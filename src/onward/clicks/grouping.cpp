@@ -283,8 +283,7 @@ void append(Grouping& all, const Grouping& part) {
 
 }  // namespace
 
-Grouping group_clicks(const ClickStore& store, const GroupingRules& rules, Texts& owners,
-                      const Texts& users) {
+Grouping group_clicks(ClickStore&& store, const GroupingRules& rules, Texts& owners, const Texts& users) {
   const std::vector<ClickStore::Bucket>& buckets = store.buckets();
   std::vector<std::size_t> starts{0};
   for (const auto& bucket : buckets) starts.push_back(starts.back() + bucket.clicks.size());
@@ -301,6 +300,8 @@ Grouping group_clicks(const ClickStore& store, const GroupingRules& rules, Texts
     for (std::size_t i = part.begin; i < part.end; ++i)
       parts[part.index]->add_bucket(buckets[i], i * ClickStore::kBucketOwners, starts[i]);
   });
+
+  store.clear();
 
   Grouping& all = parts[0]->result;
   for (const auto& part : parts) {

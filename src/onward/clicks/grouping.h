@@ -58,6 +58,6 @@ struct Grouping {
 };
 
 // A session id that several users share gives each of them a session, whose name joins `owners`.
-Grouping group_clicks(const ClickStore& store, const GroupingRules& rules, Texts& owners, const Texts& users);
+Grouping group_clicks(ClickStore&& store, const GroupingRules& rules, Texts& owners, const Texts& users);
 
 }  // namespace onward::clicks

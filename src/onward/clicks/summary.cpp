@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "onward/base/counted.h"
 #include "onward/base/error.h"
 #include "onward/clicks/log.h"
 #include "onward/table/text.h"
@@ -27,10 +28,6 @@ std::string listed(const Pairs& pairs) {
   for (const auto& [key, value] : pairs)
     list += fmt::format("{}{}: {}", list.empty() ? "" : ", ", key, value);
   return list;
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 double share(std::size_t part, std::size_t whole) { return std::round(1e4 * part / whole) / 1e4; }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "onward/match/gps_table.h"
-#include "onward/network/folder.h"
+#include "onward/network/place_columns.h"
 #include "onward/table/text.h"
 
 namespace onward {

@@ -24,16 +24,6 @@ std::vector<std::string> TripInput::notes() const {
   return lines;
 }
 
-table::Table open_trip_table(const table::Source& source, const TripOptions& options) {
-  std::vector<table::Wanted> wanted = TripColumns::wanted(options);
-  for (table::Wanted& column : TraceReader::wanted(options)) wanted.push_back(std::move(column));
-  table::Table table = open_gps_table(source, wanted);
-  if (!TripColumns::holds_trips(table, options) && !GpsColumns::holds_places(table, options)) {
-    table.require({"edges, or the longitude of GPS", {"edges"}, "--edges, or with --lon and --lat"});
-  }
-  return table;
-}
-
 TripInput open_trips(const Network& network, const table::Sources& sources, const TripOptions& options) {
   sources.refuse_repeats();
   TripReader reader(network, options);

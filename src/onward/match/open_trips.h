@@ -23,7 +23,4 @@ struct TripInput {
 // Reads matched trips and raw GPS alike, and matches the GPS. Refuses files that give no trip at all.
 TripInput open_trips(const Network& network, const table::Sources& sources, const TripOptions& options = {});
 
-// Opens one file of either kind. TripColumns::holds_trips() tells which it is.
-table::Table open_trip_table(const table::Source& source, const TripOptions& options);
-
 }  // namespace onward

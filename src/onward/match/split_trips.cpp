@@ -6,8 +6,7 @@
 #include "onward/base/buffered_file.h"
 #include "onward/base/split_folder.h"
 #include "onward/match/gps_table.h"
-#include "onward/match/open_trips.h"
-#include "onward/network/folder.h"
+#include "onward/match/trace_reader.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
 

@@ -111,4 +111,14 @@ TraceInput read_traces(const table::Sources& sources, const TripOptions& options
   return std::move(reader).finish();
 }
 
+table::Table open_trip_table(const table::Source& source, const TripOptions& options) {
+  std::vector<table::Wanted> wanted = TripColumns::wanted(options);
+  for (table::Wanted& column : TraceReader::wanted(options)) wanted.push_back(std::move(column));
+  table::Table table = open_gps_table(source, wanted);
+  if (!TripColumns::holds_trips(table, options) && !GpsColumns::holds_places(table, options)) {
+    table.require({"edges, or the longitude of GPS", {"edges"}, "--edges, or with --lon and --lat"});
+  }
+  return table;
+}
+
 }  // namespace onward

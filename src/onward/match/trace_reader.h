@@ -35,4 +35,7 @@ class TraceReader {
   std::vector<Index> group_of_key_;
 };
 
+// Opens one file of GPS or of matched trips. TripColumns::holds_trips() tells which it is.
+table::Table open_trip_table(const table::Source& source, const TripOptions& options);
+
 }  // namespace onward

@@ -6,6 +6,7 @@
 #include "onward/base/error.h"
 #include "onward/base/output_file.h"
 #include "onward/network/builder.h"
+#include "onward/network/place_columns.h"
 #include "onward/network/profile.h"
 #include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
