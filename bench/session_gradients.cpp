@@ -11,14 +11,14 @@ int main(int argc, char** argv) try {
   if (argc != 4) throw std::invalid_argument("usage: bench_session_gradients MODEL SESSIONS OUTPUT");
   const sessions::Model model = sessions::load_model(argv[1], {.precision = "fp32"});
   const clicks::Log log = clicks::read_log({argv[2]}, {});
-  const Jagged<Index> clicks = sessions::renumber(log.sessions, log.items, model.items.ids);
+  const clicks::Events clicks = sessions::renumber(log.sessions, log.items, model.items.ids);
   const std::size_t item_count = model.items.size();
 
-  std::vector<sessions::Prefix> prefixes;
+  std::vector<sessions::SessionView> prefixes;
   sessions::BatchBuilder builder;
   builder.start();
   for (std::size_t i = 0; i < clicks.size(); ++i) {
-    prefixes.push_back(clicks[i].first(clicks[i].size() - 1));
+    prefixes.push_back(sessions::SessionView(clicks, i).first(clicks[i].size() - 1));
     builder.add(model.network.settings(), prefixes.back(), clicks[i].back());
   }
   const Jagged<Scored> rankings = sessions::Recommender(model).rank(prefixes, {.k = item_count});

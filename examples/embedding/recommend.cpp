@@ -9,10 +9,10 @@
 namespace sessions = onward::sessions;
 
 void train(const std::string& log_path, const std::string& model_path) {
-  const onward::clicks::Log log = onward::clicks::read_log({log_path}, {});
+  const sessions::Dataset dataset = sessions::prepare(onward::clicks::read_log({log_path}, {}));
+  const sessions::Settings settings = sessions::make_settings("tuned", dataset.log(), {{"epochs", 2}});
   onward::Monitor silent;
-  const sessions::Trained trained =
-      sessions::train(sessions::new_model(log, "tuned", {{"epochs", 2}}, {}), log, /*checkpoint=*/"", silent);
+  const sessions::Trained trained = sessions::fit(dataset, settings, silent);
   sessions::to_file(trained.model).write(model_path);
 }
 

@@ -75,9 +75,9 @@ void bind_source(nb::module_& module) {
 }
 
 // The changes are a JSON object.
-void make_run(workflow::TrainingRun* self, const Path& output, bool kept, const std::string& recipe,
+void make_run(workflow::TrainingRun* self, const std::optional<Path>& output, const std::string& recipe,
               const std::string& changes, const Device& device, const Path& report, bool force) {
-  new (self) workflow::TrainingRun{output, kept, recipe, Json::parse(changes), device, report, force};
+  new (self) workflow::TrainingRun{output, recipe, Json::parse(changes), device, report, force};
 }
 
 int run_command(const std::vector<nb::bytes>& arguments) {
@@ -122,7 +122,9 @@ NB_MODULE(_core, module) {
 
   bind_source(module);
   bind_queries(module);
-  nb::class_<workflow::TrainingRun>(module, "Run").def("__init__", make_run);
+  nb::class_<workflow::TrainingRun>(module, "Run")
+      .def("__init__", make_run, nb::arg("output").none(), nb::arg("recipe"), nb::arg("changes"),
+           nb::arg("device"), nb::arg("report"), nb::arg("force"));
   bind_sessions(module);
   bind_routes(module);
 }

@@ -81,6 +81,7 @@ Json split(const SourceList& sources, const TripOptions& options, const TripSpli
 
 class RouteModel : public Model {
  public:
+  using Model::Model;
   RouteModel(const Path& path, const Device& device, std::size_t threads)
       : Model(threads, [&] { return queries::Engine(routes::load_model(path, device)); }),
         roads_{model_.network, {path}} {}
@@ -149,15 +150,15 @@ class RouteModel : public Model {
   }
 
   const routes::Model& model_ = engine_.navigator().model();
-  Roads roads_;
+  Roads roads_{model_.network, {}};
 };
 
-Json train(const SourceList& sources, const TripOptions& options,
+auto train(const SourceList& sources, const TripOptions& options,
            const std::optional<workflow::RoadSource>& roads, double grid_metres, const Path& embeddings,
            const workflow::TrainingRun& run, std::size_t threads, nb::handle listener) {
-  PythonMonitor monitor(listener);
-  return compute(
-      threads, [&] { return train_routes(sources, options, roads, grid_metres, embeddings, run, monitor); });
+  return trained<RouteModel>(run.device, threads, listener, [&](Monitor& monitor) {
+    return train_routes(sources, options, roads, grid_metres, embeddings, run, monitor);
+  });
 }
 
 workflow::PreparedRoutes prepare(const SourceList& sources, const TripOptions& options,
@@ -166,10 +167,11 @@ workflow::PreparedRoutes prepare(const SourceList& sources, const TripOptions& o
   return compute(threads, [&] { return prepare_routes(sources, options, roads, grid_metres, notes()); });
 }
 
-Json fit(const workflow::PreparedRoutes& prepared, const Path& embeddings, const workflow::TrainingRun& run,
+auto fit(const workflow::PreparedRoutes& prepared, const Path& embeddings, const workflow::TrainingRun& run,
          std::size_t threads, nb::handle listener) {
-  PythonMonitor monitor(listener);
-  return compute(threads, [&] { return fit_routes(prepared, embeddings, run, monitor); });
+  return trained<RouteModel>(run.device, threads, listener, [&](Monitor& monitor) {
+    return fit_routes(prepared, embeddings, run, monitor);
+  });
 }
 
 Json describe_prepared(const workflow::PreparedRoutes& prepared) {

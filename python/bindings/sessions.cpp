@@ -11,9 +11,11 @@ namespace {
 
 using clicks::LogOptions;
 using workflow::ItemSource;
+using workflow::PreparedSessions;
 
 class SessionModel : public Model {
  public:
+  using Model::Model;
   SessionModel(const Path& path, const Device& device, std::size_t threads,
                const std::optional<ItemSource>& items)
       : Model(threads, [&] {
@@ -102,9 +104,11 @@ class SessionModel : public Model {
     return nb::borrow<nb::any>(to_numpy(std::move(all), {count, dim}));
   }
 
+  // Without those that item_vectors() stands for.
   nb::typed<nb::dict, nb::str, nb::any> weights() const {
     nb::dict weights;
     for (const Parameter& parameter : model_.network.parameters()) {
+      if (model_.network.item_encoder().owns(parameter)) continue;
       const Matrix matrix = parameter.value;
       weights[parameter.name.c_str()] =
           to_numpy(std::vector(matrix.values().begin(), matrix.values().end()), {matrix.rows, matrix.cols});
@@ -117,12 +121,38 @@ class SessionModel : public Model {
   const sessions::Model& model_ = recommender_.model();
 };
 
-Json train(const SourceList& sources, const LogOptions& options, const std::optional<ItemSource>& items,
+workflow::StartingModel start_of(const SessionModel* previous) {
+  return {.model = previous != nullptr ? &previous->model() : nullptr};
+}
+
+auto train(const SourceList& sources, const LogOptions& options, const std::optional<ItemSource>& items,
            const SessionModel* previous, const workflow::TrainingRun& run, std::size_t threads,
            nb::handle listener) {
-  const workflow::StartingModel start{.model = previous != nullptr ? &previous->model() : nullptr};
-  PythonMonitor monitor(listener);
-  return compute(threads, [&] { return train_sessions(sources, options, items, start, run, monitor); });
+  return trained<SessionModel>(run.device, threads, listener, [&](Monitor& monitor) {
+    return train_sessions(sources, options, items, start_of(previous), run, monitor);
+  });
+}
+
+PreparedSessions prepare(const SourceList& sources, const LogOptions& options,
+                         const std::optional<ItemSource>& items, std::size_t threads) {
+  return compute(threads, [&] { return prepare_sessions(sources, options, items, notes()); });
+}
+
+auto fit(const PreparedSessions& prepared, const SessionModel* previous, const workflow::TrainingRun& run,
+         std::size_t threads, nb::handle listener) {
+  return trained<SessionModel>(run.device, threads, listener, [&](Monitor& monitor) {
+    return fit_sessions(prepared, start_of(previous), run, monitor);
+  });
+}
+
+Json describe_prepared(const PreparedSessions& prepared) {
+  const clicks::Log& log = prepared.dataset.log();
+  const sessions::Split& split = prepared.dataset.split();
+  return {{"sessions", log.session_count()},
+          {"items", log.items.size()},
+          {"examples", split.older + split.newest},
+          {"validation_examples", split.newest},
+          {"input", log.summary()}};
 }
 
 Json split(const SourceList& sources, const LogOptions& options, const clicks::SplitOptions& split,
@@ -150,6 +180,11 @@ void bind_sessions(nb::module_& module) {
       .def("items", &SessionModel::items)
       .def("item_vectors", &SessionModel::item_vectors)
       .def("weights", &SessionModel::weights);
+  nb::class_<PreparedSessions>(module, "PreparedSessions")
+      .def("describe", describe_prepared)
+      .def("fit", fit, arg("previous").none(), arg("run"), arg("threads"), arg("listener"));
+  module.def("prepare_sessions", prepare, arg("sources"), arg("options"), arg("items").none(),
+             arg("threads"));
   module.def("train_sessions", train, arg("sources"), arg("options"), arg("items").none(),
              arg("previous").none(), arg("run"), arg("threads"), arg("listener"));
   module.def("split_sessions", split);

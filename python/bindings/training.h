@@ -4,8 +4,17 @@
 #include "gil.h"
 #include "onward/base/stopwatch.h"
 #include "onward/cli/training.h"
+#include "onward/queries/engine.h"
 
 namespace onward::python {
+
+// As onward.EpochResult holds it.
+inline Json to_json(const EpochResult& result) {
+  Json record{{"epoch", result.epoch}, {"stage", result.stage}, {"loss", result.loss}};
+  for (const auto& [name, value] : result.validation) record["validation"][name] = value;
+  record["seconds"] = result.seconds;
+  return record;
+}
 
 // Tells a Python object how training goes, and lets Ctrl-C stop it.
 class PythonMonitor final : public Monitor {
@@ -24,13 +33,34 @@ class PythonMonitor final : public Monitor {
     since_told_ = {};
   }
 
-  void on_stage(const Json& record, double seconds) override {
-    with_gil([&] { listener_.attr("on_stage")(record, seconds, cli::stage_figures(record)); });
+  Next on_epoch(const EpochResult& result) override {
+    bool stops = false;
+    with_gil([&] {
+      stops = nb::cast<bool>(listener_.attr("on_epoch")(to_json(result), cli::epoch_line(result)));
+    });
+    return stops ? Next::kStop : Next::kGoOn;
   }
 
  private:
   nb::handle listener_;
   Stopwatch since_told_;
 };
+
+// Calls `fit(monitor)`, which returns a workflow::Fitted. The result is its model, ready for queries, and its
+// summary with "epoch_results", which Python takes out as the model's history.
+template <class Bound, class Fit>
+std::pair<Bound, Json> trained(const Device& device, std::size_t threads, nb::handle listener,
+                               const Fit& fit) {
+  PythonMonitor monitor(listener);
+  Json summary;
+  Bound model(threads, [&] {
+    auto fitted = fit(monitor);
+    summary = std::move(fitted.summary);
+    for (const EpochResult& result : fitted.trained.totals.epochs)
+      summary["epoch_results"].push_back(to_json(result));
+    return queries::Engine(for_queries(std::move(fitted.trained.model), {.name = device.name}));
+  });
+  return {std::move(model), std::move(summary)};
+}
 
 }  // namespace onward::python

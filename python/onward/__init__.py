@@ -15,16 +15,20 @@ from typing import Any
 
 from . import _core
 from ._options import InputError, Path, as_path
+from ._training import STOP, EpochResult
 from .network import Network, split_trips
 from .routes import RouteDataset, RouteModel
-from .sessions import Recommendations, SessionModel, check_sessions, split_sessions
+from .sessions import Recommendations, SessionDataset, SessionModel, check_sessions, split_sessions
 
 __all__ = [
+    "STOP",
+    "EpochResult",
     "InputError",
     "Network",
     "Recommendations",
     "RouteDataset",
     "RouteModel",
+    "SessionDataset",
     "SessionModel",
     "check_sessions",
     "info",

@@ -1,19 +1,21 @@
 """SR-GNN's forward pass, as src/onward/sessions/srgnn.cpp has it, in ONNX operators.
 
 The session graph is built inside the model too, so that a caller only looks ids up. Each click stands for its
-item's node, which makes every tensor [session, click, ...]. Clicks are newest first.
+item's node, which makes every tensor [session, click, ...]. Clicks are newest first. The items' vectors come
+from the engine's item encoder.
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _core
+from ._options import InputError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -26,6 +28,30 @@ except ModuleNotFoundError as error:
 # Every runtime since 2022 has these versions.
 OPSET, IR_VERSION = 17, 8
 FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
+
+# A setting that is in neither list may change the scores in a way that this file does not follow.
+FOLLOWED_SETTINGS = "dim steps window hybrid edge_layers cosine_scale positions repeat_bonus item_mean"
+TRAINING_SETTINGS = """epochs batch seed learning_rate gentle_decay keep_best l2 dropout negatives reversed
+    time_order calibrate"""
+
+
+def refuse_unknown(what: str, names: Iterable[str]) -> None:
+    if listed := ", ".join(sorted(names)):
+        error = InputError(f"the ONNX export does not know this model's {what}, and would be wrong: {listed}")
+        error.kind = "unsupported"
+        raise error
+
+
+class Weights(dict[str, Any]):
+    """Notes which have been read."""
+
+    def __init__(self, weights: Mapping[str, Any]) -> None:
+        super().__init__(weights)
+        self.unread = set(weights)
+
+    def __getitem__(self, name: str) -> Any:
+        self.unread.discard(name)
+        return super().__getitem__(name)
 
 
 class Graph:
@@ -95,11 +121,8 @@ class Clicks:
 
 
 class SrGnn:
-    def __init__(self, settings: Mapping[str, Any], weights: dict[str, Any], clicks: Any) -> None:
+    def __init__(self, settings: Mapping[str, Any], weights: Weights, vectors: Any, clicks: Any) -> None:
         self.g, self.settings, self.weights = Graph(), settings, weights
-        vectors = weights.pop("embedding")
-        if settings["cosine_scale"] > 0:
-            vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)[:, None]
         # With popularity as one more column, the same product gives an empty session the popular items.
         self.table = self.g.name_of(np.column_stack([vectors, (clicks / clicks.sum()).astype(np.float32)]))
         self.clicks = Clicks(self.g, "items", settings["window"])
@@ -133,6 +156,10 @@ class SrGnn:
         nodes = inputs = g.Slice(g.Gather(self.table, clicks.items), [0], [-1], [2])
         for _ in range(settings["steps"]):
             nodes = self.propagate(nodes)
+        if settings["steps"] == 0:
+            # The engine holds these too, and leaves them idle.
+            layers = ("edge_in.", "edge_out.", "input_gates.", "state_gates.")
+            self.weights.unread -= {name for name in self.weights if name.startswith(layers)}
 
         last = g.Slice(nodes, [0], [1], [1])
         features = g.Add(self.linear(last, "attend_last"), self.linear(nodes, "attend_click"))
@@ -160,15 +187,27 @@ class SrGnn:
         return g.ScatterElements(scores, clicks.items, bonus, axis=1, reduction="add")
 
 
-def export(settings: Mapping[str, Any], weights: dict[str, Any], items: pa.Table, k: int, path: str) -> None:
-    if sum(array.nbytes for array in weights.values()) + 4 * len(items) > 2_100_000_000:
+def export(
+    settings: Mapping[str, Any],
+    weights: Mapping[str, Any],
+    items: pa.Table,
+    item_vectors: Callable[[], Any],
+    k: int,
+    path: str,
+) -> None:
+    refuse_unknown("settings", settings.keys() - {*FOLLOWED_SETTINGS.split(), *TRAINING_SETTINGS.split()})
+    if (
+        sum(array.nbytes for array in weights.values()) + 4 * len(items) * (settings["dim"] + 1)
+        > 2_100_000_000
+    ):
         raise ValueError(
             "the model is larger than 2 GB, the limit of an ONNX file; train one with a smaller dim"
         )
     k = min(k, len(items))
-    network = SrGnn(settings, weights, items["clicks"].to_numpy())
+    network = SrGnn(settings, Weights(weights), item_vectors(), items["clicks"].to_numpy())
     g = network.g
     g.TopK(g.Identity(network.scores(), results=["scores"]), [k], results=["top_scores", "top_items"])
+    refuse_unknown("weights", network.weights.unread)
 
     tensor = helper.make_tensor_value_info
     outputs = [

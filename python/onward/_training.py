@@ -1,16 +1,57 @@
 """What training either kind of model shares."""
 
 import contextlib
+import enum
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, Final
 
 from . import _core
-from ._options import Path, as_path
+from ._options import Path, as_output, as_path
 
-OnEpoch = Callable[[dict[str, Any]], object]
+
+class EpochResult(dict[str, Any]):
+    """How one epoch went. As a dict it has the same names, but no "validation" if that is empty."""
+
+    __module__ = "onward"
+
+    @property
+    def stage(self) -> str:
+        """Such as "epoch 2/6"."""
+        return str(self["stage"])
+
+    @property
+    def epoch(self) -> int:
+        """From 1."""
+        return int(self["epoch"])
+
+    @property
+    def loss(self) -> float:
+        """The mean for a predicted item or edge."""
+        return float(self["loss"])
+
+    @property
+    def seconds(self) -> float:
+        """0 if the epoch came from a checkpoint."""
+        return float(self["seconds"])
+
+    @property
+    def validation(self) -> dict[str, float]:
+        """Figures by name, such as "mrr@20" or "nll_per_trip". Empty if no data could be held out."""
+        return dict(self.get("validation", {}))
+
+
+class _Stop(enum.Enum):
+    STOP = enum.auto()
+
+
+#: What `on_epoch` returns to leave out the remaining epochs. It is not a bool, which a callback may return
+#: by accident.
+STOP: Final = _Stop.STOP
+
+OnEpoch = Callable[[EpochResult], object]
 
 
 class Listener:
@@ -28,11 +69,11 @@ class Listener:
         if self._redraws or time.monotonic() - self._shown_at > 10:
             self._show(line, stays=not self._redraws)
 
-    def on_stage(self, record: dict[str, Any], seconds: float, figures: str) -> None:
-        self._show(f"{record['stage']}  {figures}  {seconds:.1f} s", stays=True)
-        kind, _, number = record["stage"].partition(" ")
-        if kind == "epoch" and self._on_epoch is not None:
-            self._on_epoch({"epoch": int(number.partition("/")[0]), **record, "seconds": seconds})
+    def on_epoch(self, record: dict[str, Any], line: str) -> bool:
+        """Returns whether to stop. A closing pass, whose number is 0, is only shown."""
+        self._show(line, stays=True)
+        result = EpochResult(record)
+        return result.epoch > 0 and self._on_epoch is not None and self._on_epoch(result) is STOP
 
     def _show(self, line: str, stays: bool) -> None:
         if self._stream is not None:
@@ -50,8 +91,7 @@ def scratch_file() -> Iterator[str]:
         yield os.path.join(folder, "model.onward")
 
 
-@contextlib.contextmanager
-def training_run(
+def make_run(
     output: Path | None,
     report: Path | None,
     recipe: str,
@@ -59,12 +99,10 @@ def training_run(
     device: str,
     precision: str,
     force: bool,
-) -> Iterator[tuple[_core.Run, str]]:
-    """A run, and the file that it writes. A model that is loaded from there answers as the command does."""
+) -> _core.Run:
     import json
 
     given = {name: value for name, value in changes.items() if value is not None}
     text = json.dumps(given, allow_nan=False, default=lambda numpy_scalar: numpy_scalar.item())
-    with scratch_file() if output is None else contextlib.nullcontext(as_path(output)) as path:
-        where = _core.Device(device=device, precision=precision)
-        yield _core.Run(path, output is not None, recipe, text, where, as_path(report or ""), force), path
+    where = _core.Device(device=device, precision=precision)
+    return _core.Run(as_output(output), recipe, text, where, as_path(report or ""), force)

@@ -11,7 +11,7 @@ from ._model import Model
 from ._options import Id, Path, TripOptions, as_output, as_path
 from ._results import result_table
 from ._tables import Data, sources
-from ._training import Listener, OnEpoch, training_run
+from ._training import Listener, OnEpoch, make_run
 from .network import Network
 
 if TYPE_CHECKING:
@@ -113,16 +113,13 @@ class RouteModel(Model):
         changes = dict(epochs=epochs, batch=batch, dim=dim, learning_rate=learning_rate, seed=seed)
         changes.update(lpirnn=model == "lpirnn", destination=destination)
         changes.update(settings or {})
-        with training_run(output, report, recipe, changes, device, precision, force) as (run, path):
-            summary = fit(
-                as_path(embeddings or ""),
-                run,
-                _core.thread_limit(threads),
-                Listener(progress, on_epoch),
-            )
-            trained = cls.load(path, threads=threads, device=device)
-        trained.summary = summary
-        return trained
+        engine, summary = fit(
+            as_path(embeddings or ""),
+            make_run(output, report, recipe, changes, device, precision, force),
+            _core.thread_limit(threads),
+            Listener(progress, on_epoch),
+        )
+        return cls._trained(engine, summary, threads, device)
 
     @classmethod
     def load(

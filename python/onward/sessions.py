@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from . import _core
@@ -10,7 +11,7 @@ from ._model import Model
 from ._options import Column, Id, LogOptions, Path, as_path
 from ._results import result_table
 from ._tables import Data, Table, source, sources
-from ._training import Listener, OnEpoch, training_run
+from ._training import Listener, OnEpoch, make_run
 
 if TYPE_CHECKING:
     import numpy as np
@@ -33,6 +34,35 @@ class Recommendations(list[tuple[str, float]]):
     unknown_categories: Sequence[str] = ()
 
 
+class SessionDataset:
+    """A click log that is read and split once, for any number of calls of `SessionModel.train`.
+
+    Threads may share one. The arguments are as for `SessionModel.train`.
+    """
+
+    def __init__(
+        self,
+        log: Data,
+        *,
+        items: Table | None = None,
+        item_columns: Mapping[str, Column] | None = None,
+        threads: int | None = None,
+        **options: Unpack[LogOptions],
+    ) -> None:
+        self._prepared = _core.prepare_sessions(
+            *_inputs(log, items, item_columns, options), _core.thread_limit(threads)
+        )
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """The number of "sessions", "items", "examples" and "validation_examples", and the "input"."""
+        return self._prepared.describe()
+
+    def __repr__(self) -> str:
+        info = self.info
+        return f"<SessionDataset: {info['sessions']:,} sessions, {info['items']:,} items>"
+
+
 class SessionModel(Model):
     """Predicts the next item of a session with SR-GNN. Make one with `train` or `load`."""
 
@@ -41,7 +71,7 @@ class SessionModel(Model):
     @classmethod
     def train(
         cls,
-        log: Data,
+        log: Data | SessionDataset,
         *,
         recipe: str | None = None,
         epochs: int | None = None,
@@ -67,7 +97,8 @@ class SessionModel(Model):
 
         Args:
             log: A file or Parquet folder, a pandas, Polars or Arrow table, a list of those, or a list of
-                sessions, oldest first, each a list of ids.
+                sessions, oldest first, each a list of ids. Or a SessionDataset, which has its own items
+                and options.
             recipe: "tuned", the default, or "paper". It sets whatever of the following is left out.
             settings: Any other settings of the recipe, by name.
             start_from: A model to train further, which stays as it is. New items join the result.
@@ -76,30 +107,28 @@ class SessionModel(Model):
             output: A file to save the model in. A run that is stopped then resumes at its last epoch.
             report: A web page to write, with the learning curves.
             force: Keep the result even if it diverged, or lacks much of what the model at `output` knew.
-            on_epoch: Gets a dict with "epoch", "loss", "seconds" and, unless the log is too small to spare
-                any sessions, "validation". An exception from it ends training, as Ctrl-C does.
+            on_epoch: Gets each epoch's EpochResult. If it returns onward.STOP, the remaining epochs are left
+                out. An exception from it abandons training, as Ctrl-C does.
             progress: Whether to show progress on standard error.
             options: How to read the log: session, item, time, order, user and type_column name columns.
                 Also time_format, gap, types, min_count, max_bad_rows and format, as on the command line.
         """
+        if not isinstance(log, SessionDataset):
+            fit = partial(_core.train_sessions, *_inputs(log, items, item_columns, options))
+        elif items is None and item_columns is None and not options:
+            fit = partial(_core.PreparedSessions.fit, log._prepared)
+        else:
+            raise ValueError("a SessionDataset is read already; give items and options to it instead")
         changes = dict(epochs=epochs, batch=batch, dim=dim, learning_rate=learning_rate, seed=seed)
         if start_from is not None and not isinstance(start_from, SessionModel):
             start_from = SessionModel.load(start_from)
-        with training_run(
-            output, report, recipe or "", changes | dict(settings or {}), device, precision, force
-        ) as (run, path):
-            summary = _core.train_sessions(
-                sources(log, "items"),
-                _core.LogOptions(**options),
-                _item_source(items, item_columns),
-                None if start_from is None else start_from._engine,
-                run,
-                _core.thread_limit(threads),
-                Listener(progress, on_epoch),
-            )
-            model = cls.load(path, threads=threads, device=device)
-        model.summary = summary
-        return model
+        engine, summary = fit(
+            None if start_from is None else start_from._engine,
+            make_run(output, report, recipe or "", changes | dict(settings or {}), device, precision, force),
+            _core.thread_limit(threads),
+            Listener(progress, on_epoch),
+        )
+        return cls._trained(engine, summary, threads, device)
 
     @classmethod
     def load(
@@ -236,9 +265,8 @@ class SessionModel(Model):
         """
         from ._onnx import export
 
-        export(
-            self.info["settings"], self._engine.weights(), self.items(), _core.item_count(k), as_path(path)
-        )
+        settings, weights = self.info["settings"], self._engine.weights()
+        export(settings, weights, self.items(), self.item_vectors, _core.item_count(k), as_path(path))
 
     def __repr__(self) -> str:
         info = self.info
@@ -284,6 +312,12 @@ def split_sessions(
         split,
         as_path(folder),
     )
+
+
+def _inputs(
+    log: Data, items: Table | None, item_columns: Mapping[str, Column] | None, options: LogOptions
+) -> tuple[list[_core.Source], _core.LogOptions, _core.ItemSource | None]:
+    return sources(log, "items"), _core.LogOptions(**options), _item_source(items, item_columns)
 
 
 def _item_source(items: Table | None, columns: Mapping[str, Column] | None) -> _core.ItemSource | None:

@@ -12,7 +12,8 @@ def test_a_kill_at_any_moment_harms_nothing(onward, shop, town, tmp_path, recipe
     model, checkpoint = tmp_path / "model", tmp_path / "model.checkpoint"
     task = ["sessions", "train", shop / "test.csv", "--recipe", recipe, "--epochs", 8, "--batch", 128]
     if recipe == "routes":
-        task = ["routes", "train", "--network", town / "network", town / "test.csv", "--epochs", 3]
+        # Long enough for a checkpoint to cost next to nothing, without which routes write none so soon.
+        task = ["routes", "train", "--network", town / "network", town / "train.csv", "--epochs", 12]
     command = [*task, "--dim", 16, "--threads", 1, "-o", model]
     start = time.monotonic()
     onward.run(*command)
@@ -34,5 +35,4 @@ def test_a_kill_at_any_moment_harms_nothing(onward, shop, town, tmp_path, recipe
             killed += 1
     onward.run(*command)
     assert model.read_bytes() == unbroken
-    # Routes write no checkpoint in so short a run; their resuming has a test of its own.
-    assert resumed > 0 or recipe == "routes"
+    assert resumed > 0

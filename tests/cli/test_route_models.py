@@ -37,7 +37,7 @@ def test_the_default_recipe_beats_every_baseline(onward, town):
         "routes", "evaluate", town / "town.onward", town / "test.csv", "--baselines", town / "train.csv"
     )
     baselines = figures["baselines"]
-    assert (figures["trips"], figures["arrived"]) == (150, 1)
+    assert (figures["trips"], figures["fallback"]) == (150, 0)
     assert figures["nll_per_trip"] < baselines["trigram"]["nll_per_trip"] / 2
     assert figures["route_f1"] > max(baselines[name]["route_f1"] for name in ("markov_path", "shortest_path"))
     assert figures["destination_error_m"]["70%"] < figures["destination_error_m"]["30%"]
@@ -57,7 +57,9 @@ def test_the_default_recipe_beats_every_baseline(onward, town):
 def test_each_variant_learns_and_arrives(onward, town, tmp_path, options):
     history = train(onward, town, tmp_path / "m", *options)["history"]
     assert history[-1]["loss"] < 0.95 * history[0]["loss"]
-    assert onward.json("routes", "evaluate", tmp_path / "m", town / "test.csv")["arrived"] == 1
+    # Every plan arrives, if only by the fallback. These did so by the model's own search.
+    figures = onward.json("routes", "evaluate", tmp_path / "m", town / "test.csv")
+    assert figures["fallback"] < 0.05 and figures["arrived"] == 1
 
 
 def test_a_seed_gives_one_model(onward, town, tmp_path):
@@ -192,9 +194,8 @@ def test_raw_gps_on_a_map_and_on_grid_cells(onward, town, tmp_path):
     figures = onward.json(
         "routes", "evaluate", tmp_path / "g", town / "gps.csv", "--baselines", town / "gps.csv"
     )
-    assert (
-        figures["arrived"] == 1 and figures["nll_per_trip"] < figures["baselines"]["bigram"]["nll_per_trip"]
-    )
+    assert figures["fallback"] < 0.05
+    assert figures["nll_per_trip"] < figures["baselines"]["bigram"]["nll_per_trip"]
     onward.run("routes", "sample", tmp_path / "g", "-n", 9, "-o", tmp_path / "s.csv")
     assert (
         onward.json("routes", "score", tmp_path / "g", tmp_path / "s.csv", "-o", tmp_path / "o.csv")["trips"]

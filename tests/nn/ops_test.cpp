@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -272,8 +274,9 @@ TEST_P(OpTest, DropoutKeepsTheMeanAndMasksTheGradientAlike) {
 TEST_P(OpTest, AWrongShapeIsNamed) {
   Parameters parameters(backend());
   Tape& tape = Tape::for_queries(backend());
-  EXPECT_THROW(add(tape.use(parameters.add("a", 2, 3)), tape.use(parameters.add("b", 2, 4))),
-               std::logic_error);
+  const Var a = tape.use(parameters.add("a", 2, 3)), b = tape.use(parameters.add("b", 2, 4));
+  EXPECT_THAT([&] { add(a, b); }, testing::ThrowsMessage<std::logic_error>(
+                                      testing::StrEq("add needs a 2 x 3 matrix, not 2 x 4")));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "onward/base/parallel.h"
 #include "onward/train/optimiser.h"
@@ -15,14 +16,18 @@ const Parameter* add_filled(Parameters& parameters, const Plain& values) {
   return parameter;
 }
 
+double score_of(const Plain& table, Index row, const double* query, bool unit_rows) {
+  const double* key = &table.values[row * table.cols];
+  const double length = unit_rows ? std::sqrt(std::inner_product(key, key + table.cols, key, 0.0)) : 1;
+  return std::inner_product(key, key + table.cols, query, 0.0) / length;
+}
+
 // Every allowed row's score, best first.
 std::vector<double> all_scores(const Plain& table, const double* query, bool unit_rows,
                                const std::function<bool(Index)>& allowed) {
   std::vector<double> scores;
   for (Index row = 0; row < table.rows; ++row) {
-    const double* key = &table.values[row * table.cols];
-    const double length = unit_rows ? std::sqrt(std::inner_product(key, key + table.cols, key, 0.0)) : 1;
-    if (allowed(row)) scores.push_back(std::inner_product(key, key + table.cols, query, 0.0) / length);
+    if (allowed(row)) scores.push_back(score_of(table, row, query, unit_rows));
   }
   std::ranges::sort(scores, std::greater());
   return scores;
@@ -56,12 +61,15 @@ TEST_P(OpTest, TopKIsExact) {
       const auto passes = [&](Index row) {
         return allowed[row] != 0 && !std::ranges::binary_search(excluded[query], row);
       };
-      const std::vector<double> expected =
-          all_scores(table, &queries.values[query * c.cols], c.unit_rows, passes);
+      const double* vector = &queries.values[query * c.cols];
+      const std::vector<double> expected = all_scores(table, vector, c.unit_rows, passes);
       ASSERT_EQ(best[query].size(), std::min(c.k, expected.size()));
+      std::set<Index> seen;
       for (std::size_t rank = 0; rank < best[query].size(); ++rank) {
-        ASSERT_NEAR(best[query][rank].score, expected[rank], 1e-5) << c.rows << " rows, rank " << rank;
-        ASSERT_TRUE(passes(best[query][rank].row));
+        const auto [row, score] = best[query][rank];
+        ASSERT_NEAR(score, expected[rank], 1e-5) << c.rows << " rows, rank " << rank;
+        ASSERT_NEAR(score, score_of(table, row, vector, c.unit_rows), 1e-5) << c.rows << " rows, row " << row;
+        ASSERT_TRUE(passes(row) && seen.insert(row).second);
       }
     }
   }

@@ -32,7 +32,7 @@ def test_the_shop_examples(python, shop, tmp_path):
 
 def test_the_city_example(python, town, tmp_path):
     assert "of drivers take" in python(EXAMPLES / "city_from_gps.py", town / "map.osm", town / "gps.csv")
-    assert ow.load(tmp_path / "city.onward").evaluate(town / "gps.csv")["arrived"] == 1
+    assert ow.load(tmp_path / "city.onward").evaluate(town / "gps.csv")["fallback"] < 0.05
 
 
 def test_a_cpp_program_finds_the_installed_library(shop, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from onnx_runtime import prepare
 
 import onward as ow
+from onward import _onnx
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,7 @@ import onward as ow
         ("tuned", {}),
         ("paper", {}),
         ("tuned", {"steps": 2, "window": 50, "edge_layers": True, "hybrid": False}),
+        ("tuned", {"steps": 0, "edge_layers": True}),
     ],
 )
 def test_onnx_runtime_gives_the_engines_scores(shop, tmp_path, recipe, settings):
@@ -44,6 +46,23 @@ def test_onnx_runtime_gives_the_engines_scores(shop, tmp_path, recipe, settings)
             np.testing.assert_allclose(scores[row], expected, atol=1e-4, rtol=0)
             for best in (top_scores[row], expected[top_items[row]]):
                 np.testing.assert_allclose(best, [score for _, score in ranking[:5]], atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("settings", "weights", "named"),
+    [
+        ({"event_types": True}, {}, "settings.*: event_types"),
+        ({}, {"types": np.zeros((3, 4), np.float32)}, "weights.*: types"),
+        ({}, {"hybrid.gain": np.ones((1, 4), np.float32)}, "weights.*: hybrid.gain"),
+        ({"positions": False}, {}, "weights.*: ages, visits"),
+    ],
+)
+def test_a_model_that_the_export_cannot_follow_is_refused(shop_model, tmp_path, settings, weights, named):
+    model = ow.load(shop_model)
+    settings, weights = model.info["settings"] | settings, model._engine.weights() | weights
+    with pytest.raises(ow.InputError, match=named):
+        _onnx.export(settings, weights, model.items(), model.item_vectors, 5, str(tmp_path / "shop.onnx"))
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_full_disk_keeps_the_earlier_export_and_its_ids(shop_model, tmp_path):

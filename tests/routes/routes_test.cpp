@@ -246,7 +246,7 @@ TEST(Routes, ADetourIsASpanWithItsExtraMetres) {
 }
 
 TEST(Routes, ScalingTheLogitsIsTheSameInTheWeights) {
-  const Trained trained = fit("tuned", {{"epochs", 1}, {"lpirnn", true}}, 100);
+  Trained trained = fit("tuned", {{"epochs", 1}, {"lpirnn", true}}, 100);
   const Jagged<Index> trips = habitual_trips(10, 2).edges;
   const Jagged<Hint> hints = hints_for(trained.model.traffic, trips, Counted::kNo);
   const double expected = total_surprise(follow(trained.model, trips, hints, 0.5f).values);

@@ -85,7 +85,7 @@ TEST(ItemText, IsFoundInAnyLetterCase) {
 
 // Ranks items 0, 1, 2... whatever the session, with the given step between scores.
 Ranker fixed_order(float step) {
-  return [=](std::span<const Prefix> sessions, std::size_t k) {
+  return [=](std::span<const SessionView> sessions, std::size_t k) {
     Jagged<Scored> rankings;
     for (std::size_t i = 0; i < sessions.size(); ++i) {
       for (Index item = 0; item < k; ++item) rankings.values.push_back({item, -step * item});
@@ -97,8 +97,8 @@ Ranker fixed_order(float step) {
 
 TEST(Evaluate, CountsRanksRepeatsAndUnknownTargets) {
   // The targets rank 1st, 3rd (a repeat), 20th, 21st, unknown, and 2nd after an unknown click.
-  const Figures figures =
-      evaluate(fixed_order(1), std::vector<std::size_t>(40, 5), {{2, 0, 2}, {5}, {0, 19, 20, 77}, {78, 1}});
+  const Figures figures = evaluate(fixed_order(1), std::vector<std::size_t>(40, 5),
+                                   Jagged<Index>{{2, 0, 2}, {5}, {0, 19, 20, 77}, {78, 1}});
   EXPECT_EQ(figures.all.examples, 6);
   const auto band = [](std::size_t from, std::size_t to, std::size_t examples, double recall) {
     return testing::FieldsAre(from, to,
@@ -120,7 +120,7 @@ TEST(Evaluate, CountsRanksRepeatsAndUnknownTargets) {
 }
 
 TEST(Evaluate, TiesCountAgainstTheRanker) {
-  EXPECT_EQ(evaluate(fixed_order(0), std::vector<std::size_t>(40), {{1, 0, 2}}).all.recall, 0);
+  EXPECT_EQ(evaluate(fixed_order(0), std::vector<std::size_t>(40), Jagged<Index>{{1, 0, 2}}).all.recall, 0);
 }
 
 class SrGnnTest : public testing::TestWithParam<const char*> {
@@ -139,7 +139,7 @@ class SrGnnTest : public testing::TestWithParam<const char*> {
 
   const Settings settings = make_settings(GetParam(), 1000, {{"dim", 6}, {"steps", 2}});
   const Backend& backend = backend_for({.precision = "fp32"}, Work::kTraining);
-  const SrGnn network{settings, 10, backend};
+  SrGnn network{settings, 10, backend};
   Tape tape{backend};
   BatchBuilder builder;
 };
@@ -169,6 +169,29 @@ TEST_P(SrGnnTest, GradientsMatchFiniteDifferences) {
       EXPECT_NEAR(slopes[steepest], slope, 5e-4 + 5e-3 * std::abs(slope)) << parameter.name;
     }
   }
+}
+
+TEST_P(SrGnnTest, EveryUseOfTheItemsHasTheEncodersVectors) {
+  const ItemEncoder& encoder = network.item_encoder();
+  const std::vector<Index> items{7, 2};
+  const Matrix some = encoder.encode(tape, items).value(), all = encoder.encode_all(tape).value();
+  const Jagged<Scored> found = encoder.index(false)->top_k(some, 10, {});
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    EXPECT_TRUE(std::ranges::equal(some.slice(i, 1).values(), all.slice(items[i], 1).values()));
+    ASSERT_EQ(found[i].size(), 10);
+    for (const auto& [item, score] : found[i])
+      EXPECT_NEAR(score, std::inner_product(some.row(i), some.row(i) + 6, all.row(item), 0.0), 1e-5);
+  }
+}
+
+// Multiplied out, it would be as large as the table, and be written and read again in every step.
+TEST_P(SrGnnTest, TheFullSoftmaxLeavesAPlainTablesGradientAsFactors) {
+  loss({});
+  const auto gradients = tape.backward();
+  const auto table = std::ranges::find_if(
+      gradients, [&](const auto& gradient) { return network.item_encoder().owns(*gradient.parameter); });
+  ASSERT_NE(table, gradients.end());
+  EXPECT_EQ(static_cast<bool>(table->gradient.dense), settings.cosine_scale > 0);
 }
 
 TEST_P(SrGnnTest, QuestionsAskedTogetherGetTheirOwnAnswers) {

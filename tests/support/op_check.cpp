@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "onward/backend/cpu/gemm.h"
 #include "onward/backend/device.h"
-#include "onward/base/error.h"
 #include "onward/base/parallel.h"
 
 namespace onward {
@@ -54,11 +54,10 @@ Plain summed(const Backend& backend, const ParameterGradient& parameter_gradient
 
 void OpTest::SetUp() {
   random_source = {0};
-  try {
-    backend_ = &backend_for({"cpu", GetParam()}, Work::kTraining);
-  } catch (const InputError& missing) {
-    GTEST_SKIP() << missing.what();
-  }
+  const bool bf16 = GetParam() == std::string_view("bf16");
+  if (bf16 && !cpu::features().bf16) GTEST_SKIP() << "this processor has no bf16 products to test";
+  backend_ = &backend_for({"cpu", GetParam()}, Work::kTraining);
+  ASSERT_EQ(backend_->precision, bf16 ? Precision::kBf16 : Precision::kFp32);
 }
 
 void OpTest::check(const std::vector<Plain>& inputs, const Op& op, const Reference& reference,

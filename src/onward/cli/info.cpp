@@ -3,6 +3,7 @@
 #include "onward/cli/commands.h"
 #include "onward/cli/training.h"
 #include "onward/store/model_file.h"
+#include "onward/train/history.h"
 
 namespace onward::cli {
 namespace {
@@ -12,7 +13,8 @@ Json for_people(const Json& summary) {
   shown.erase("checkpoint");
   Json& history = shown["training"]["history"];
   Json by_stage = Json::object();
-  for (const Json& record : history) by_stage[record.at("stage").get<std::string>()] = stage_figures(record);
+  for (const Json& record : history)
+    by_stage[record.at("stage").get<std::string>()] = epoch_figures(epoch_result(record));
   history = by_stage;
   return shown;
 }

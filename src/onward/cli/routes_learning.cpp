@@ -36,9 +36,9 @@ Json run_train(const TrainArguments& arguments) {
   std::optional<workflow::RoadSource> roads;
   if (!arguments.grid) roads = arguments.network;
   TerminalMonitor monitor;
-  return arguments.training.with_path(train_routes(arguments.trips, arguments.trip_options, roads,
-                                                   arguments.grid.value_or(0), arguments.embeddings, run,
-                                                   monitor));
+  const auto fitted = train_routes(arguments.trips, arguments.trip_options, roads, arguments.grid.value_or(0),
+                                   arguments.embeddings, run, monitor);
+  return arguments.training.with_path(fitted.summary);
 }
 
 void add_train(Command& routes) {

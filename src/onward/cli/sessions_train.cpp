@@ -20,9 +20,9 @@ Json run(Arguments arguments) {
   arguments.log_options.ranks = &job();
   const workflow::TrainingRun run = arguments.training.run();
   TerminalMonitor monitor;
-  return arguments.training.with_path(train_sessions(arguments.logs, arguments.log_options,
-                                                     arguments.item_options.source(),
-                                                     workflow::StartingModel{arguments.from}, run, monitor));
+  const auto fitted = train_sessions(arguments.logs, arguments.log_options, arguments.item_options.source(),
+                                     workflow::StartingModel{arguments.from}, run, monitor);
+  return arguments.training.with_path(fitted.summary);
 }
 
 }  // namespace

@@ -101,10 +101,10 @@ void TerminalMonitor::on_step(const Progress& progress) {
   std::fprintf(stderr, on_terminal_ ? "%s" : "%s\n", progress_line(progress).c_str());
 }
 
-void TerminalMonitor::on_stage(const Json& record, double seconds) {
-  on_note(fmt::format("{}  {}  {:.1f} s  {}", record["stage"].get<std::string>(), stage_figures(record),
-                      seconds, pace(latest_)));
+Monitor::Next TerminalMonitor::on_epoch(const EpochResult& result) {
+  on_note(fmt::format("{}  {}", epoch_line(result), pace(latest_)));
   since_shown_ = {};
+  return Next::kGoOn;
 }
 
 std::string progress_line(const Progress& progress) {
@@ -114,14 +114,15 @@ std::string progress_line(const Progress& progress) {
                      100 * progress.fraction, progress.loss, pace(progress));
 }
 
-std::string stage_figures(const Json& record) {
-  std::string line = fmt::format("loss {:.3f}", record.at("loss").get<double>());
-  if (record.contains("validation")) {
-    line += "  validation";
-    for (const auto& figure : record["validation"].items())
-      line += fmt::format(" {} {:.4f}", figure.key(), figure.value().get<double>());
-  }
+std::string epoch_figures(const EpochResult& result) {
+  std::string line = fmt::format("loss {:.3f}", result.loss);
+  if (!result.validation.empty()) line += "  validation";
+  for (const auto& [name, value] : result.validation) line += fmt::format(" {} {:.4f}", name, value);
   return line;
+}
+
+std::string epoch_line(const EpochResult& result) {
+  return fmt::format("{}  {}  {:.1f} s", result.stage, epoch_figures(result), result.seconds);
 }
 
 void print_warning(const Json& result) {

@@ -38,7 +38,7 @@ class TerminalMonitor final : public Monitor {
 
   void on_note(const std::string& message) override;
   void on_step(const Progress& progress) override;
-  void on_stage(const Json& record, double seconds) override;
+  Next on_epoch(const EpochResult& result) override;
 
  private:
   void clear_bar() const;
@@ -51,8 +51,10 @@ class TerminalMonitor final : public Monitor {
 // A bar, with the loss and the pace.
 std::string progress_line(const Progress& progress);
 
-// The loss and validation figures of a stage's record, on one line.
-std::string stage_figures(const Json& record);
+// The loss and the validation figures, on one line.
+std::string epoch_figures(const EpochResult& result);
+// Those, between the stage and its time.
+std::string epoch_line(const EpochResult& result);
 
 // Prints the warning that belongs beside an evaluation's figures, if there is one.
 void print_warning(const Json& result);

@@ -17,6 +17,13 @@ Linear Parameters::add_linear(const std::string& name, std::size_t inputs, std::
   return {add(name + ".weight", inputs, outputs), add(name + ".bias", 1, outputs)};
 }
 
+void copy_values(const Parameters& from, const Parameters& to) {
+  for (const Parameter& parameter : from) {
+    const Matrix rows = to.begin()[parameter.number].value.slice(0, parameter.value.rows);
+    to.backend().elements->add(rows, parameter.value, {});
+  }
+}
+
 void fill_uniform(const Parameter& parameter, float bound, std::uint64_t seed) {
   const std::uint64_t name = hash_of(parameter.name);
   parallel_for(parameter.value.rows, 1024, [&](Part part) {

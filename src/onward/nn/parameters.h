@@ -39,6 +39,10 @@ class Parameters {
   std::deque<Parameter> all_;
 };
 
+// Each of `to` gets the values of its counterpart in `from`, which may have fewer rows, and another back end
+// on the same device.
+void copy_values(const Parameters& from, const Parameters& to);
+
 // Draws from U(±bound). The values depend on the seed and the parameter's name alone.
 void fill_uniform(const Parameter& parameter, float bound, std::uint64_t seed);
 

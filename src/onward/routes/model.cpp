@@ -79,6 +79,18 @@ Model load_model(const std::string& path, const Device& device) {
   return file.guarded([&] { return read_model(file, device); });
 }
 
+Model for_queries(Model model, const Device& device) {
+  Model ready(model.settings(), model.network, model.traffic.counts(), std::move(model.zones),
+              model.rows.known(), backend_for(device, Work::kQueries));
+  copy_values(model.rnn.parameters(), ready.rnn.parameters());
+  ready.grid = model.grid;
+  ready.demand = std::move(model.demand);
+  ready.thresholds = std::move(model.thresholds);
+  ready.training = std::move(model.training);
+  ready.sketch = std::move(model.sketch);
+  return ready;
+}
+
 ModelWriter to_file(const Model& model) {
   ModelWriter file(kKind);
   file.describe("model", model.settings().lpirnn ? "LPIRNN" : "CSSRNN");

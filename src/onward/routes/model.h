@@ -42,6 +42,8 @@ struct Model {
 
 Model load_model(const std::string& path, const Device& device = {});
 ModelWriter to_file(const Model& model);
+// The model as saving and loading it would give it: in the precision of queries, and not that of training.
+Model for_queries(Model model, const Device& device = {});
 
 // Matched trips or raw GPS, on the model's roads or cells.
 TripInput open_trips(const Model& model, const table::Sources& sources, const TripOptions& options = {});

@@ -36,7 +36,7 @@ RouteRnn::RouteRnn(const Settings& settings, const TableRows& rows, std::size_t 
   }
 }
 
-void RouteRnn::initialise() const {
+void RouteRnn::initialise() {
   constexpr float kPaperBound = 0.03f;
   for (const Parameter& parameter : parameters_) {
     const bool by_inputs = settings_.guided() && parameter.name.ends_with(".weight");
@@ -48,7 +48,7 @@ void RouteRnn::initialise() const {
   }
 }
 
-void RouteRnn::scale_logits(float scale) const {
+void RouteRnn::scale_logits(float scale) {
   for (const Parameter* last : {outputs_, output_biases_, guide_output_.weight, guide_output_.bias}) {
     if (last == nullptr) continue;
     for (float& value : last->value.values()) value *= scale;

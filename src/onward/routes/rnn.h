@@ -16,9 +16,9 @@ class RouteRnn {
  public:
   RouteRnn(const Settings& settings, const TableRows& rows, std::size_t zones, const Backend& backend);
 
-  void initialise() const;
+  void initialise();
   // Changes the weights so that each logit of a turn is this many times as large.
-  void scale_logits(float scale) const;
+  void scale_logits(float scale);
   const Settings& settings() const { return settings_; }
   const Parameters& parameters() const { return parameters_; }
   const Parameter& edge_embeddings() const { return *edges_; }

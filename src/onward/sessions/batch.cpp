@@ -14,10 +14,9 @@ void BatchBuilder::start(std::span<const Index> negatives, std::size_t whole_siz
   for (const Index item : negatives) b.negative_slots.push_back(slot_of(item));
 }
 
-void BatchBuilder::add(const Settings& settings, Prefix prefix, std::optional<Index> target,
+void BatchBuilder::add(const Settings& settings, SessionView session, std::optional<Index> target,
                        std::optional<Index> place) {
-  prefix = prefix.last(std::min(prefix.size(), settings.window));
-  add_clicks(prefix);
+  add_clicks(session.last(settings.window));
   add_edges(batch_.clicks[batch_.size() - 1]);
   batch_.whole_size = std::max(batch_.whole_size, batch_.size());
   for (Index node = 0; node < nodes_.size(); ++node)
@@ -42,20 +41,21 @@ Index BatchBuilder::slot_of(Index item) {
   return found->second;
 }
 
-void BatchBuilder::add_clicks(Prefix prefix) {
+void BatchBuilder::add_clicks(SessionView session) {
+  const std::span<const Index> items = session.items();
   const std::size_t first_node = batch_.node_slots.size();
   nodes_.clear();
-  for (std::size_t i = 0; i < prefix.size(); ++i) {
+  for (std::size_t i = 0; i < items.size(); ++i) {
     const Index click = batch_.clicks.values.size();
-    const std::size_t node = std::ranges::find(nodes_, prefix[i], &Node::item) - nodes_.begin();
+    const std::size_t node = std::ranges::find(nodes_, items[i], &Node::item) - nodes_.begin();
     if (node == nodes_.size()) {
-      nodes_.push_back({prefix[i], click, 0});
-      batch_.node_slots.push_back(slot_of(prefix[i]));
+      nodes_.push_back({items[i], click, 0});
+      batch_.node_slots.push_back(slot_of(items[i]));
     }
     nodes_[node].latest_click = click;
     batch_.clicks.values.push_back(first_node + node);
     batch_.click_sessions.push_back(batch_.size());
-    batch_.click_ages.push_back(std::min<Index>(prefix.size() - 1 - i, Batch::kAges - 1));
+    batch_.click_ages.push_back(std::min<Index>(items.size() - 1 - i, Batch::kAges - 1));
     batch_.click_visits.push_back(std::min(nodes_[node].visits++, Batch::kVisits - 1));
   }
   batch_.clicks.end_row();

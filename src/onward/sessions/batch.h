@@ -6,13 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "onward/base/jagged.h"
+#include "onward/sessions/session_view.h"
 #include "onward/sessions/settings.h"
 
 namespace onward::sessions {
-
-// The items of a session so far, oldest first.
-using Prefix = std::span<const Index>;
 
 // Some sessions as one sparse graph, with no padding. A node is a distinct item of one session.
 struct Batch {
@@ -52,8 +49,8 @@ class BatchBuilder {
   // With no negatives, the softmax is over the whole catalogue. A rank that will add only its share of a
   // batch gives the size of the whole here, and each session's place in it to add().
   void start(std::span<const Index> negatives = {}, std::size_t whole_size = 0);
-  // The prefix must not be empty.
-  void add(const Settings& settings, Prefix prefix, std::optional<Index> target = std::nullopt,
+  // The session must not be empty.
+  void add(const Settings& settings, SessionView session, std::optional<Index> target = std::nullopt,
            std::optional<Index> place = std::nullopt);
 
   const Batch& batch() const { return batch_; }
@@ -64,7 +61,7 @@ class BatchBuilder {
   };
 
   Index slot_of(Index item);
-  void add_clicks(Prefix prefix);
+  void add_clicks(SessionView session);
   void add_edges(std::span<const Index> path);
   void add_candidate(Index slot, std::span<const Index> latest_click);
 

@@ -68,7 +68,7 @@ class Batcher {
 
 }  // namespace
 
-Split::Split(const Jagged<Index>& sessions, const Share& share)
+Split::Split(const clicks::Events& sessions, const Share& share)
     : first_examples(sessions.size()), first_held_out(sessions.size()) {
   const auto cost = [&](std::size_t session) {
     return examples_in(sessions[session]) <= kLongestHeldOut ? examples_in(sessions[session]) : 0;
@@ -94,13 +94,13 @@ Split::Split(const Jagged<Index>& sessions, const Share& share)
     if (!held_out(session)) continue;
     first_examples[session] = examples - (costs - costs_before[session]);
     first_held_out = std::min(first_held_out, session);
-    newest_sessions.add_row(sessions[session]);
+    add_session(newest_sessions, sessions, session);
   }
 }
 
-Curriculum::Curriculum(const Settings& settings, const Jagged<Index>& sessions, const Share& share,
+Curriculum::Curriculum(const Settings& settings, const clicks::Events& sessions, const Split& split,
                        bool continuing)
-    : settings_(settings), sessions_(sessions), split_(sessions, share), continuing_(continuing) {
+    : settings_(settings), sessions_(sessions), split_(split), continuing_(continuing) {
   if (split_.older == 0)
     throw InputError("no session has two clicks or more, so there is nothing to learn from");
 }
@@ -129,6 +129,18 @@ std::size_t Curriculum::batch_size(std::size_t stage, std::size_t step) const {
 Jagged<Example> Curriculum::examples(std::size_t stage) const {
   const Random random{settings_.seed, stage};
   return is_closing(stage) ? closing_pass(random) : epoch(random);
+}
+
+void Curriculum::read(Example example, bool reversed, clicks::Events& events) const {
+  const std::size_t begin = sessions_.offsets[example.session], end = sessions_.offsets[example.session + 1];
+  const std::size_t count = std::min<std::size_t>(example.length, settings_.window) + 1,
+                    skipped = example.length + 1 - count;
+  events.for_each_column(sessions_, [&](auto& own, const auto& all) {
+    own.resize(count);
+    for (std::size_t i = 0; i < count; ++i)
+      own[i] = all[reversed ? end - 1 - skipped - i : begin + skipped + i];
+  });
+  events.offsets = {0, count};
 }
 
 double Curriculum::rate(std::size_t stage, std::size_t step) const {

@@ -4,6 +4,7 @@
 
 #include "onward/base/random.h"
 #include "onward/base/ranks.h"
+#include "onward/sessions/session_view.h"
 #include "onward/sessions/settings.h"
 #include "onward/train/loop.h"
 
@@ -13,14 +14,14 @@ namespace onward::sessions {
 
 // Holds out the newest whole sessions, so that no prefix of a held-out session is learned early.
 struct Split {
-  explicit Split(const Jagged<Index>& sessions, const Share& share = {});
+  explicit Split(const clicks::Events& sessions, const Share& share = {});
 
   // How many examples the whole log has. The older are numbered first, and both from old to new.
   std::size_t older = 0, newest = 0;
   // These are of the sessions given.
   std::vector<std::size_t> first_examples;  // The number of each one's first example.
   std::size_t first_held_out;               // No session before it is held out.
-  Jagged<Index> newest_sessions;
+  clicks::Events newest_sessions;
 };
 
 // The first `length` clicks of a session, and the click after them as the target.
@@ -33,15 +34,17 @@ struct Example {
 // pass then learns the newest, mixed with some of the others so that those are not forgotten.
 class Curriculum {
  public:
-  // `continuing` is for a model that has been trained before. The sessions must outlive this.
-  Curriculum(const Settings& settings, const Jagged<Index>& sessions, const Share& share, bool continuing);
+  // `continuing` is for a model that has been trained before. The sessions and their split must outlive this.
+  Curriculum(const Settings& settings, const clicks::Events& sessions, const Split& split, bool continuing);
 
-  const Split& split() const { return split_; }
   std::vector<Stage> stages() const;
   bool is_closing(std::size_t stage) const { return stage == settings_.epochs; }
 
   // For each step, the examples of its batch that are from this rank's sessions.
   Jagged<Example> examples(std::size_t stage) const;
+  // Makes `events` one session: the example's newest events, as many as the window holds, and then its
+  // target. `reversed` reads the session from its end, so that any times fall.
+  void read(Example example, bool reversed, clicks::Events& events) const;
   std::size_t batch_size(std::size_t stage, std::size_t step) const;
   double rate(std::size_t stage, std::size_t step) const;
 
@@ -54,8 +57,8 @@ class Curriculum {
   Jagged<Example> closing_pass(Random random) const;
 
   Settings settings_;
-  const Jagged<Index>& sessions_;
-  Split split_;
+  const clicks::Events& sessions_;
+  const Split& split_;
   bool continuing_;
 };
 

@@ -111,17 +111,17 @@ Json to_json(const std::vector<Band>& bands) {
 
 }  // namespace
 
-Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const Jagged<Index>& sessions) {
+Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const clicks::Events& sessions) {
   const std::size_t item_count = clicks.size();
   std::vector<Trial> trials = list_trials(sessions, item_count);
   if (trials.empty()) throw InputError("no session has two clicks or more, so there is nothing to evaluate");
-  const Jagged<Index> known = known_clicks(sessions, item_count);
+  const clicks::Events known = known_clicks(sessions, item_count);
   std::vector<std::atomic<bool>> recommended(item_count);
 
   parallel_batches(trials.size(), Recommender::kBatch, [&](Part batch) {
-    std::vector<Prefix> prefixes;
+    std::vector<SessionView> prefixes;
     for (std::size_t i = batch.begin; i < batch.end; ++i)
-      prefixes.push_back(known[trials[i].session].first(trials[i].known_clicks));
+      prefixes.push_back(SessionView(known, trials[i].session).first(trials[i].known_clicks));
     const Jagged<Scored> rankings = ranker(prefixes, kCutOff + 1);
     for (std::size_t i = 0; i < batch.size(); ++i) {
       Trial& trial = trials[batch.begin + i];
@@ -151,8 +151,8 @@ Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, cons
   return figures;
 }
 
-Figures evaluate(const Recommender& recommender, const Jagged<Index>& sessions) {
-  const Ranker ranker = [&](std::span<const Prefix> prefixes, std::size_t k) {
+Figures evaluate(const Recommender& recommender, const clicks::Events& sessions) {
+  const Ranker ranker = [&](std::span<const SessionView> prefixes, std::size_t k) {
     return recommender.rank(prefixes, {.k = k});
   };
   return evaluate(ranker, recommender.items().clicks, sessions);

@@ -32,12 +32,12 @@ struct Figures {
 };
 
 // The k best items for each session, best first. Several threads call it at once.
-using Ranker = std::function<Jagged<Scored>(std::span<const Prefix> sessions, std::size_t k)>;
+using Ranker = std::function<Jagged<Scored>(std::span<const SessionView> sessions, std::size_t k)>;
 
 // Ranks every prefix of every session, whose items are numbered as renumber() does. An unknown target is a
 // miss, and ties count against the ranker. `clicks` has each item's count in training.
-Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const Jagged<Index>& sessions);
-Figures evaluate(const Recommender& recommender, const Jagged<Index>& sessions);
+Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const clicks::Events& sessions);
+Figures evaluate(const Recommender& recommender, const clicks::Events& sessions);
 
 Json to_json(const Figures& figures);
 

@@ -41,7 +41,7 @@ void write_in_batches(const std::string& path, FileKind kind, const std::string&
   file.commit();
 }
 
-Jagged<Index> known_sessions(const Items& items, const clicks::Log& log) {
+clicks::Events known_sessions(const Items& items, const clicks::Log& log) {
   return known_clicks(renumber(log.sessions, log.items, items.ids), items.size());
 }
 
@@ -50,18 +50,18 @@ std::size_t batch_size(const Items& items, const Query& query) {
   return std::clamp<std::size_t>(100'000 / (std::min(query.k, items.size()) + 1), 1, 2 * Recommender::kBatch);
 }
 
-Jagged<Scored> rank_batch(const Recommender& recommender, const Jagged<Index>& sessions, Part batch,
+Jagged<Scored> rank_batch(const Recommender& recommender, const clicks::Events& sessions, Part batch,
                           const Query& query) {
-  std::vector<Prefix> prefixes;
+  std::vector<SessionView> views;
   for (std::size_t session = batch.begin; session < batch.end; ++session)
-    prefixes.push_back(sessions[session]);
-  return recommender.rank(prefixes, query);
+    views.emplace_back(sessions, session);
+  return recommender.rank(views, query);
 }
 
 }  // namespace
 
 Jagged<Scored> rank_sessions(const Recommender& recommender, const clicks::Log& log, const Query& query) {
-  const Jagged<Index> sessions = known_sessions(recommender.items(), log);
+  const clicks::Events sessions = known_sessions(recommender.items(), log);
   const std::size_t size = batch_size(recommender.items(), query);
   std::vector<Jagged<Scored>> batches((sessions.size() + size - 1) / size);
   parallel_batches(sessions.size(), size, [&](Part batch) {
@@ -97,13 +97,15 @@ Json summarise_unknown(const Items& items, const clicks::Log& log) {
 Matrix item_vectors(const Model& model, Part items) {
   std::vector<Index> rows(items.size());
   std::iota(rows.begin(), rows.end(), items.begin);
-  return model.network.item_vectors(Tape::for_queries(model.network.parameters().backend()), rows).value();
+  return model.network.item_encoder()
+      .encode(Tape::for_queries(model.network.parameters().backend()), rows)
+      .value();
 }
 
 Json write_recommendations(const Recommender& recommender, const clicks::Log& log, const Query& query,
                            const std::string& path) {
   const Items& items = recommender.items();
-  const Jagged<Index> sessions = known_sessions(items, log);
+  const clicks::Events sessions = known_sessions(items, log);
   const auto format = [&](Part batch, std::string& text) {
     const Jagged<Scored> rankings = rank_batch(recommender, sessions, batch, query);
     // The search has pushed the ids out of the cache, and this loop's misses overlap.

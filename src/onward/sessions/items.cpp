@@ -59,11 +59,10 @@ std::vector<Index> numbers_in(const Vocabulary& items, const Vocabulary& their_i
   return numbers;
 }
 
-Jagged<Index> renumber(const Jagged<Index>& sessions, const Vocabulary& their_ids, const Vocabulary& items) {
+clicks::Events renumber(clicks::Events sessions, const Vocabulary& their_ids, const Vocabulary& items) {
   const std::vector<Index> numbers = numbers_in(items, their_ids);
-  Jagged<Index> renumbered = sessions;
-  for (Index& item : renumbered.values) item = numbers[item];
-  return renumbered;
+  for (Index& item : sessions.values) item = numbers[item];
+  return sessions;
 }
 
 std::string respelled_ids(const Vocabulary& known, const Vocabulary& their_ids) {
@@ -86,14 +85,8 @@ std::string respelled_ids(const Vocabulary& known, const Vocabulary& their_ids) 
                      count, example);
 }
 
-Jagged<Index> known_clicks(const Jagged<Index>& sessions, std::size_t item_count) {
-  Jagged<Index> known;
-  for (std::size_t session = 0; session < sessions.size(); ++session) {
-    std::ranges::copy_if(sessions[session], std::back_inserter(known.values),
-                         [&](Index item) { return item < item_count; });
-    known.end_row();
-  }
-  return known;
+clicks::Events known_clicks(const clicks::Events& sessions, std::size_t item_count) {
+  return sessions.select([&](std::size_t event) { return sessions.values[event] < item_count; });
 }
 
 }  // namespace onward::sessions

@@ -5,6 +5,7 @@
 
 #include "onward/base/json.h"
 #include "onward/base/vocabulary.h"
+#include "onward/clicks/events.h"
 
 namespace onward::sessions {
 
@@ -31,13 +32,13 @@ std::vector<Index> by_popularity(const std::vector<std::size_t>& clicks);
 // For each of their ids, its number among `items`. One that is not there gets a number from items.size() up.
 std::vector<Index> numbers_in(const Vocabulary& items, const Vocabulary& their_ids);
 // Sessions in those numbers.
-Jagged<Index> renumber(const Jagged<Index>& sessions, const Vocabulary& their_ids, const Vocabulary& items);
+clicks::Events renumber(clicks::Events sessions, const Vocabulary& their_ids, const Vocabulary& items);
 
 // If their ids look like the known ones after a tool took them for numbers, such as 1001.0 for 1001 or 7 for
 // 007, a clause that says so. Otherwise "".
 std::string respelled_ids(const Vocabulary& known, const Vocabulary& their_ids);
 
-// Without the numbers from `item_count` up.
-Jagged<Index> known_clicks(const Jagged<Index>& sessions, std::size_t item_count);
+// Without the events whose items have numbers from `item_count` up.
+clicks::Events known_clicks(const clicks::Events& sessions, std::size_t item_count);
 
 }  // namespace onward::sessions

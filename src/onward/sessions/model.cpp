@@ -37,6 +37,12 @@ Model load_model(const std::string& path, const Device& device) {
   return file.guarded([&] { return read_model(file, device); });
 }
 
+Model for_queries(Model model, const Device& device) {
+  SrGnn network(model.network.settings(), model.items.size(), backend_for(device, Work::kQueries));
+  copy_values(model.network.parameters(), network.parameters());
+  return {std::move(model.items), std::move(network), std::move(model.training), std::move(model.sketch)};
+}
+
 ModelWriter to_file(const Model& model) {
   ModelWriter file(kKind);
   file.describe("model", "SR-GNN");

@@ -22,5 +22,7 @@ struct Model {
 
 Model load_model(const std::string& path, const Device& device = {});
 ModelWriter to_file(const Model& model);
+// The model as saving and loading it would give it: in the precision of queries, and not that of training.
+Model for_queries(Model model, const Device& device = {});
 
 }  // namespace onward::sessions

@@ -41,7 +41,7 @@ void join(std::vector<Pass>& passes, const Items& items, Question question, Answ
 
 void run(const Recommender& recommender, const Pass& pass) {
   Query query{0, pass.exclude_seen, recommender.filter(pass.filter)};
-  std::vector<Prefix> sessions;
+  std::vector<SessionView> sessions;
   for (const Member& member : pass.members) {
     sessions.emplace_back(member.session);
     query.k = std::max(query.k, member.k + member.unwanted.size());

@@ -8,12 +8,12 @@
 
 namespace onward::sessions {
 
-Recommender::Recommender(const Model& model) : model_(model) { index(model.network.has_unit_vectors()); }
+Recommender::Recommender(const Model& model) : model_(model) {
+  index(model.network.item_encoder().has_unit_vectors());
+}
 
 const RowIndex& Recommender::index(bool unit_rows) const {
-  return *indexes_[unit_rows].get([&] {
-    return model_.network.parameters().backend().search->index(model_.network.embeddings(), unit_rows);
-  });
+  return *indexes_[unit_rows].get([&] { return model_.network.item_encoder().index(unit_rows); });
 }
 
 ItemFilter Recommender::filter(const FilterLists& lists) const {
@@ -24,41 +24,43 @@ ItemFilter Recommender::filter(const FilterLists& lists) const {
 Recommendation Recommender::recommend(std::span<const std::string> ids, const Query& query) const {
   Recommendation answer;
   const std::vector<Index> known = items().find_all(ids, answer.unknown);
-  const Prefix session = known;
+  const SessionView session = known;
   answer.items = rank({&session, 1}, query).values;
   answer.fallback = known.empty();
   answer.unmatched = query.filter.unmatched();
   return answer;
 }
 
-Jagged<Scored> Recommender::rank(std::span<const Prefix> sessions, const Query& query) const {
-  std::vector<Prefix> known;
-  std::ranges::copy_if(sessions, std::back_inserter(known), [](Prefix session) { return !session.empty(); });
+Jagged<Scored> Recommender::rank(std::span<const SessionView> sessions, const Query& query) const {
+  std::vector<SessionView> known;
+  std::ranges::copy_if(sessions, std::back_inserter(known),
+                       [](SessionView session) { return !session.empty(); });
   Jagged<Scored> ranked = known.empty() ? Jagged<Scored>() : rank_known(known, query);
   if (known.size() == sessions.size()) return ranked;
 
   const std::vector<Scored> fallback = popular(query);
   Jagged<Scored> all;
   std::size_t next = 0;
-  for (const Prefix session : sessions) all.add_row(session.empty() ? std::span(fallback) : ranked[next++]);
+  for (const SessionView session : sessions)
+    all.add_row(session.empty() ? std::span(fallback) : ranked[next++]);
   return all;
 }
 
-Jagged<Scored> Recommender::rank_known(std::span<const Prefix> sessions, const Query& query) const {
+Jagged<Scored> Recommender::rank_known(std::span<const SessionView> sessions, const Query& query) const {
   const SrGnn& network = model_.network;
   thread_local BatchBuilder builder;
   builder.start();
-  for (const Prefix session : sessions) builder.add(network.settings(), session);
+  for (const SessionView session : sessions) builder.add(network.settings(), session);
   const Batch& batch = builder.batch();
   const SrGnn::Output output = network.forward(Tape::for_queries(network.parameters().backend()), batch);
 
   // The batch's candidates have scores of their own, so the search leaves them out.
   Jagged<Index> left_out;
   for (std::size_t i = 0; i < sessions.size(); ++i) {
-    left_out.add_row(query.exclude_seen ? sessions[i] : batch.excluded[i]);
+    left_out.add_row(query.exclude_seen ? sessions[i].items() : batch.excluded[i]);
     std::ranges::sort(left_out[i]);
   }
-  Jagged<Scored> others = index(network.has_unit_vectors())
+  Jagged<Scored> others = index(network.item_encoder().has_unit_vectors())
                               .top_k(output.sessions.value(), query.k, {left_out, query.filter.flags()});
   if (query.exclude_seen || batch.candidates.values.empty()) return others;
 
@@ -98,7 +100,7 @@ Recommendation Recommender::similar(const std::string& id, const Query& query) c
   if (!item) throw RequestError(RequestError::kNotFound, "the model has no item '{}'", id).about("item");
   const std::vector<Index> itself{*item};
   Tape& tape = Tape::for_queries(model_.network.parameters().backend());
-  const Var direction = normalise(model_.network.item_vectors(tape, itself));
+  const Var direction = normalise(model_.network.item_encoder().encode(tape, itself));
   return {index(true).top_k(direction.value(), query.k, {itself, query.filter.flags()}).values,
           {},
           false,

@@ -34,7 +34,7 @@ class Recommender {
   Recommendation recommend(std::span<const std::string> ids, const Query& query) const;
   // The best items for each session. An empty one gets the popular items, scored by their share of all
   // clicks.
-  Jagged<Scored> rank(std::span<const Prefix> sessions, const Query& query) const;
+  Jagged<Scored> rank(std::span<const SessionView> sessions, const Query& query) const;
   // The items whose vectors point most nearly the same way, scored by the cosine.
   Recommendation similar(const std::string& id, const Query& query) const;
   // As ItemSearch::find().
@@ -47,7 +47,7 @@ class Recommender {
   Json to_json(const Recommendation& recommendation) const;
 
  private:
-  Jagged<Scored> rank_known(std::span<const Prefix> sessions, const Query& query) const;
+  Jagged<Scored> rank_known(std::span<const SessionView> sessions, const Query& query) const;
   std::vector<Scored> popular(const Query& query) const;
   const RowIndex& index(bool unit_rows) const;
 

@@ -5,9 +5,7 @@
 namespace onward::sessions {
 
 SrGnn::SrGnn(const Settings& settings, std::size_t item_count, const Backend& backend)
-    : settings_(settings),
-      parameters_(backend),
-      embedding_(parameters_.add("embedding", item_count, settings.dim)) {
+    : settings_(settings), parameters_(backend), item_encoder_(settings, item_count, parameters_) {
   const std::size_t d = settings.dim;
   Parameters& p = parameters_;
   if (settings.edge_layers) {
@@ -28,16 +26,12 @@ SrGnn::SrGnn(const Settings& settings, std::size_t item_count, const Backend& ba
   if (settings.repeat_bonus) repeat_ = p.add_linear("repeat", d, 1);
 }
 
-void SrGnn::initialise() const {
+void SrGnn::initialise() {
   const float bound = 1 / std::sqrt(static_cast<float>(settings_.dim));
-  for (const Parameter& parameter : parameters_) fill_uniform(parameter, bound, settings_.seed);
-  // Only the direction of a unit vector counts, so a shorter one learns faster at the same rate.
-  if (has_unit_vectors()) fill_uniform(*embedding_, bound * 0.2f, settings_.seed);
-}
-
-Var SrGnn::item_vectors(Tape& tape, std::span<const Index> items) const {
-  const Var rows = tape.lookup(embedding_, items);
-  return has_unit_vectors() ? normalise(rows) : rows;
+  item_encoder_.initialise(bound, settings_.seed);
+  for (const Parameter& parameter : parameters_) {
+    if (!item_encoder_.owns(parameter)) fill_uniform(parameter, bound, settings_.seed);
+  }
 }
 
 Var SrGnn::message(Var nodes, Pattern neighbours, const Direction& direction) const {
@@ -52,7 +46,7 @@ Var SrGnn::propagate(Var nodes, const Batch& batch) const {
 }
 
 SrGnn::Output SrGnn::forward(Tape& tape, const Batch& batch) const {
-  const Var items = item_vectors(tape, batch.items);
+  const Var items = item_encoder_.encode(tape, batch.items);
   const Var inputs = dropout(gather(items, batch.node_slots), settings_.dropout, batch.node_names);
 
   Var nodes = inputs;
@@ -71,7 +65,7 @@ SrGnn::Output SrGnn::forward(Tape& tape, const Batch& batch) const {
     weights = softmax(linear(features, mean_attention_), batch.clicks);
     sessions = add(sessions, gather(inputs, batch.clicks, weights));
   }
-  if (has_unit_vectors()) sessions = normalise(sessions, settings_.cosine_scale);
+  if (settings_.cosine_scale > 0) sessions = normalise(sessions, settings_.cosine_scale);
 
   Var scores = dots(sessions, items, batch.candidates);
   if (settings_.repeat_bonus) scores = add(scores, gather(linear(features, repeat_), batch.candidate_clicks));
@@ -82,8 +76,7 @@ Var SrGnn::loss(Tape& tape, const Batch& batch, std::span<const float> correctio
   const Output output = forward(tape, batch);
   Var others;
   if (batch.negative_slots.empty()) {
-    const Var table = tape.use(embedding_);
-    others = log_sum_exp(output.sessions, has_unit_vectors() ? normalise(table) : table, {}, batch.excluded);
+    others = log_sum_exp(output.sessions, item_encoder_.encode_all(tape), {}, batch.excluded);
   } else {
     others = log_sum_exp(output.sessions, gather(output.items, batch.negative_slots),
                          tape.constant(corrections), batch.excluded);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "onward/nn/ops.h"
 #include "onward/sessions/batch.h"
+#include "onward/sessions/item_encoder.h"
 
 namespace onward::sessions {
 
@@ -10,9 +10,7 @@ class SrGnn {
  public:
   SrGnn(const Settings& settings, std::size_t item_count, const Backend& backend);
 
-  void initialise() const;
-
-  Var item_vectors(Tape& tape, std::span<const Index> items) const;
+  void initialise();
 
   struct Output {
     Var items;             // A vector for each slot of the batch.
@@ -29,9 +27,8 @@ class SrGnn {
 
   const Settings& settings() const { return settings_; }
   const Parameters& parameters() const { return parameters_; }
-  Matrix embeddings() const { return embedding_->value; }
+  const ItemEncoder& item_encoder() const { return item_encoder_; }
   float& repeat_bias() { return *repeat_.bias->value.data; }
-  bool has_unit_vectors() const { return settings_.cosine_scale > 0; }
 
  private:
   // One direction of the session graph's edges.
@@ -45,7 +42,7 @@ class SrGnn {
 
   Settings settings_;
   Parameters parameters_;
-  const Parameter* embedding_;
+  ItemEncoder item_encoder_;
   Direction in_, out_;
   Linear input_gates_, state_gates_;
   Linear attend_last_, attend_click_, attention_, hybrid_;

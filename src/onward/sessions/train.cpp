@@ -7,21 +7,24 @@
 #include "onward/base/error.h"
 #include "onward/base/hash.h"
 #include "onward/sessions/calibrate.h"
-#include "onward/sessions/curriculum.h"
+#include "onward/sessions/catalogue.h"
 #include "onward/sessions/negatives.h"
 
 namespace onward::sessions {
 namespace {
 
+using OnHeldOut = decltype(FitOptions::on_held_out);
+
 class SessionTask final : public Task {
  public:
-  SessionTask(Model& model, const clicks::Log& log, OnHeldOut on_held_out)
+  SessionTask(Model& model, const clicks::Log& log, const Split& split, OnHeldOut on_held_out)
       : model_(model),
         settings_(model.network.settings()),
         log_(log),
+        split_(split),
         numbers_(numbers_in(model.items.ids, log.items)),
-        curriculum_(settings_, log.sessions, log.share, model.is_trained()),
-        held_out_(renumber(curriculum_.split().newest_sessions, log.items, model.items.ids)),
+        curriculum_(settings_, log.sessions, split, model.is_trained()),
+        held_out_(renumber(split.newest_sessions, log.items, model.items.ids)),
         negatives_(model.items.clicks, settings_.negatives),
         on_held_out_(std::move(on_held_out)) {}
 
@@ -40,16 +43,18 @@ class SessionTask final : public Task {
                            hash_of(numbers_),
                            hash_of(ids.values),
                            hash_of(ids.offsets),
-                           hash_of(model_.network.embeddings().values())};
+                           model_.network.item_encoder().fingerprint()};
     return hash_of(parts);
   }
 
   double guessing_loss() const override { return std::log(model_.items.size()); }
 
-  std::size_t validation_examples() const { return curriculum_.split().newest; }
-
   void start_stage(std::size_t stage, std::size_t slots) override {
-    if (on_held_out_ && curriculum_.is_closing(stage)) on_held_out_(model_);
+    if (curriculum_.is_closing(stage)) {
+      if (on_held_out_) on_held_out_(model_);
+      // The run was stopped before the epoch that would have chosen the shift.
+      if (awaits_calibration_) late_shift_ = held_out_figures(true).at("repeat_shift");
+    }
     stage_ = stage;
     builders_.resize(slots);
     batches_ = {};  // Frees them before the next are built.
@@ -65,13 +70,12 @@ class SessionTask final : public Task {
     std::vector<bool> reversed(builder.batch().whole_size);
     std::generate(reversed.begin(), reversed.end(), [&] { return random.uniform() < reversed_share; });
 
-    std::vector<Index> clicks;
-    for (const auto [session, length, place] : batches_[step]) {
-      const Prefix all = log_.sessions[session];
-      clicks.clear();
-      for (std::size_t i = length - std::min<std::size_t>(length, settings_.window); i <= length; ++i)
-        clicks.push_back(numbers_[all[reversed[place] ? all.size() - 1 - i : i]]);
-      builder.add(settings_, Prefix(clicks).first(clicks.size() - 1), clicks.back(), place);
+    clicks::Events events;
+    for (const Example example : batches_[step]) {
+      curriculum_.read(example, reversed[example.place], events);
+      for (Index& item : events.values) item = numbers_[item];
+      const SessionView session(events, 0);
+      builder.add(settings_, session.first(session.size() - 1), session.items().back(), example.place);
     }
   }
 
@@ -85,21 +89,11 @@ class SessionTask final : public Task {
   float rate(std::size_t step) const override { return curriculum_.rate(stage_, step); }
 
   Json validate() override {
-    if (curriculum_.is_closing(stage_) || curriculum_.split().newest == 0) return nullptr;
-    const Recommender recommender(model_);
-    const auto measure = [&] { return held_out_accuracy(recommender); };
-    Accuracy accuracy = measure();
-    std::optional<double> shift;
-    if (settings_.repeat_bonus && settings_.calibrate &&
-        (settings_.keep_best || stage_ + 1 == settings_.epochs)) {
-      float& bias = model_.network.repeat_bias();
-      shift = choose_repeat_shift(bias, accuracy, measure);
-      // Epochs are compared as they would be shipped.
-      if (settings_.keep_best && *shift != 0) accuracy = accuracy_with_shift(bias, *shift, measure);
-    }
-    Json figures{{"recall@20", accuracy.recall}, {"mrr@20", accuracy.mrr}};
-    if (shift) figures["repeat_shift"] = *shift;
-    return figures;
+    if (curriculum_.is_closing(stage_) || split_.newest == 0) return nullptr;
+    const bool wanted = settings_.repeat_bonus && settings_.calibrate,
+               due = settings_.keep_best || stage_ + 1 == settings_.epochs;
+    awaits_calibration_ = wanted && !due;
+    return held_out_figures(wanted && due);
   }
 
   ModelWriter snapshot(const Json& history) override {
@@ -110,15 +104,32 @@ class SessionTask final : public Task {
   void finish(const Json& history, const LoopTotals& totals) {
     record(history, totals.faults());
     // Only now, or the closing pass would learn to undo it.
-    const double shift = history[totals.kept_stage].value("/validation/repeat_shift"_json_pointer, 0.0);
+    const double shift =
+        history[totals.kept_stage].value("/validation/repeat_shift"_json_pointer, late_shift_);
     if (shift != 0) model_.network.repeat_bias() += static_cast<float>(shift);
   }
 
  private:
+  Json held_out_figures(bool calibrate) {
+    const Recommender recommender(model_);
+    const auto measure = [&] { return held_out_accuracy(recommender); };
+    Accuracy accuracy = measure();
+    std::optional<double> shift;
+    if (calibrate) {
+      float& bias = model_.network.repeat_bias();
+      shift = choose_repeat_shift(bias, accuracy, measure);
+      // Epochs are compared as they would be shipped.
+      if (settings_.keep_best && *shift != 0) accuracy = accuracy_with_shift(bias, *shift, measure);
+    }
+    Json figures{{"recall@20", accuracy.recall}, {"mrr@20", accuracy.mrr}};
+    if (shift) figures["repeat_shift"] = *shift;
+    return figures;
+  }
+
   // Each rank scores its own sessions.
   Accuracy held_out_accuracy(const Recommender& recommender) const {
     const Accuracy own = held_out_.empty() ? Accuracy() : evaluate(recommender, held_out_).all;
-    const std::size_t examples = curriculum_.split().newest;
+    const std::size_t examples = split_.newest;
     const double weight = static_cast<double>(own.examples) / examples;
     std::array means{weight * own.recall, weight * own.mrr};
     ranks().sum(means);
@@ -126,10 +137,9 @@ class SessionTask final : public Task {
   }
 
   void record(const Json& history, const Json& faults = Json::object()) {
-    const Split& split = curriculum_.split();
     Json training{{"sessions", log_.session_count()},
-                  {"examples", split.older + split.newest},
-                  {"validation_examples", split.newest},
+                  {"examples", split_.older + split_.newest},
+                  {"validation_examples", split_.newest},
                   {"history", history}};
     training.update(faults);
     model_.training = training.dump();
@@ -138,12 +148,15 @@ class SessionTask final : public Task {
   Model& model_;
   const Settings& settings_;
   const clicks::Log& log_;
+  const Split& split_;
   const std::vector<Index> numbers_;  // The model's, for each item of the log.
   const Curriculum curriculum_;
-  const Jagged<Index> held_out_;
+  const clicks::Events held_out_;
   const NegativeSampler negatives_;
   const OnHeldOut on_held_out_;
   std::size_t stage_ = 0;
+  bool awaits_calibration_ = false;
+  double late_shift_ = 0;
   Jagged<Example> batches_;
   std::vector<BatchBuilder> builders_;
 };
@@ -157,69 +170,83 @@ AdamSettings adam_settings(const Model& model) {
   return adam;
 }
 
-Model untrained(Items items, const clicks::Log& log, const Settings& settings, const Device& device) {
-  const std::vector<std::size_t> clicks = clicks::count_clicks(log, log.items.size());
-  for (Index item = 0; item < clicks.size(); ++item) {
-    const Index number = items.ids.add(log.items[item]);
-    items.clicks.resize(items.size());
-    items.clicks[number] += clicks[item];
+void check_shape(const Model& previous, const Settings& settings) {
+  const Json kept = shape_of(previous.network.settings()), wanted = shape_of(settings);
+  for (const auto& setting : kept.items()) {
+    if (wanted[setting.key()] != setting.value())
+      throw InputError("a model that is trained further keeps its shape, so {} stays {}", setting.key(),
+                       setting.value().dump());
   }
+}
+
+// With random weights, but for those that a previous model has.
+Model starting_model(const Model* previous, const clicks::Log& log, const ItemTable* table,
+                     const Settings& settings, const Device& device, Monitor& monitor) {
+  if (previous != nullptr) check_shape(*previous, settings);
+  Items items = make_catalogue(previous != nullptr ? previous->items : Items(), log, table, monitor);
   SrGnn network(settings, items.size(), backend_for(device, Work::kTraining));
   network.initialise();
-  return {std::move(items), std::move(network)};
+  if (previous == nullptr) return {std::move(items), std::move(network)};
+  copy_values(previous->network.parameters(), network.parameters());
+  return {std::move(items), std::move(network), previous->training, previous->sketch};
 }
 
 Sequences sequences_of(const clicks::Log& log, const Jagged<Index>& sessions) {
   return {sessions, [&log](std::size_t session) { return log.name(session); }};
 }
 
-}  // namespace
-
-Model new_model(const clicks::Log& log, const std::string& recipe, const Json& changes,
-                const Device& device) {
-  const std::size_t examples = log.click_count() - log.session_count();
-  return untrained(Items(), log, make_settings(recipe, examples, changes), device);
-}
-
-Model continued_model(const Model& previous, const clicks::Log& log, const Json& changes,
-                      const Device& device) {
-  Settings old = previous.network.settings();
-  old.epochs = 4;  // More would overfit the new days.
-  const Settings settings = change_settings(old, changes);
-  const Json kept = shape_of(old), wanted = shape_of(settings);
-  for (const auto& setting : kept.items()) {
-    if (wanted[setting.key()] != setting.value())
-      throw InputError("a model that is trained further keeps its shape, so {} stays {}", setting.key(),
-                       setting.value().dump());
-  }
-  Model model = untrained(previous.items, log, settings, device);
-  auto learned = previous.network.parameters().begin();
-  for (const Parameter& parameter : model.network.parameters())
-    std::ranges::copy((learned++)->value.values(), parameter.value.data);
-  model.training = previous.training;
-  model.sketch = previous.sketch;
-  return model;
-}
-
-Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor,
-              const OnHeldOut& on_held_out) {
+Trained learn(Model model, const clicks::Log& log, const Split& split, const FitOptions& options,
+              Monitor& monitor) {
   const Settings& settings = model.network.settings();
   model.sketch.add(sequences_of(log, renumber(log.sessions, log.items, model.items.ids)),
                    model.network.parameters(), *log.share.ranks);
-  SessionTask task(model, log, on_held_out);
+  SessionTask task(model, log, split, options.on_held_out);
   Adam adam(task.parameters(), adam_settings(model));
   Json history;
   const LoopSettings loop{
       .seed = settings.seed,
-      .checkpoint = checkpoint,
+      .checkpoint = options.checkpoint,
       .judge_by = settings.keep_best ? "mrr@20" : "",
       .higher_is_better = true,
       // A lead of two clicks is chance, and the last epoch alone reads no session backwards.
-      .margin = settings.reversed > 0 ? 2.0 / (task.validation_examples() + 1) : 0,
+      .margin = settings.reversed > 0 ? 2.0 / (split.newest + 1) : 0,
       .continuing = model.is_trained()};
   const LoopTotals totals = run_training(task, adam, loop, monitor, history);
   task.finish(history, totals);
   return {std::move(model), totals};
+}
+
+}  // namespace
+
+Trained fit(const Dataset& dataset, const Settings& settings, Monitor& monitor, FitOptions options) {
+  // A caller may have set any member to anything.
+  const Settings checked = change_settings(settings, to_json(settings));
+  Model model = starting_model(options.start.get(), dataset.log(), dataset.item_table(), checked,
+                               options.device, monitor);
+  options.start.reset();
+  return learn(std::move(model), dataset.log(), dataset.split(), options, monitor);
+}
+
+Settings continued_settings(const Model& previous, const Json& changes) {
+  Settings old = previous.network.settings();
+  old.epochs = 4;  // More would overfit the new days.
+  return change_settings(old, changes);
+}
+
+Model new_model(const clicks::Log& log, const std::string& recipe, const Json& changes,
+                const Device& device) {
+  Monitor silent;
+  return starting_model(nullptr, log, nullptr, make_settings(recipe, log, changes), device, silent);
+}
+
+Model continued_model(const Model& previous, const clicks::Log& log, const Json& changes,
+                      const Device& device) {
+  Monitor silent;
+  return starting_model(&previous, log, nullptr, continued_settings(previous, changes), device, silent);
+}
+
+Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor) {
+  return learn(std::move(model), log, Split(log.sessions, log.share), {.checkpoint = checkpoint}, monitor);
 }
 
 std::optional<double> learned_share(const Model& model, const clicks::Log& log) {
@@ -231,7 +258,7 @@ std::optional<double> learned_share(const Model& model, const clicks::Log& log) 
 Json Trained::summary() const {
   Json summary{{"recipe", model.network.settings().recipe}, {"items", model.items.size()}};
   summary.update(Json::parse(model.training));
-  summary.update({{"epochs", model.network.settings().epochs},
+  summary.update({{"epochs", totals.epochs.size()},
                   {"kept_epoch", totals.kept_stage + 1},
                   {"seconds", totals.seconds},
                   {"transitions_per_second", totals.transitions_per_second()},

@@ -1,18 +1,12 @@
 #pragma once
 
-#include "onward/clicks/log.h"
+#include <memory>
+
+#include "onward/sessions/dataset.h"
 #include "onward/sessions/model.h"
 #include "onward/train/loop.h"
 
 namespace onward::sessions {
-
-// A model of the log's items with random weights. `changes` replace the recipe's settings.
-Model new_model(const clicks::Log& log, const std::string& recipe, const Json& changes, const Device& device);
-
-// A trained model with the log's new items added, to learn more from. `changes` replace its training
-// settings.
-Model continued_model(const Model& previous, const clicks::Log& log, const Json& changes,
-                      const Device& device);
 
 struct Trained {
   Model model;
@@ -21,12 +15,28 @@ struct Trained {
   Json summary() const;
 };
 
-// Sees the model between the epochs and the closing pass, while it has not learned the newest sessions.
-using OnHeldOut = std::function<void(const Model&)>;
+struct FitOptions {
+  Device device{};
+  // A model to train further, which stays as it is. It is let go of once its weights are copied.
+  std::shared_ptr<const Model> start{};
+  std::string checkpoint{};  // See LoopSettings.
+  // Sees the model between the epochs and the closing pass, while it has not learned the newest sessions.
+  std::function<void(const Model&)> on_held_out{};
+};
 
-// LoopSettings explains `checkpoint`. If ranks share the log, each calls this, and all get the same model.
-Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor,
-              const OnHeldOut& on_held_out = {});
+// Builds the catalogue, then a network for it, and trains that. The model is the same whatever was fitted to
+// the dataset before. If ranks share the log, each calls this, and all get the same weights.
+Trained fit(const Dataset& dataset, const Settings& settings, Monitor& monitor, FitOptions options = {});
+
+// The settings for training a model further. `changes` may not touch its shape.
+Settings continued_settings(const Model& previous, const Json& changes);
+
+// The steps of one run apart, for a caller who wants the model before it learns. The first gives a model of
+// the log's items with random weights, and the second a trained one with the log's new items added.
+Model new_model(const clicks::Log& log, const std::string& recipe, const Json& changes, const Device& device);
+Model continued_model(const Model& previous, const clicks::Log& log, const Json& changes,
+                      const Device& device);
+Trained train(Model model, const clicks::Log& log, const std::string& checkpoint, Monitor& monitor);
 
 // About what share of the log's sessions the model has learned from, as TrainingSketch has it.
 std::optional<double> learned_share(const Model& model, const clicks::Log& log);

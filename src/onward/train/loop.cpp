@@ -3,19 +3,16 @@
 #include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <utility>
 
 #include "onward/base/error.h"
 #include "onward/base/parallel.h"
 #include "onward/base/stopwatch.h"
+#include "onward/train/history.h"
 
 namespace onward {
 namespace {
-
-void copy_values(const Parameters& from, const Parameters& to) {
-  for (const Parameter& parameter : from)
-    from.backend().elements->add(to.begin()[parameter.number].value, parameter.value, {});
-}
 
 class Loop {
  public:
@@ -36,26 +33,45 @@ class Loop {
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
       (stage < history_.size() ? steps_before_ : steps_to_run_) += stages_[stage].steps;
     }
-    std::size_t kept = 0;
-    for (std::size_t stage = history_.size(); !finished(); ++stage) {
-      if (stages_[stage].from_best) kept = restore_best();
-      const Stopwatch stage_clock;
-      Json record{{"stage", stages_[stage].name}, {"loss", train(stage)}};
-      check_weights(stage);
-      if (Json figures = task_.validate(); !figures.is_null()) record["validation"] = std::move(figures);
-      history_.push_back(record);
-      if (best_.size() > 0 && best_stage() == stage) copy_values(task_.parameters(), best_);
-      if (!finished() && ranks_.leads()) save_checkpoint();
-      monitor_.on_stage(record, stage_clock.seconds());
+    std::vector<EpochResult> epochs;
+    for (const Json& record : history_) epochs.push_back(epoch_result(record, epochs.size() + 1, 0));
+
+    std::optional<std::size_t> closed_from;
+    for (std::size_t stage = history_.size(); stage < stages_.size(); ++stage) {
+      if (stages_[stage].closing) {
+        closed_from = restore_best();
+        run_stage(stage);
+      } else if (stopped_) {
+        steps_to_run_ -= stages_[stage].steps;
+      } else {
+        epochs.push_back(run_stage(stage));
+      }
     }
     const std::size_t last = restore_best();
-    LoopTotals totals{transitions_, clock_.seconds(), stages_[last].from_best ? kept : last,
+    LoopTotals totals{transitions_, clock_.seconds(), closed_from.value_or(last),
                       steps_run_,   ranks_.count(),   exchange_.exchanged()};
+    totals.epochs = std::move(epochs);
     find_faults(totals, history_[last].at("loss"), weight_size() - first_size);
     return totals;
   }
 
  private:
+  EpochResult run_stage(std::size_t stage) {
+    const Stopwatch stage_clock;
+    Json record{{"stage", stages_[stage].name}, {"loss", train(stage)}};
+    check_weights(stage);
+    if (Json figures = task_.validate(); !figures.is_null()) record["validation"] = std::move(figures);
+    history_.push_back(record);
+    if (best_.size() > 0 && best_stage() == stage) copy_values(task_.parameters(), best_);
+    if (settings_.patience > 0 && history_.size() > best_stage() + settings_.patience) stopped_ = true;
+    if (!stopped_ && stage + 1 < stages_.size() && ranks_.leads()) save_checkpoint();
+
+    EpochResult result = epoch_result(record, stages_[stage].closing ? 0 : stage + 1, stage_clock.seconds());
+    // One rank's monitor stops them all.
+    if (ranks_.total(monitor_.on_epoch(result) == Monitor::Next::kStop ? 1 : 0) > 0) stopped_ = true;
+    return result;
+  }
+
   // The latest, if there is nothing to judge by.
   std::size_t best_stage() const {
     if (settings_.judge_by.empty() || !history_.back().contains("validation")) return history_.size() - 1;
@@ -116,11 +132,6 @@ class Loop {
     }
   }
 
-  bool finished() const {
-    return history_.size() == stages_.size() || (settings_.patience > 0 && !history_.empty() &&
-                                                 history_.size() > best_stage() + settings_.patience);
-  }
-
   // Returns the mean loss.
   double train(std::size_t stage) {
     const std::size_t steps = stages_[stage].steps, slots = 2 * thread_count();
@@ -161,15 +172,21 @@ class Loop {
                      stages_[stage].name);
   }
 
-  void save_checkpoint() {
-    // A huge model that learns from a small log would spend most of its time here.
-    constexpr double kWeightsPerSecond = 30e6;
+  bool checkpoint_is_due() const {
+    constexpr double kWeightsPerSecond = 30e6, kNegligibleShare = 0.01;
     double seconds_to_write = 0;
     for (const Parameter& parameter : task_.parameters())
       seconds_to_write += parameter.value.size() / kWeightsPerSecond;
-    if (settings_.checkpoint.empty() ||
-        since_checkpoint_.seconds() < std::max(settings_.checkpoint_seconds, seconds_to_write))
-      return;
+    const double waited = since_checkpoint_.seconds();
+    // A huge model that learns from a small log would spend most of its time writing.
+    if (waited < seconds_to_write) return false;
+    return waited >= settings_.checkpoint_seconds ||
+           std::max(seconds_to_write, last_write_seconds_) <= kNegligibleShare * waited;
+  }
+
+  void save_checkpoint() {
+    if (settings_.checkpoint.empty() || !checkpoint_is_due()) return;
+    const Stopwatch write_clock;
     ModelWriter file = task_.snapshot(history_);
     file.describe("checkpoint", {{"run", run_name_}, {"history", history_}, {"first_loss", first_loss_}});
     file.add(optimiser_.state());
@@ -179,6 +196,7 @@ class Loop {
     } catch (const std::runtime_error& error) {
       monitor_.on_note(fmt::format("{}; training goes on without this checkpoint", error.what()));
     }
+    last_write_seconds_ = write_clock.seconds();
     since_checkpoint_ = {};
   }
 
@@ -229,7 +247,8 @@ class Loop {
   Parameters best_{tape_.backend()};
   const Stopwatch clock_;
   Stopwatch since_checkpoint_;
-  double first_loss_ = 0;
+  double first_loss_ = 0, last_write_seconds_ = 0;
+  bool stopped_ = false;
   std::size_t steps_before_ = 0, steps_to_run_ = 0, steps_run_ = 0, transitions_ = 0, stage_transitions_ = 1;
 };
 

@@ -13,7 +13,8 @@ namespace onward {
 struct Stage {
   std::string name;
   std::size_t steps;
-  bool from_best = false;  // Starts from the best weights so far, and not the latest.
+  // It follows the epochs, even if they were cut short, and starts from the best weights so far.
+  bool closing = false;
 };
 
 // What the one training loop needs to know of a model and its data. Everything random must follow from the
@@ -53,7 +54,8 @@ struct LoopSettings {
   std::string judge_by{};
   // Stops after so many stages in a row that did not better that figure, or never if 0.
   std::size_t patience = 0;
-  // The least time between checkpoints, for models whose epochs take little longer than writing one.
+  // For models whose epochs take little longer than writing a checkpoint: the least time between two, unless
+  // they cost next to nothing.
   double checkpoint_seconds = 0;
   bool higher_is_better = false;  // Of the figure to judge by.
   double margin = 0;              // A later stage is preferred unless its figure is worse by so much.
@@ -68,6 +70,7 @@ struct LoopTotals {
   Exchanged exchanged{};
   std::string divergence{};  // What shows that the weights are useless though finite, if anything does.
   bool no_better_than_guessing = false;
+  std::vector<EpochResult> epochs{};  // Without a closing pass.
 
   // Those two, where they hold, for a model's record of its training.
   Json faults() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <nlohmann/ordered_map.hpp>
 #include <string>
 
 #include "onward/base/json.h"
@@ -15,15 +16,27 @@ struct Progress {
   double seconds_left;  // In the whole run.
 };
 
-// Hears how training goes. A method may throw to stop it; the last checkpoint then stays.
+struct EpochResult {
+  std::string stage;  // Such as "epoch 2/6".
+  std::size_t epoch;  // From 1, or 0 for a closing pass.
+  double loss;        // The mean for a transition.
+  double seconds;     // 0 if the epoch came from a checkpoint.
+  // Figures by name, such as "mrr@20" or "nll_per_trip". Empty if nothing is held out from the stage.
+  nlohmann::ordered_map<std::string, double> validation{};
+};
+
+// Hears how training goes. A method may throw to abandon it; the last checkpoint then stays.
 class Monitor {
  public:
+  enum class Next { kGoOn, kStop };
+
   virtual ~Monitor() = default;
 
   virtual void on_note(const std::string& /*message*/) {}
   virtual void on_step(const Progress& /*progress*/) {}
-  // The record has "stage", "loss" and, unless nothing is held out from the stage, "validation".
-  virtual void on_stage(const Json& /*record*/, double /*seconds*/) {}
+  // After each epoch, and after a closing pass. kStop leaves out the remaining epochs, and the run then ends
+  // as any other: with its best weights, its closing pass and a whole model.
+  virtual Next on_epoch(const EpochResult& /*result*/) { return Next::kGoOn; }
 };
 
 }  // namespace onward

@@ -46,6 +46,10 @@ std::string objection_to(const Model& model, const std::string& path) {
   }
 }
 
+void refuse_outright(const std::string& objection) {
+  if (!objection.empty()) throw InputError("the model {}. To have it all the same, use --force", objection);
+}
+
 // Calls `write(where)` with the path, or with the one beside it and then refuses.
 template <class Model, class Write>
 void pass_gate(const Model& model, const std::string& path, bool force, bool keep_rejected,
@@ -53,7 +57,7 @@ void pass_gate(const Model& model, const std::string& path, bool force, bool kee
   check_output(path, {}, Traits<Model>::kKind);
   const std::string objection = force ? "" : objection_to(model, path);
   if (objection.empty()) return write(path);
-  if (!keep_rejected) throw InputError("the model {}. To have it all the same, use --force", objection);
+  if (!keep_rejected) refuse_outright(objection);
   write(path + kRejectedEnding);
   throw InputError(
       "{0} {1}, because the new model {2}. It is kept as {0}{3}; to accept it, rename it or use --force",
@@ -88,16 +92,17 @@ void save_model(const routes::Model& model, const std::string& path, bool force)
 
 ModelOutput::ModelOutput(const TrainingRun& run, const std::vector<std::string>& inputs, FileKind kind)
     : path_(run.output), force_(run.force) {
-  check_output(path_, inputs, kind);
+  if (path_) check_output(*path_, inputs, kind);
   run.report().check({inputs});
-  if (!run.kept || is_stream(path_)) return;
-  checkpoint_ = path_ + kCheckpointEnding;
+  if (!path_ || is_stream(*path_)) return;
+  checkpoint_ = *path_ + kCheckpointEnding;
   check_output(checkpoint_, inputs, kind);
 }
 
 template <class Model>
 void ModelOutput::finish(const Model& model) const {
-  pass_gate(model, path_, force_, !checkpoint_.empty(),
+  if (!path_) return refuse_outright(force_ ? "" : objection_to(model, ""));
+  pass_gate(model, *path_, force_, !checkpoint_.empty(),
             [&](const std::string& where) { write_in_place_of(checkpoint_, to_file(model), where); });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,14 +22,15 @@ class ModelOutput {
   // Refuses a path for the model or its report that cannot be written, before any time is spent on training.
   ModelOutput(const TrainingRun& run, const std::vector<std::string>& inputs, FileKind kind);
 
-  // Empty if the model goes to a pipe, a device or a scratch file.
+  // Empty if the model goes to a pipe, a device or no file.
   const std::string& checkpoint() const { return checkpoint_; }
-  // As save_model(), for either kind of model.
+  // As save_model(), for either kind of model. With no path, it only refuses one that diverged.
   template <class Model>
   void finish(const Model& model) const;
 
  private:
-  std::string path_, checkpoint_;
+  std::optional<std::string> path_;
+  std::string checkpoint_;
   bool force_;
 };
 

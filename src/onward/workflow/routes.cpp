@@ -7,7 +7,6 @@
 #include "onward/network/folder.h"
 #include "onward/report/findings.h"
 #include "onward/routes/evaluate.h"
-#include "onward/routes/train.h"
 #include "onward/workflow/model_output.h"
 
 namespace onward::workflow {
@@ -42,21 +41,21 @@ class RouteRun {
     backend_for(run.device, Work::kTraining);
   }
 
-  Json fit(const PreparedRoutes& prepared, Monitor& monitor) const {
+  Fitted<routes::Trained> fit(const PreparedRoutes& prepared, Monitor& monitor) const {
     routes::TrainOptions options = options_;
     Json findings;
     if (report_.wanted())
       options.on_held_out = [&](const auto&... held_out) {
         findings = report::held_out_findings(held_out...);
       };
-    const routes::Trained trained = routes::fit(prepared.dataset, options, monitor);
+    routes::Trained trained = routes::fit(prepared.dataset, options, monitor);
     output_.finish(trained.model);
     if (report_.wanted())
       report_.write("routes", to_json(trained.model.settings()), trained.model.training, findings);
 
     Json summary = trained.summary();
     summary["input"] = prepared.input;
-    return summary;
+    return {std::move(trained), std::move(summary)};
   }
 
  private:
@@ -141,14 +140,15 @@ PreparedRoutes prepare_routes(const table::Sources& sources, const TripOptions& 
   return {routes::prepare(network, std::move(input.trips), grid), files_of(sources, map), std::move(summary)};
 }
 
-Json fit_routes(const PreparedRoutes& prepared, const std::string& embeddings, const TrainingRun& run,
-                Monitor& monitor) {
+Fitted<routes::Trained> fit_routes(const PreparedRoutes& prepared, const std::string& embeddings,
+                                   const TrainingRun& run, Monitor& monitor) {
   return RouteRun(run, prepared.files, embeddings).fit(prepared, monitor);
 }
 
-Json train_routes(const table::Sources& sources, const TripOptions& options,
-                  const std::optional<RoadSource>& map, double grid_metres, const std::string& embeddings,
-                  const TrainingRun& run, Monitor& monitor) {
+Fitted<routes::Trained> train_routes(const table::Sources& sources, const TripOptions& options,
+                                     const std::optional<RoadSource>& map, double grid_metres,
+                                     const std::string& embeddings, const TrainingRun& run,
+                                     Monitor& monitor) {
   const RouteRun checked(run, files_of(sources, map), embeddings);
   return checked.fit(prepare_routes(sources, options, map, grid_metres, monitor), monitor);
 }

@@ -7,9 +7,8 @@
 #include "onward/base/file_kind.h"
 #include "onward/maps/open_network.h"
 #include "onward/match/split_trips.h"
-#include "onward/routes/dataset.h"
-#include "onward/routes/model.h"
 #include "onward/routes/tables.h"
+#include "onward/routes/train.h"
 #include "onward/workflow/run.h"
 
 namespace onward::workflow {
@@ -59,13 +58,13 @@ struct PreparedRoutes {
 // Reads the trips and matches any GPS. With no roads, that is on a grid of cells so many metres wide.
 PreparedRoutes prepare_routes(const table::Sources& sources, const TripOptions& options,
                               const std::optional<RoadSource>& map, double grid_metres, Monitor& monitor);
-// Trains a model and writes it. `embeddings` is a table's path, or empty.
-Json fit_routes(const PreparedRoutes& prepared, const std::string& embeddings, const TrainingRun& run,
-                Monitor& monitor);
+// Trains a model, and writes the files that the run names. `embeddings` is a table's path, or empty.
+Fitted<routes::Trained> fit_routes(const PreparedRoutes& prepared, const std::string& embeddings,
+                                   const TrainingRun& run, Monitor& monitor);
 // Both, but a wrong output or setting is refused before the trips are read.
-Json train_routes(const table::Sources& sources, const TripOptions& options,
-                  const std::optional<RoadSource>& map, double grid_metres, const std::string& embeddings,
-                  const TrainingRun& run, Monitor& monitor);
+Fitted<routes::Trained> train_routes(const table::Sources& sources, const TripOptions& options,
+                                     const std::optional<RoadSource>& map, double grid_metres,
+                                     const std::string& embeddings, const TrainingRun& run, Monitor& monitor);
 
 // Beside the baselines, if there are training trips to fit them on.
 Json evaluate_routes(const routes::Model& model, const table::Sources& tests, const table::Sources& training,

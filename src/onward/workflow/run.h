@@ -30,18 +30,24 @@ struct Report {
   void write(const std::string& kind, const Json& settings, const std::string& training, Json findings) const;
 };
 
+// What a run of training gives, besides its files.
+template <class Trained>
+struct Fitted {
+  Trained trained;
+  Json summary;
+};
+
 // What training either kind of model takes.
 struct TrainingRun {
-  std::string output;
-  bool kept = true;               // Otherwise the output is a scratch file, and needs no checkpoint.
-  std::string recipe{};           // Empty for the default.
-  Json changes = Json::object();  // To the recipe's settings.
+  std::optional<std::string> output{};  // With none, no model and no checkpoint is written.
+  std::string recipe{};                 // Empty for the default.
+  Json changes = Json::object();        // To the recipe's settings.
   Device device{};
   std::string report_path{};
   bool force = false;  // Writes the model even if save_model() would refuse it.
 
   std::string recipe_or_default() const { return recipe.empty() ? "tuned" : recipe; }
-  Report report() const { return {report_path, kept ? output : ""}; }
+  Report report() const { return {report_path, output.value_or("")}; }
 };
 
 }  // namespace onward::workflow

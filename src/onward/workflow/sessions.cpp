@@ -6,7 +6,6 @@
 #include "onward/report/findings.h"
 #include "onward/sessions/baselines/baselines.h"
 #include "onward/sessions/evaluate.h"
-#include "onward/sessions/train.h"
 #include "onward/workflow/model_output.h"
 
 namespace onward::workflow {
@@ -19,15 +18,75 @@ void refuse_respelled(const sessions::Items& known, const clicks::Log& log, cons
   }
 }
 
-sessions::Model starting_model(const sessions::Model* previous, const clicks::Log& log,
-                               const TrainingRun& run) {
-  if (previous == nullptr) return sessions::new_model(log, run.recipe_or_default(), run.changes, run.device);
-  const std::string& own = previous->network.settings().recipe;
-  if (!run.recipe.empty() && run.recipe != own)
-    throw InputError("the model to start from has the recipe {}, and keeps it when trained further", own);
-  if (!run.force) refuse_respelled(previous->items, log, ", or use --force if they are new items");
-  return continued_model(*previous, log, run.changes, run.device);
+std::vector<std::string> files_of(const table::Sources& sources, const std::optional<ItemSource>& items) {
+  std::vector<std::string> files = sources.paths();
+  if (items) files.push_back(items->source.path());
+  return files;
 }
+
+Monitor& leader_only(Monitor& monitor, const Ranks& ranks) {
+  static Monitor silent;
+  return ranks.leads() ? monitor : silent;
+}
+
+// One run of training. Making it checks all that needs no log, which may take minutes to read.
+class SessionRun {
+ public:
+  SessionRun(const TrainingRun& run, const StartingModel& start, const std::vector<std::string>& inputs,
+             const Ranks& ranks)
+      : run_(run), ranks_(ranks) {
+    sessions::make_settings(run.recipe_or_default(), 0, run.changes);
+    backend_for(run.device, Work::kTraining);
+    if (ranks.leads()) output_.emplace(run, inputs, FileKind::kSessionModel);
+    if (!start.path.empty()) {
+      previous_ = std::make_shared<const sessions::Model>(sessions::load_model(start.path));
+    } else if (start.model != nullptr) {
+      previous_.reset(start.model, [](const sessions::Model* /*borrowed*/) {});
+    }
+    if (previous_ && !run.recipe.empty() && run.recipe != previous_->network.settings().recipe) {
+      throw InputError("the model to start from has the recipe {}, and keeps it when trained further",
+                       previous_->network.settings().recipe);
+    }
+  }
+
+  const sessions::Model* previous() const { return previous_.get(); }
+
+  Fitted<sessions::Trained> fit(const sessions::Dataset& dataset, Monitor& monitor) && {
+    const clicks::Log& log = dataset.log();
+    if (previous_ && !run_.force)
+      refuse_respelled(previous_->items, log, ", or use --force if they are new items");
+    const sessions::Settings settings =
+        previous_ ? sessions::continued_settings(*previous_, run_.changes)
+                  : sessions::make_settings(run_.recipe_or_default(), log, run_.changes);
+    const std::size_t old_items = previous_ ? previous_->items.size() : 0;
+
+    sessions::FitOptions options{run_.device, std::move(previous_), output_ ? output_->checkpoint() : ""};
+    const Report report = run_.report();
+    Json findings;
+    // The baselines would need the whole log.
+    if (report.wanted() && log.share.is_whole())
+      options.on_held_out = [&](const auto& so_far) { findings = report::held_out_findings(so_far, log); };
+    if (ranks_.count() > 1 && ranks_.leads())
+      monitor.on_note(fmt::format("Ranks: {}, threads of each: {}", ranks_.count(), thread_count()));
+    sessions::Trained trained =
+        sessions::fit(dataset, settings, leader_only(monitor, ranks_), std::move(options));
+
+    Json summary = trained.summary();
+    if (output_) {
+      output_->finish(trained.model);
+      if (report.wanted()) report.write("sessions", to_json(settings), trained.model.training, findings);
+      if (old_items > 0) summary["new_items"] = trained.model.items.size() - old_items;
+      summary["input"] = log.summary();
+    }
+    return {std::move(trained), std::move(summary)};
+  }
+
+ private:
+  const TrainingRun& run_;
+  const Ranks& ranks_;
+  std::optional<ModelOutput> output_;  // The leader's.
+  std::shared_ptr<const sessions::Model> previous_;
+};
 
 }  // namespace
 
@@ -52,58 +111,33 @@ Json split_log(const table::Sources& sources, clicks::LogOptions options, clicks
   return summary;
 }
 
-Json train_sessions(const table::Sources& sources, clicks::LogOptions options,
-                    const std::optional<ItemSource>& items, const StartingModel& start,
-                    const TrainingRun& run, Monitor& monitor) {
-  // A log may take minutes to read, so wrong settings and outputs are refused first.
-  sessions::make_settings(run.recipe_or_default(), 0, run.changes);
-  backend_for(run.device, Work::kTraining);
-  const Ranks& ranks = *options.ranks;
-  std::vector<std::string> inputs = sources.paths();
-  if (items) inputs.push_back(items->source.path());
-  std::optional<ModelOutput> output;
-  if (ranks.leads()) output.emplace(run, inputs, FileKind::kSessionModel);
+PreparedSessions prepare_sessions(const table::Sources& sources, const clicks::LogOptions& options,
+                                  const std::optional<ItemSource>& items, Monitor& monitor) {
+  clicks::Log log = read_log(sources, options, leader_only(monitor, *options.ranks));
+  // Only the model that is written needs titles and categories.
+  std::optional<sessions::ItemTable> table;
+  if (items && options.ranks->leads()) table.emplace(items->source, items->columns);
+  return {sessions::prepare(std::move(log), std::move(table)), files_of(sources, items)};
+}
 
-  std::optional<sessions::Model> loaded;
-  if (!start.path.empty()) loaded.emplace(sessions::load_model(start.path));
-  const sessions::Model* previous = loaded ? &*loaded : start.model;
-  const std::size_t old_items = previous != nullptr ? previous->items.size() : 0;
-  if (previous != nullptr) {
-    options.earlier_clicks = [&known = previous->items](std::string_view id) -> std::size_t {
+Fitted<sessions::Trained> fit_sessions(const PreparedSessions& prepared, const StartingModel& start,
+                                       const TrainingRun& run, Monitor& monitor) {
+  const Ranks& ranks = *prepared.dataset.log().share.ranks;
+  return SessionRun(run, start, prepared.files, ranks).fit(prepared.dataset, monitor);
+}
+
+Fitted<sessions::Trained> train_sessions(const table::Sources& sources, clicks::LogOptions options,
+                                         const std::optional<ItemSource>& items, const StartingModel& start,
+                                         const TrainingRun& run, Monitor& monitor) {
+  SessionRun checked(run, start, files_of(sources, items), *options.ranks);
+  if (checked.previous() != nullptr) {
+    options.earlier_clicks = [&known = checked.previous()->items](std::string_view id) -> std::size_t {
       const std::optional<Index> item = known.ids.find(id);
       return item ? known.clicks[*item] : 0;
     };
   }
-  Monitor silent;
-  const clicks::Log log = read_log(sources, options, ranks.leads() ? monitor : silent);
-  sessions::Model model = starting_model(previous, log, run);
-  loaded.reset();
-  if (!ranks.leads()) return train(std::move(model), log, "", silent).summary();
-
-  const std::size_t new_items = model.items.size() - old_items;
-  if (new_items > 0 && !items && !(model.items.titles.empty() && model.items.categories.empty())) {
-    monitor.on_note(
-        fmt::format("New items: {}. They have no title or category until --items gives them one", new_items));
-  }
-  model = described(std::move(model), items, monitor);
-
-  const Report report = run.report();
-  Json findings;
-  const auto on_held_out = [&](const sessions::Model& so_far) {
-    // The baselines would need the whole log.
-    if (report.wanted() && log.share.is_whole()) findings = report::held_out_findings(so_far, log);
-  };
-  if (ranks.count() > 1)
-    monitor.on_note(fmt::format("Ranks: {}, threads of each: {}", ranks.count(), thread_count()));
-  const sessions::Trained trained = train(std::move(model), log, output->checkpoint(), monitor, on_held_out);
-  output->finish(trained.model);
-  if (report.wanted())
-    report.write("sessions", to_json(trained.model.network.settings()), trained.model.training, findings);
-
-  Json summary = trained.summary();
-  if (old_items > 0) summary["new_items"] = new_items;
-  summary["input"] = log.summary();
-  return summary;
+  const PreparedSessions prepared = prepare_sessions(sources, options, items, monitor);
+  return std::move(checked).fit(prepared.dataset, monitor);
 }
 
 Json evaluate_sessions(const sessions::Recommender& recommender, const table::Sources& tests,

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "onward/clicks/split.h"
-#include "onward/sessions/item_table.h"
 #include "onward/sessions/recommender.h"
+#include "onward/sessions/train.h"
 #include "onward/workflow/run.h"
 
 namespace onward::workflow {
@@ -28,10 +28,24 @@ struct StartingModel {
   const sessions::Model* model = nullptr;
 };
 
-// If the options name several ranks, each calls this, and only the leader writes or speaks.
-Json train_sessions(const table::Sources& sources, clicks::LogOptions options,
-                    const std::optional<ItemSource>& items, const StartingModel& start,
-                    const TrainingRun& run, Monitor& monitor);
+// A dataset, and where it came from.
+struct PreparedSessions {
+  sessions::Dataset dataset;
+  std::vector<std::string> files;  // Which no output may replace.
+};
+
+// Reads a log and its item table. If the options name several ranks, each makes these calls, and only the
+// leader writes or speaks.
+PreparedSessions prepare_sessions(const table::Sources& sources, const clicks::LogOptions& options,
+                                  const std::optional<ItemSource>& items, Monitor& monitor);
+// Trains a model, and writes the files that the run names.
+Fitted<sessions::Trained> fit_sessions(const PreparedSessions& prepared, const StartingModel& start,
+                                       const TrainingRun& run, Monitor& monitor);
+// Both, but a wrong output or setting is refused before the log is read, and the starting model's clicks
+// count towards LogOptions::min_count.
+Fitted<sessions::Trained> train_sessions(const table::Sources& sources, clicks::LogOptions options,
+                                         const std::optional<ItemSource>& items, const StartingModel& start,
+                                         const TrainingRun& run, Monitor& monitor);
 
 // Beside the baselines, if there is a training log to fit them on.
 Json evaluate_sessions(const sessions::Recommender& recommender, const table::Sources& tests,

@@ -11,13 +11,13 @@ namespace onward::sessions {
 namespace {
 
 // Scores the items that may follow a session, which is not empty.
-using Method = std::function<void(Tally& items, Prefix session)>;
+using Method = std::function<void(Tally& items, SessionView session)>;
 
-Figures evaluate_method(const History& history, const Method& method, const Jagged<Index>& sessions) {
-  const Ranker ranker = [&](std::span<const Prefix> prefixes, std::size_t k) {
+Figures evaluate_method(const History& history, const Method& method, const clicks::Events& sessions) {
+  const Ranker ranker = [&](std::span<const SessionView> prefixes, std::size_t k) {
     thread_local Tally items;
     Jagged<Scored> rankings;
-    for (const Prefix prefix : prefixes) {
+    for (const SessionView prefix : prefixes) {
       items.restart(history.item_count());
       if (!prefix.empty()) method(items, prefix);
       rankings.add_row(history.rank(items, k));
@@ -44,20 +44,20 @@ Method sequential_rules(const History& history, const Jagged<Index>& sessions) {
     items.restart(history.item_count());
     const std::span<const History::Click> clicks = history.clicks_on(item);
     for (const History::Click& click : clicks.last(std::min(clicks.size(), kRecentClicks))) {
-      const Prefix later = history.session(click.session).subspan(click.position + 1);
+      const std::span<const Index> later = history.session(click.session).subspan(click.position + 1);
       for (std::size_t i = 0; i < std::min(later.size(), kReach); ++i) items.add(later[i], 1.0f / (i + 1));
     }
     for (const Scored& best : history.rank(items, kCutOff + 1)) {
       if (items.has(best.row)) rules[item].push_back({best.row, items.sum(best.row)});
     }
   });
-  return [rules = std::move(rules)](Tally& items, Prefix session) {
-    for (const auto& [item, sum] : rules[session.back()]) items.add(item, sum);
+  return [rules = std::move(rules)](Tally& items, SessionView session) {
+    for (const auto& [item, sum] : rules[session.items().back()]) items.add(item, sum);
   };
 }
 
 Method session_knn(const History& history, KnnSettings settings) {
-  return [&history, settings](Tally& items, Prefix session) {
+  return [&history, settings](Tally& items, SessionView session) {
     tally_neighbours(items, history, settings, session);
   };
 }
@@ -77,11 +77,11 @@ KnnSettings choose_knn_settings(const clicks::Log& log) {
 Json evaluate_baselines(const clicks::Log& training, const clicks::Log& test) {
   const KnnSettings settings = choose_knn_settings(training);
   const History history(training.sessions, training.sessions.size(), training.items.size());
-  const Jagged<Index> sessions = renumber(test.sessions, test.items, training.items);
+  const clicks::Events sessions = renumber(test.sessions, test.items, training.items);
   const auto figures = [&](const Method& method) {
     return to_json(evaluate_method(history, method, sessions));
   };
-  Json result{{"popularity", figures([](Tally&, Prefix) {})},
+  Json result{{"popularity", figures([](Tally&, SessionView) {})},
               {"sequential_rules", figures(sequential_rules(history, sessions))},
               {"session_knn", figures(session_knn(history, settings))}};
   result["session_knn"]["settings"] = to_json(settings);
@@ -93,14 +93,15 @@ Json evaluate_held_out(const Model& model, const clicks::Log& log) {
   clicks::Log older, newest;
   older.items = newest.items = log.items;
   for (Index session = 0; session < split.first_held_out; ++session)
-    older.sessions.add_row(log.sessions[session]);
+    add_session(older.sessions, log.sessions, session);
   newest.sessions = std::move(split.newest_sessions);
 
   // Popularity as the baselines know it, so that each band holds the same examples for all.
   std::vector<std::size_t> clicks(model.items.size());
-  for (const Index item : renumber(older.sessions, log.items, model.items.ids).values) ++clicks[item];
+  const std::vector<Index> numbers = numbers_in(model.items.ids, log.items);
+  for (const Index item : older.sessions.values) ++clicks[numbers[item]];
   const Recommender recommender(model);
-  const Ranker ranker = [&](std::span<const Prefix> prefixes, std::size_t k) {
+  const Ranker ranker = [&](std::span<const SessionView> prefixes, std::size_t k) {
     return recommender.rank(prefixes, {.k = k});
   };
   Json figures = to_json(evaluate(ranker, clicks, renumber(newest.sessions, log.items, model.items.ids)));

@@ -10,7 +10,7 @@ namespace onward::sessions {
 Json evaluate_baselines(const clicks::Log& training, const clicks::Log& test);
 
 // The model's figures on the sessions that training holds out of this log, with the "baselines" fitted to the
-// older ones. For the model that OnHeldOut is shown.
+// older ones. For the model that FitOptions::on_held_out is shown.
 Json evaluate_held_out(const Model& model, const clicks::Log& log);
 
 }  // namespace onward::sessions

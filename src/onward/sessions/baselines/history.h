@@ -1,7 +1,7 @@
 #pragma once
 
 #include "onward/sessions/baselines/tally.h"
-#include "onward/sessions/batch.h"
+#include "onward/sessions/session_view.h"
 
 namespace onward::sessions {
 
@@ -18,7 +18,7 @@ class History {
 
   std::size_t session_count() const { return session_count_; }
   std::size_t item_count() const { return clicks_.size(); }
-  Prefix session(Index session) const { return sessions_[session]; }
+  std::span<const Index> session(Index session) const { return sessions_[session]; }
   // Oldest first.
   std::span<const Click> clicks_on(Index item) const { return clicks_[item]; }
 

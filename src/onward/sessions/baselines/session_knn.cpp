@@ -34,7 +34,7 @@ struct Overlap {
 // In a large history nearly every look-up by session misses the cache, so there is just one for each click,
 // and it is asked for early.
 const std::vector<Overlap>& find_overlaps(const History& history, const KnnSettings& settings,
-                                          Prefix session) {
+                                          std::span<const Index> session) {
   thread_local std::vector<Overlap> overlaps;
   thread_local std::vector<Index>
       places;  // By past session. Never cleared: a stale one names another session.
@@ -66,8 +66,9 @@ const std::vector<Overlap>& find_overlaps(const History& history, const KnnSetti
 
 }  // namespace
 
-void tally_neighbours(Tally& items, const History& history, const KnnSettings& settings, Prefix session) {
-  const std::vector<Overlap>& overlaps = find_overlaps(history, settings, session);
+void tally_neighbours(Tally& items, const History& history, const KnnSettings& settings,
+                      SessionView session) {
+  const std::vector<Overlap>& overlaps = find_overlaps(history, settings, session.items());
   const float ageing = std::log(settings.age_decay) / history.session_count();
   std::vector<Scored> nearest(overlaps.size());
   for (Index i = 0; i < overlaps.size(); ++i)
@@ -77,7 +78,7 @@ void tally_neighbours(Tally& items, const History& history, const KnnSettings& s
   for (const Scored& near : nearest)
     __builtin_prefetch(&history.session(overlaps[near.row].session)[overlaps[near.row].anchor]);
   for (const auto& [place, similarity] : nearest) {
-    const Prefix clicks = history.session(overlaps[place].session);
+    const std::span<const Index> clicks = history.session(overlaps[place].session);
     const std::size_t anchor = overlaps[place].anchor;
     items.add(clicks[anchor], similarity * settings.anchor_weight);
     float weight = similarity;

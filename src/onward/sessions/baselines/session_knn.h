@@ -18,7 +18,7 @@ struct KnnSettings {
 };
 
 // Adds up the scores of the items that the session's neighbours hold.
-void tally_neighbours(Tally& items, const History& history, const KnnSettings& settings, Prefix session);
+void tally_neighbours(Tally& items, const History& history, const KnnSettings& settings, SessionView session);
 
 // Searches one setting at a time for the largest `quality`.
 KnnSettings tune_knn(const std::function<double(const KnnSettings&)>& quality);
