@@ -8,7 +8,7 @@
 namespace onward::cli {
 namespace {
 
-Json for_people(const Json& summary) {
+Json shown_to_people(const Json& summary) {
   Json shown = summary;
   shown.erase("checkpoint");
   Json& history = shown["training"]["history"];
@@ -22,7 +22,7 @@ Json for_people(const Json& summary) {
 Json check_model(const std::string& path) {
   ModelReader file(path);
   Json summary = file.summary();
-  file.guarded([&] { return for_people(summary); });  // Which checks the shape of the history.
+  file.guarded([&] { return shown_to_people(summary); });  // Which checks the shape of the history.
   return summary;
 }
 
@@ -33,7 +33,7 @@ void add_info(Command& program) {
   Command command = program.command("info", "Check a model file and show what it holds");
   command.option("MODEL", *path, "A model or checkpoint").required();
   command.action([path] { return check_model(*path); },
-                 [](const Json& summary) { print_fields(for_people(summary)); });
+                 [](const Json& summary) { print_fields(shown_to_people(summary)); });
 }
 
 }  // namespace onward::cli
