@@ -30,6 +30,7 @@ foreach(layer IN LISTS layers)
 endforeach()
 get_property(libraries GLOBAL PROPERTY ONWARD_LAYERS)
 target_link_libraries(onward_cli PUBLIC ${libraries})
+target_include_directories(onward_cli PUBLIC src)
 add_executable(onward src/program.cpp)
 target_link_libraries(onward PRIVATE onward_cli)
 

@@ -1,6 +1,6 @@
 // bench_route_gradients MODEL TRIPS OUTPUT
 // Writes, in fp32, the loss and gradients of a published route model with all the trips as one batch.
-#include "onward/routes/model.h"
+#include "onward/routes/model/model.h"
 #include "onward/train/optimiser.h"
 
 int main(int argc, char** argv) try {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "onward/clicks/log.h"
-#include "onward/sessions/recommender.h"
+#include "onward/sessions/queries/recommender.h"
 #include "onward/train/optimiser.h"
 
 int main(int argc, char** argv) try {

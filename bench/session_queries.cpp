@@ -7,7 +7,7 @@
 
 #include "onward/base/stopwatch.h"
 #include "onward/clicks/log.h"
-#include "onward/sessions/recommender.h"
+#include "onward/sessions/queries/recommender.h"
 
 int main(int argc, char** argv) try {
   using namespace onward;

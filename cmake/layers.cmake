@@ -1,9 +1,13 @@
 # onward_layer(NAME [PUBLIC libraries...] [PRIVATE libraries...])
-# Builds the sources below the calling folder as the library onward_NAME.
+# Builds the sources below the calling folder as the library onward_NAME. Its include path has its own folder and
+# those of the layers that it links, and no other, so including a layer above or beside it does not compile.
 function(onward_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(onward_${name} STATIC ${sources})
-  target_include_directories(onward_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  set(headers ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${headers}/onward)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/onward/${name} SYMBOLIC)
+  target_include_directories(onward_${name} PUBLIC ${headers})
   target_link_libraries(onward_${name} ${ARGN})
   set_property(GLOBAL APPEND PROPERTY ONWARD_LAYERS onward_${name})
 endfunction()

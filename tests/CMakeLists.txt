@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_library(onward_test_support STATIC support/tiny_models.cpp)
-target_include_directories(onward_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(onward_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(onward_test_support PUBLIC ${libraries})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -99,7 +99,7 @@ nb::typed<nb::dict, nb::str, nb::any> Model::ask(const std::string& query, const
   read(request->fields(), keywords);
   queries::Answer answer = run([&] {
     queries::Answer found = request->answer(engine_);
-    if (found.ranking) workflow::tell(notes(), found.ranking->unmatched.notes());
+    if (found.ranking) workflow::pass_notes(notes(), found.ranking->unmatched.notes());
     return found;
   });
   if (!answer.ranking) return nb::borrow<nb::dict>(to_python(engine_.to_json(std::move(answer))));

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "arrays.h"
-#include "onward/network/folder.h"
+#include "onward/maps/folder.h"
 #include "onward/queries/routes.h"
 #include "onward/workflow/model_output.h"
 #include "onward/workflow/routes.h"

@@ -1,6 +1,6 @@
 #include "onward/queries/sessions.h"
 #include "arrays.h"
-#include "onward/sessions/export.h"
+#include "onward/sessions/queries/export.h"
 #include "onward/workflow/model_output.h"
 #include "onward/workflow/sessions.h"
 #include "queries.h"
@@ -19,7 +19,7 @@ class SessionModel : public Model {
   SessionModel(const Path& path, const Device& device, std::size_t threads,
                const std::optional<ItemSource>& items)
       : Model(threads, [&] {
-          return queries::Engine(described(sessions::load_model(path, device), items, notes()));
+          return queries::Engine(with_item_table(sessions::load_model(path, device), items, notes()));
         }) {}
 
   const sessions::Model& model() const { return model_; }
@@ -44,7 +44,7 @@ class SessionModel : public Model {
     std::vector<float> scores;
     run([&] {
       const sessions::Query query = request.for_log(engine_);
-      workflow::tell(notes(), query.filter.unmatched().notes());
+      workflow::pass_notes(notes(), query.filter.unmatched().notes());
       const clicks::Log log = workflow::read_log(sources, options, notes());
       const Jagged<Scored> rankings = rank_sessions(recommender_, log, query);
       for (std::size_t session = 0; session < rankings.size(); ++session) {
@@ -147,7 +147,7 @@ auto fit(const PreparedSessions& prepared, const SessionModel* previous, const w
 
 Json describe_prepared(const PreparedSessions& prepared) {
   const clicks::Log& log = prepared.dataset.log();
-  const sessions::Split& split = prepared.dataset.split();
+  const sessions::HoldOut& split = prepared.dataset.split();
   return {{"sessions", log.session_count()},
           {"items", log.items.size()},
           {"examples", split.older + split.newest},
@@ -189,7 +189,7 @@ void bind_sessions(nb::module_& module) {
              arg("previous").none(), arg("run"), arg("threads"), arg("listener"));
   module.def("split_sessions", split);
   module.def("check_sessions", [](const SourceList& sources, const LogOptions& options) {
-    return compute(0, [&] { return workflow::read_log(sources, options, notes()).summary(); });
+    return compute(0, [&] { return check_summary(workflow::read_log(sources, options, notes())); });
   });
 }
 

@@ -1,4 +1,4 @@
-"""SR-GNN's forward pass, as src/onward/sessions/srgnn.cpp has it, in ONNX operators.
+"""SR-GNN's forward pass, as src/onward/sessions/model/srgnn.cpp has it, in ONNX operators.
 
 The session graph is built inside the model too, so that a caller only looks ids up. Each click stands for its
 item's node, which makes every tensor [session, click, ...]. Clicks are newest first. The items' vectors come

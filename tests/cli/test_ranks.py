@@ -42,9 +42,6 @@ def assert_ranks_match_one_process(onward, folder, ranks, *arguments):
     assert_same_model(folder / "1", folder / f"{ranks}")
     assert shared.stderr.count("Read ") == 1
     alone, shared = json.loads(alone.stdout), json.loads(shared.stdout)
-    # The overview of a log needs all of it in one process.
-    for key in ["session_length", "share_of_repeats", "top_items"]:
-        alone["input"].pop(key, None)
     for key in ["input", "sessions", "items", "examples", "validation_examples"]:
         assert shared[key] == alone[key]
     for stage, other in zip(alone["history"], shared["history"], strict=True):

@@ -258,7 +258,7 @@ TEST_F(AuditTest, CommentsChangeNothing) {
 
 TEST_F(AuditTest, TheSummaryShowsWhatTheLogIsLike) {
   read("session,item,time\ns,a,2024-03-01\ns,b,2024-03-02\ns,a,2024-03-03\nt,c,2024-03-04\n");
-  Json summary = log_.summary();
+  Json summary = check_summary(log_);
   EXPECT_EQ(summary["first_time"], "2024-03-01T00:00:00Z");
   EXPECT_EQ(summary["last_time"], "2024-03-04T00:00:00Z");
   EXPECT_EQ(summary["session_length"]["longest"], 3);

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "onward/base/random.h"
-#include "onward/match/cut_log.h"
 #include "onward/match/matcher.h"
 #include "onward/match/open_trips.h"
+#include "onward/trips/gps/cut_log.h"
 #include "support/grid_network.h"
 #include "support/refusal.h"
 #include "support/scratch_folder.h"

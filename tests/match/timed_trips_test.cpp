@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "onward/match/open_trips.h"
-#include "onward/match/split_trips.h"
+#include "onward/trips/split_trips.h"
 #include "support/grid_network.h"
 #include "support/scratch_folder.h"
 

@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/base/random.h"
+#include "onward/maps/folder.h"
 #include "onward/network/edge_index.h"
-#include "onward/network/folder.h"
 #include "onward/network/reach.h"
 #include "onward/network/search.h"
-#include "onward/network/trip_reader.h"
+#include "onward/trips/trip_reader.h"
 #include "support/grid_network.h"
 #include "support/refusal.h"
 #include "support/scratch_folder.h"

@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "onward/network/search.h"
-#include "onward/routes/detours.h"
-#include "onward/routes/evaluate.h"
-#include "onward/routes/navigator.h"
-#include "onward/routes/train.h"
+#include "onward/routes/queries/detours.h"
+#include "onward/routes/queries/navigator.h"
+#include "onward/routes/training/evaluate.h"
+#include "onward/routes/training/train.h"
 #include "support/grid_network.h"
 #include "support/scratch_folder.h"
 
@@ -87,7 +87,7 @@ TEST(Routes, AModelLearnsAHabitThatShortestPathsLack) {
 
 TEST(Routes, RegretIsTheCostBeyondTheBestTurnWhateverWasAskedBefore) {
   const std::vector<float> costs(town()->turn_count(), 1);
-  Remaining remaining(*town(), costs);
+  BackwardDijkstra remaining(*town(), costs);
   const auto regret = [&](const std::vector<int>& nodes, float most) {
     const std::vector<Index> turn = route(nodes);
     return remaining.regret({turn[0], turn[1]}, *town()->find_turn(turn[0], turn[1]), most);
@@ -104,7 +104,7 @@ TEST(Routes, RemainingCostsAreThoseOfAHeapWithFreeAndHugeTurns) {
   Random random{2};
   std::vector<float> costs(network.turn_count());
   for (float& cost : costs) cost = std::array{0.0, 0.02, 1.0, 300.0}[random.below(4)] * random.uniform();
-  Remaining remaining(network, costs);
+  BackwardDijkstra remaining(network, costs);
   for (Index destination = 0; destination < network.edge_count(); ++destination) {
     EdgeSearch heap(network);
     heap.offer(destination, 0);
@@ -122,11 +122,11 @@ TEST(Routes, RemainingCostsAreThoseOfAHeapWithFreeAndHugeTurns) {
 
 TEST(Routes, ATripsOwnTurnsDoNotGuideIt) {
   const Jagged<Index> others = habitual_trips(30, 3).edges, odd{route({0, 10, 20, 21, 11, 12, 13, 23})};
-  Traffic traffic(*town(), count_turns(*town(), others));
-  const Jagged<Hint> unseen = hints_for(traffic, odd, Counted::kNo);
-  traffic.add(odd[0], 1);
-  EXPECT_EQ(hints_for(traffic, odd, Counted::kYes), unseen);
-  EXPECT_NE(hints_for(traffic, odd, Counted::kNo), unseen);
+  TurnCounts turn_counts(*town(), count_turns(*town(), others));
+  const Jagged<PackedCost> unseen = guidance_for(turn_counts, odd, Counted::kNo);
+  turn_counts.add(odd[0], 1);
+  EXPECT_EQ(guidance_for(turn_counts, odd, Counted::kYes), unseen);
+  EXPECT_NE(guidance_for(turn_counts, odd, Counted::kNo), unseen);
 }
 
 TEST(Routes, PlansAreDistinctLegalAndAsLikelyAsWholeTripsAre) {
@@ -138,7 +138,7 @@ TEST(Routes, PlansAreDistinctLegalAndAsLikelyAsWholeTripsAre) {
       expect_arrival(plan, pairs[i]);
       EXPECT_TRUE(distinct.insert(plan.edges).second);
       if (plan.edges.size() == 1) continue;
-      EXPECT_NEAR(plan.log_probability, -total_surprise(follow(tuned(), {plan.edges}).values), 1e-3);
+      EXPECT_NEAR(plan.log_probability, -total_nll(score_turns(tuned(), {plan.edges}).values), 1e-3);
     }
     EXPECT_GE(plans[i].size(), pairs[i].origin == pairs[i].destination ? 1 : 2);
     EXPECT_TRUE(std::ranges::is_sorted(plans[i], std::greater(), &Plan::log_probability));
@@ -175,13 +175,14 @@ TEST(Routes, OnlyTheEdgesThatTripsMeetGetRowsIfTheyAreFew) {
     to_file(trained.model).write(folder.path("model"));
     const Model model = load_model(folder.path("model"));
     EXPECT_LT(model.rnn.edge_embeddings().value.rows, 20);
-    EXPECT_LT(total_surprise(follow(model, {usual}).values), 0.2);
-    EXPECT_NEAR(total_surprise(follow(model, {unseen}).values), std::log(3 * 4), 1e-5);
+    EXPECT_LT(total_nll(score_turns(model, {usual}).values), 0.2);
+    EXPECT_NEAR(total_nll(score_turns(model, {unseen}).values), std::log(3 * 4), 1e-5);
   }
 }
 
-TEST(Routes, EachTurnOfAVeryLongTripIsLearnedOnceWithItsOwnHints) {
-  // It goes round one block, and at last round another, so a stretch with the first one's hints would show.
+TEST(Routes, EachTurnOfAVeryLongTripIsLearnedOnceWithItsOwnGuidance) {
+  // It goes round one block, and at last round another, so a stretch with the first one's guidance would
+  // show.
   std::vector<int> nodes;
   for (int lap = 0; lap < 300; ++lap)
     nodes.insert(nodes.end(), {22, 23, lap < 200 ? 33 : 13, lap < 200 ? 32 : 12});
@@ -195,10 +196,10 @@ TEST(Routes, EachTurnOfAVeryLongTripIsLearnedOnceWithItsOwnHints) {
       train(town(), trips, {make_settings("tuned", changes), {.precision = "fp32"}}, silent);
   EXPECT_EQ(trained.totals.transitions, trips.edges[0].size() - 1);
   const Model& model = trained.model;
-  const Jagged<Hint> hints = hints_for(model.traffic, trips.edges, Counted::kYes);
+  const Jagged<PackedCost> guidance = guidance_for(model.turn_counts, trips.edges, Counted::kYes);
   BatchBuilder whole = model.batch_builder();
   const Route trip = trips.edges[0];
-  whole.add({steps_of(trip), trip.back(), hints[0], trip.back(), true});
+  whole.add({steps_of(trip), trip.back(), guidance[0], trip.back(), true});
   const float loss = *model.rnn.loss(model.rnn.query_tape(), whole.batch(), {}).value().data;
   EXPECT_NEAR(trained.summary()["history"][0]["loss"], loss / trained.totals.transitions, 1e-3);
 }
@@ -248,10 +249,10 @@ TEST(Routes, ADetourIsASpanWithItsExtraMetres) {
 TEST(Routes, ScalingTheLogitsIsTheSameInTheWeights) {
   Trained trained = fit("tuned", {{"epochs", 1}, {"lpirnn", true}}, 100);
   const Jagged<Index> trips = habitual_trips(10, 2).edges;
-  const Jagged<Hint> hints = hints_for(trained.model.traffic, trips, Counted::kNo);
-  const double expected = total_surprise(follow(trained.model, trips, hints, 0.5f).values);
+  const Jagged<PackedCost> guidance = guidance_for(trained.model.turn_counts, trips, Counted::kNo);
+  const double expected = total_nll(score_turns(trained.model, trips, guidance, 0.5f).values);
   trained.model.rnn.scale_logits(0.5f);
-  EXPECT_NEAR(total_surprise(follow(trained.model, trips).values), expected, 1e-3);
+  EXPECT_NEAR(total_nll(score_turns(trained.model, trips).values), expected, 1e-3);
 }
 
 TEST(Routes, ThreadsShareALoadedModel) {
@@ -291,7 +292,7 @@ TEST(Routes, TrainingKeepsItsBestEpochAlsoWhenResumed) {
   ASSERT_EQ(history.size(), whole.totals.kept_stage + 5);
   Jagged<Index> newest;
   for (std::size_t row = 30; row < 40; ++row) newest.add_row(trips.edges[row]);
-  const auto nll = [&](const Model& model) { return total_surprise(follow(model, newest).values) / 10; };
+  const auto nll = [&](const Model& model) { return total_nll(score_turns(model, newest).values) / 10; };
   EXPECT_DOUBLE_EQ(nll(whole.model), history[whole.totals.kept_stage]["validation"]["nll_per_trip"]);
 
   options.checkpoint = folder.path("checkpoint");
@@ -307,8 +308,8 @@ TEST(Routes, TrainingKeepsItsBestEpochAlsoWhenResumed) {
 TEST(Routes, F1WeighsDistinctEdgesByLengthAndTiesCountAgainstAModel) {
   EXPECT_NEAR(route_f1(*town(), route({0, 1, 2, 3}), route({0, 1, 0, 1})), 0.4, 1e-6);
   const std::vector<float> logits{2, 2};
-  EXPECT_FALSE(judge(logits, 0).expected);
-  EXPECT_FLOAT_EQ(judge(logits, 0).surprise, std::log(2.0f));
+  EXPECT_FALSE(score_turn(logits, 0).expected);
+  EXPECT_FLOAT_EQ(score_turn(logits, 0).nll, std::log(2.0f));
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "onward/routes/train.h"
-#include "onward/sessions/settings.h"
+#include "onward/routes/training/train.h"
+#include "onward/sessions/model/settings.h"
 #include "onward/train/settings.h"
 #include "support/grid_network.h"
 #include "support/op_check.h"
@@ -40,14 +40,14 @@ struct Untrained {
   explicit Untrained(const Settings& settings)
       : zoning(make_zones(*town(), trips, settings.zones, {1})),
         model(settings, town(), count_turns(*town(), trips), zoning.zones, {}, backend) {
-    const Jagged<Hint> hints = hints_for(model.traffic, trips, Counted::kYes);
+    const Jagged<PackedCost> guidance = guidance_for(model.turn_counts, trips, Counted::kYes);
     for (std::size_t row = 0; row < trips.size(); ++row) {
       const Route trip = trips[row];
       Example example{.steps = steps_of(trip), .next = trip.back(), .counted = true};
       if (settings.needs_destination() || (settings.destination && row % 2 == 0)) {
         example.destination = trip.back();
         example.hide_id = row == 2;
-        if (settings.steered()) example.hints = hints[row];
+        if (settings.steered()) example.guidance = guidance[row];
       } else if (settings.zones > 0) {
         example.zone = zoning.zone_of_edge[trip.back()];
       }
@@ -177,12 +177,13 @@ TEST(RouteDataset, ItsSplitKeepsEveryColumnAndIsMadeOnceForTheSameHoldOut) {
   EXPECT_EQ(split->validation.vehicle(1), "van1");
   EXPECT_EQ(split->validation.entry_times[1][2], 62);
   EXPECT_EQ(split->training.entry_times[29][1], 29);
-  EXPECT_TRUE(split->training_hints.empty());
+  EXPECT_TRUE(split->training_guidance.empty());
 
   EXPECT_EQ(dataset.split(make_settings("tuned", {{"validation_share", 0.25}, {"seed", 9}}), silent), split);
-  EXPECT_EQ(split->training_hints.size(), 30);
-  EXPECT_EQ(dataset.split(make_settings("tuned", {{"validation_share", 0.5}}), silent)->training_hints.size(),
-            20);
+  EXPECT_EQ(split->training_guidance.size(), 30);
+  EXPECT_EQ(
+      dataset.split(make_settings("tuned", {{"validation_share", 0.5}}), silent)->training_guidance.size(),
+      20);
 }
 
 TEST(RouteDataset, AFitDoesNotDependOnThoseBefore) {

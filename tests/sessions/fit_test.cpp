@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "onward/sessions/catalogue.h"
-#include "onward/sessions/evaluate.h"
-#include "onward/sessions/train.h"
+#include "onward/sessions/data/catalogue.h"
+#include "onward/sessions/training/evaluate.h"
+#include "onward/sessions/training/train.h"
 #include "support/refusal.h"
 #include "support/scratch_folder.h"
 
@@ -151,7 +151,7 @@ TEST(SessionEvents, TheHoldOutAndTheCurriculumKeepEveryColumn) {
     items.end_row();
   }
   const clicks::Events sessions = with_columns(items);
-  const Split split(sessions);
+  const HoldOut split(sessions);
   ASSERT_EQ(split.newest_sessions.size(), 2);
   expect_whole({split.newest_sessions, 1});
 

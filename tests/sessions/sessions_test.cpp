@@ -5,10 +5,10 @@
 #include <numeric>
 
 #include "onward/base/error.h"
-#include "onward/sessions/curriculum.h"
-#include "onward/sessions/evaluate.h"
-#include "onward/sessions/negatives.h"
-#include "onward/sessions/questions.h"
+#include "onward/sessions/queries/questions.h"
+#include "onward/sessions/training/curriculum.h"
+#include "onward/sessions/training/evaluate.h"
+#include "onward/sessions/training/negatives.h"
 #include "support/op_check.h"
 
 namespace onward::sessions {
@@ -50,7 +50,7 @@ TEST(Examples, TheNewestWholeSessionsAreHeldOutButNoBot) {
   Jagged<Index> sessions;
   for (Index i = 0; i < 1000; ++i) sessions.add_row(std::vector<Index>(4, i));
   sessions.add_row(std::vector<Index>(3001, 0));
-  const Split split(sessions);
+  const HoldOut split(sessions);
   EXPECT_EQ(split.newest_sessions.size(), 100);
   EXPECT_EQ(split.first_held_out, 900);
   EXPECT_EQ(split.newest, 300);

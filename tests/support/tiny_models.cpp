@@ -5,7 +5,7 @@
 
 #include "onward/routes.h"
 #include "onward/sessions.h"
-#include "onward/sessions/explain.h"
+#include "onward/sessions/queries/explain.h"
 #include "support/grid_network.h"
 #include "support/scratch_folder.h"
 

@@ -18,7 +18,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using Strings = std::vector<std::string>;
 
-const Wanted kId{"id", {"item_id sku", "id"}, "--item"}, kTitle{"title", {"title"}};
+const ColumnSpec kId{"id", {"item_id sku", "id"}, "--item"}, kTitle{"title", {"title"}};
 
 std::string repeated(std::string_view text, std::size_t times) {
   std::string all;
@@ -28,7 +28,7 @@ std::string repeated(std::string_view text, std::size_t times) {
 
 class TableTest : public testing::Test {
  protected:
-  Table open(std::string_view content, const std::vector<Wanted>& wanted = {kId, kTitle}) {
+  Table open(std::string_view content, const std::vector<ColumnSpec>& wanted = {kId, kTitle}) {
     return {folder_.write("t", content), wanted};
   }
 
@@ -199,7 +199,7 @@ TEST_F(TableTest, RefusesWhatItCannotReadWithTheCause) {
 }
 
 TEST_F(TableTest, AColumnByPositionWorksWithAndWithoutAHeader) {
-  const Wanted second{"id", {"item_id"}, "--item", "2"};
+  const ColumnSpec second{"id", {"item_id"}, "--item", "2"};
   for (const char* content :
        {"a,x,2\nb,y,3\n", "who,what,count\na,x,2\nb,y,3\n", "who,item_id\na,x\nb,y\n", "a,x\nb,y\n"}) {
     Table table = open(content, {second});

@@ -110,7 +110,7 @@ struct ChoiceKernels : Kernels {
 };
 
 // Every query against every key: logit = query · key + the key's bias, less the keys excluded for the query.
-struct Catalogue {
+struct QueriesAndKeys {
   Matrix queries, keys, key_bias;
   Pattern excluded;
 };
@@ -124,17 +124,17 @@ struct FactoredGradient {
 };
 
 // What log_sum_exp keeps for its gradients.
-struct CatalogueSums {
+struct SoftmaxSums {
   Matrix totals, key_sums;  // For each query, Σ weight and Σ weight × key.
   FactoredGradient d_keys;
 };
 
-struct CatalogueKernels : Kernels {
+struct SoftmaxKernels : Kernels {
   // y[query] = log Σ exp(logit)
-  virtual CatalogueSums log_sum_exp(Matrix y, Catalogue catalogue, Arena& arena) const = 0;
+  virtual SoftmaxSums log_sum_exp(Matrix y, QueriesAndKeys catalogue, Arena& arena) const = 0;
   // Also completes sums.d_keys.
   virtual void log_sum_exp_backward(Destination d_queries, Matrix d_y, Matrix queries,
-                                    CatalogueSums sums) const = 0;
+                                    SoftmaxSums sums) const = 0;
   virtual void expand(Destination d_keys, FactoredGradient factors) const = 0;
 };
 
@@ -209,7 +209,7 @@ struct Backend {
   std::unique_ptr<CellKernels> cells;
   std::unique_ptr<RecurrentKernels> recurrent;
   std::unique_ptr<ChoiceKernels> choices;
-  std::unique_ptr<CatalogueKernels> catalogue;
+  std::unique_ptr<SoftmaxKernels> catalogue;
   std::unique_ptr<UpdateKernels> updates;
   std::unique_ptr<SearchKernels> search;
 };

@@ -36,6 +36,6 @@ bool starts_as_model(std::string_view head);
 // Refuses to replace the file at `path`, if there is one, unless it is empty or of this kind. `head` is the
 // start of the new file, once that is known. A table must then also have no column that the new one lacks,
 // but for those that come and go with options.
-void refuse_other_kind(const std::string& path, FileKind kind, std::string_view head = "");
+void refuse_other_kind(const std::string& path, FileKind stated, std::string_view head = "");
 
 }  // namespace onward

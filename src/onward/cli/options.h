@@ -2,8 +2,8 @@
 
 #include "onward/backend/device.h"
 #include "onward/cli/command.h"
-#include "onward/network/trip_reader.h"
 #include "onward/queries/options.h"
+#include "onward/trips/trip_reader.h"
 #include "onward/workflow/sessions.h"
 
 // The groups of options that several commands take, as docs/commands.md lists them.

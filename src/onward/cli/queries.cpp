@@ -6,13 +6,13 @@ namespace onward::cli {
 
 queries::Engine QueryArguments::open() const {
   if (kind == "routes") return queries::Engine(routes::load_model(model, device));
-  return queries::Engine(described(sessions::load_model(model, device), items.source(), notes()));
+  return queries::Engine(with_item_table(sessions::load_model(model, device), items.source(), notes()));
 }
 
 Json QueryArguments::answer() const {
   const queries::Engine engine = open();
   queries::Answer answer = request->answer(engine);
-  if (answer.ranking) workflow::tell(notes(), answer.ranking->unmatched.notes());
+  if (answer.ranking) workflow::pass_notes(notes(), answer.ranking->unmatched.notes());
   return engine.to_json(std::move(answer));
 }
 

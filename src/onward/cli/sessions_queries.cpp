@@ -5,7 +5,7 @@
 #include "onward/cli/queries.h"
 #include "onward/cli/terminal.h"
 #include "onward/queries/sessions.h"
-#include "onward/sessions/export.h"
+#include "onward/sessions/queries/export.h"
 
 namespace onward::cli {
 namespace {
@@ -42,7 +42,7 @@ Json recommend_file(const QueryArguments& arguments, const Files& files) {
   check_output(files.output, read, FileKind::kRecommendations);
   const queries::Engine engine = arguments.open();
   const sessions::Query query = arguments.query<queries::Recommend>().for_log(engine);
-  workflow::tell(notes(), query.filter.unmatched().notes());
+  workflow::pass_notes(notes(), query.filter.unmatched().notes());
   const clicks::Log log = workflow::read_log(files.inputs, files.log_options, notes());
   Json summary = write_recommendations(engine.recommender(), log, query, files.output);
   summary.update({{"seconds", clock.seconds()}, {"input", log.summary()}});

@@ -33,7 +33,7 @@ void add_split(Command command) {
 
 void add_check(Command command) {
   const auto args = add_log_arguments(command);
-  command.action([args] { return workflow::read_log(args->paths, args->log, notes()).summary(); });
+  command.action([args] { return check_summary(workflow::read_log(args->paths, args->log, notes())); });
 }
 
 }  // namespace

@@ -10,12 +10,12 @@ namespace onward::clicks {
 namespace {
 
 using table::Column;
+using table::ColumnSpec;
 using table::Table;
-using table::Wanted;
 
 constexpr std::string_view kNoTime = "none";
 
-Wanted wanted_item(const LogOptions& options) {
+ColumnSpec wanted_item(const LogOptions& options) {
   return {"item",
           {"item_id product_id aid article_id click_article_id", "item product",
            "sku sku_id product_sku stock_code item_code product_code asin iid item_idx",
@@ -24,7 +24,7 @@ Wanted wanted_item(const LogOptions& options) {
           options.item};
 }
 
-Wanted wanted_item_list() {
+ColumnSpec wanted_item_list() {
   return {"list of items",
           {"items item_ids item_list item_id_list item_sequence item_id_seq product_ids product_id_list "
            "products aids",
@@ -32,18 +32,18 @@ Wanted wanted_item_list() {
           "--item"};
 }
 
-Wanted wanted_session(const LogOptions& options) {
+ColumnSpec wanted_session(const LogOptions& options) {
   return {"session",
           {"session_id user_session session_key", "session visit_id sid sess_id session_id_hash session_idx"},
           "--session",
           options.session};
 }
 
-Wanted wanted_basket() {
+ColumnSpec wanted_basket() {
   return {"session", {"invoice_no invoice invoice_id basket_id order_id transaction_id"}, "--session"};
 }
 
-Wanted wanted_user(const LogOptions& options) {
+ColumnSpec wanted_user(const LogOptions& options) {
   return {"user",
           {"user_id", "user uid visitor_id customer_id",
            "client_id user_pseudo_id anonymous_id device_id cookie_id visitor customer",
@@ -52,7 +52,7 @@ Wanted wanted_user(const LogOptions& options) {
           options.user};
 }
 
-Wanted wanted_order(const LogOptions& options) {
+ColumnSpec wanted_order(const LogOptions& options) {
   return {
       "order of clicks",
       {"timeframe sequence seq sequence_number seq_no seq_num event_order click_order event_index hit_number "
@@ -62,7 +62,7 @@ Wanted wanted_order(const LogOptions& options) {
       options.order};
 }
 
-Wanted wanted_type(const LogOptions& options) {
+ColumnSpec wanted_type(const LogOptions& options) {
   return {"event type",
           {"event_type", "event_name behavior_type action_type interaction_type", "event action behavior",
            "type"},
@@ -117,7 +117,7 @@ std::optional<Column> time_by_values(const Table& table, const std::vector<Colum
 
 }  // namespace
 
-std::vector<Wanted> wanted_columns(const LogOptions& options) {
+std::vector<ColumnSpec> wanted_columns(const LogOptions& options) {
   return {
       wanted_item(options), wanted_item_list(),    wanted_session(options),          wanted_basket(),
       wanted_user(options), wanted_order(options), table::wanted_time(options.time), wanted_type(options)};
@@ -146,7 +146,7 @@ EventColumns::EventColumns(const Table& table, const LogOptions& options)
   has_full_order = order && ordered >= rows;
   choose_time(table, options);
 
-  const Wanted types = wanted_type(options);
+  const ColumnSpec types = wanted_type(options);
   const bool needs_type = !options.types.empty() || !options.type.empty();
   if (needs_type || types.matches(table.column_names()).size() == 1) type = table.require(types);
   choose_others(table, options);
@@ -218,7 +218,7 @@ void EventColumns::choose_time(const Table& table, const LogOptions& options) {
     found = table.find({"time", {"session_start session_start_time", "start_time started_at"}, "--time"});
   }
   if (!found && options.time != kNoTime) {
-    const std::vector<Wanted> known = wanted_columns(options);
+    const std::vector<ColumnSpec> known = wanted_columns(options);
     std::vector<Column> unused;
     for (std::size_t position = 0; position < table.column_names().size(); ++position) {
       const std::string& name = table.column_names()[position];

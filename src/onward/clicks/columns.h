@@ -10,7 +10,7 @@
 namespace onward::clicks {
 
 // Every column that an event log may have.
-std::vector<table::Wanted> wanted_columns(const LogOptions& options);
+std::vector<table::ColumnSpec> wanted_columns(const LogOptions& options);
 
 // The columns of one event log.
 struct EventColumns {

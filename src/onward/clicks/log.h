@@ -75,7 +75,7 @@ struct Log {
   // The user's id of the session, or its line number, or USER#N for a user's Nth session.
   std::string name(std::size_t session) const;
 
-  // The columns chosen, the rows read, what was skipped or cut and why, and what the sessions are like.
+  // The columns chosen, the rows read, and what was skipped or cut and why.
   Json summary() const;
   // The same as short lines for people.
   std::vector<std::string> notes() const;
@@ -86,6 +86,10 @@ struct Log {
   Share share;
   std::vector<table::Time> ends;  // What ordered each session. Only while ranks are reading together.
 };
+
+// Its summary, with what shows at a glance whether it was read as it was meant: the lengths of its sessions,
+// the share of repeats and the top items.
+Json check_summary(const Log& log);
 
 // How often the whole log has each item.
 std::vector<std::size_t> count_clicks(const Log& log, std::size_t item_count);

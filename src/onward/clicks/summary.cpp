@@ -48,29 +48,6 @@ Json describe_lengths(const Events& sessions) {
           {"share_of_one_click", share(with_length[1], sessions.size())}};
 }
 
-// What shows at a glance whether a log was read as it was meant.
-void add_overview(const Log& log, Json& summary) {
-  struct Seen {
-    Index clicks = 0, last_session = ~Index{0};
-  };
-  std::vector<Seen> seen(log.items.size());
-  std::size_t repeats = 0;
-  for (Index session = 0; session < log.sessions.size(); ++session) {
-    for (const Index item : log.sessions[session]) {
-      repeats += seen[item].last_session == session ? 1 : 0;
-      seen[item] = {seen[item].clicks + 1, session};
-    }
-  }
-  summary["session_length"] = describe_lengths(log.sessions);
-  summary["share_of_repeats"] = share(repeats, log.sessions.values.size());
-  std::vector<Index> items(seen.size());
-  std::iota(items.begin(), items.end(), 0);
-  const auto top = std::span(items).first(std::min<std::size_t>(items.size(), 5));
-  std::ranges::partial_sort(items, items.begin() + top.size(), {},
-                            [&](Index item) { return std::pair(~seen[item].clicks, item); });
-  for (const Index item : top) summary["top_items"][std::string(log.items[item])] = seen[item].clicks;
-}
-
 }  // namespace
 
 Json Log::summary() const {
@@ -86,7 +63,6 @@ Json Log::summary() const {
     result["first_time"] = table::format_time(reading.first_time);
     result["last_time"] = table::format_time(reading.last_time);
   }
-  if (share.is_whole()) add_overview(*this, result);
   if (!reading.newest_first.empty()) result["read_newest_first"] = reading.newest_first;
   if (reading.shared_ids > 0) result["session_ids_parted_by_user"] = reading.shared_ids;
   for (const auto& [type, rows] : commonest_types(reading)) result["types"][type] = rows;
@@ -106,6 +82,30 @@ Json Log::summary() const {
   }
   if (reading.bad_rows.count > 0) result["first_bad_rows"] = reading.bad_rows.examples;
   return result;
+}
+
+Json check_summary(const Log& log) {
+  Json summary = log.summary();
+  struct Seen {
+    Index clicks = 0, last_session = ~Index{0};
+  };
+  std::vector<Seen> seen(log.items.size());
+  std::size_t repeats = 0;
+  for (Index session = 0; session < log.sessions.size(); ++session) {
+    for (const Index item : log.sessions[session]) {
+      repeats += seen[item].last_session == session ? 1 : 0;
+      seen[item] = {seen[item].clicks + 1, session};
+    }
+  }
+  summary["session_length"] = describe_lengths(log.sessions);
+  summary["share_of_repeats"] = share(repeats, log.sessions.values.size());
+  std::vector<Index> items(seen.size());
+  std::iota(items.begin(), items.end(), 0);
+  const auto top = std::span(items).first(std::min<std::size_t>(items.size(), 5));
+  std::ranges::partial_sort(items, items.begin() + top.size(), {},
+                            [&](Index item) { return std::pair(~seen[item].clicks, item); });
+  for (const Index item : top) summary["top_items"][std::string(log.items[item])] = seen[item].clicks;
+  return summary;
 }
 
 std::vector<std::string> Log::notes() const {

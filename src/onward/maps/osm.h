@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "onward/network/folder.h"
+#include "onward/maps/folder.h"
 #include "onward/network/profile.h"
 
 namespace onward {

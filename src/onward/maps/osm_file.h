@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "onward/geo/geo.h"
 #include "onward/maps/osm.h"
 #include "onward/maps/restrictions.h"
 #include "onward/maps/road_rules.h"
-#include "onward/network/geo.h"
 
 namespace onward {
 

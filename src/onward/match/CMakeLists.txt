@@ -1,3 +1,1 @@
-find_package(pugixml REQUIRED)
-
-onward_layer(match PUBLIC onward_network PRIVATE pugixml)
+onward_layer(match PUBLIC onward_trips)

@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/base/error.h"
+#include "onward/base/jobs.h"
 #include "onward/base/stopwatch.h"
-#include "onward/match/lost_fixes.h"
 #include "onward/match/matcher.h"
-#include "onward/network/workers.h"
+#include "onward/trips/gps/lost_fixes.h"
 
 namespace onward {
 namespace {

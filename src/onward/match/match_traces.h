@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "onward/match/traces.h"
+#include "onward/trips/gps/traces.h"
 
 namespace onward {
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "onward/match/match_graph.h"
-#include "onward/match/traces.h"
-#include "onward/match/waypoints.h"
 #include "onward/network/search.h"
+#include "onward/trips/gps/traces.h"
+#include "onward/trips/gps/waypoints.h"
 
 namespace onward {
 

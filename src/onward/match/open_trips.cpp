@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "onward/match/gps_columns.h"
-#include "onward/match/gps_table.h"
+#include "onward/trips/gps/gps_columns.h"
+#include "onward/trips/gps/gps_table.h"
 
 namespace onward {
 

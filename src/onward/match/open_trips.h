@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "onward/match/match_traces.h"
-#include "onward/match/trace_reader.h"
+#include "onward/trips/gps/trace_reader.h"
 
 namespace onward {
 

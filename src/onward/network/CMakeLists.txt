@@ -1,1 +1,1 @@
-onward_layer(network PUBLIC onward_base onward_table)
+onward_layer(network PUBLIC onward_geo)

@@ -7,9 +7,10 @@
 namespace onward {
 namespace {
 
-const table::Wanted kCost{"cost", {"cost"}}, kReverseCost{"reverse cost", {"reverse_cost", "rcost"}};
-const table::Wanted kOneway{"direction", {"directed", "oneway", "is_oneway", "dir_flag"}};
-const table::Wanted kTwoWay{"two-way flag", {"two_way", "is_two_way", "bidirectional", "is_bidirectional"}};
+const table::ColumnSpec kCost{"cost", {"cost"}}, kReverseCost{"reverse cost", {"reverse_cost", "rcost"}};
+const table::ColumnSpec kOneway{"direction", {"directed", "oneway", "is_oneway", "dir_flag"}};
+const table::ColumnSpec kTwoWay{"two-way flag",
+                                {"two_way", "is_two_way", "bidirectional", "is_bidirectional"}};
 
 bool is_yes(std::string_view text) {
   return table::parse_number(text) == 1 || table::is_among(text, {"yes", "y", "true", "t"});
@@ -46,7 +47,7 @@ std::optional<Flow> parse_oneway(std::string_view text) {
   return text.starts_with('[') ? std::optional(Flow::kForward) : std::nullopt;
 }
 
-std::vector<table::Wanted> FlowColumns::wanted() { return {kCost, kReverseCost, kOneway, kTwoWay}; }
+std::vector<table::ColumnSpec> FlowColumns::wanted() { return {kCost, kReverseCost, kOneway, kTwoWay}; }
 
 FlowColumns::FlowColumns(const table::Table& table) : reverse_cost_(table.find(kReverseCost)) {
   if (reverse_cost_) {

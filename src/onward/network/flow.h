@@ -24,7 +24,7 @@ std::optional<Flow> parse_oneway(std::string_view text);
 class FlowColumns {
  public:
   // For opening the Table.
-  static std::vector<table::Wanted> wanted();
+  static std::vector<table::ColumnSpec> wanted();
 
   explicit FlowColumns(const table::Table& table);
 

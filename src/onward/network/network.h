@@ -11,9 +11,9 @@
 #include "onward/base/jagged.h"
 #include "onward/base/json.h"
 #include "onward/base/vocabulary.h"
+#include "onward/geo/geo.h"
 #include "onward/network/access.h"
 #include "onward/network/derived.h"
-#include "onward/network/geo.h"
 
 namespace onward {
 

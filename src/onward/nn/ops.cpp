@@ -171,7 +171,7 @@ Var log_sum_exp(Var queries, Var keys, Var key_bias, Pattern excluded) {
   if (key_bias) expect_shape("log_sum_exp", key_bias, keys.rows(), 1);
   Tape& tape = queries.tape();
   const Var y = tape.result(queries.rows(), 1);
-  const CatalogueSums sums = backend(y).catalogue->log_sum_exp(
+  const SoftmaxSums sums = backend(y).catalogue->log_sum_exp(
       y.value(), {queries.value(), keys.value(), key_bias.value(), excluded}, tape.arena());
   tape.on_backward(y, [=](Matrix d_y) {
     backend(y).catalogue->log_sum_exp_backward(queries.gradient_term(), d_y, queries.value(), sums);

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/queries/field.h"
-#include "onward/routes/navigator.h"
-#include "onward/sessions/recommender.h"
+#include "onward/routes/queries/navigator.h"
+#include "onward/sessions/queries/recommender.h"
 
 namespace onward::queries {
 

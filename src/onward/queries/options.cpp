@@ -4,8 +4,8 @@
 
 #include "onward/backend/device.h"
 #include "onward/clicks/split.h"
-#include "onward/match/split_trips.h"
-#include "onward/sessions/item_table.h"
+#include "onward/sessions/data/item_table.h"
+#include "onward/trips/split_trips.h"
 
 namespace onward::queries {
 namespace {

@@ -106,11 +106,11 @@ Answer Match::answer(const Engine& engine) const {
 }
 
 Answer Roads::answer(const Engine& engine) const {
-  const routes::Traffic& traffic = model_with_geometry(engine).traffic;
-  if (!edges) return {.json = report::roads_within(traffic, {{west, south}, {east, north}})};
+  const routes::TurnCounts& turn_counts = model_with_geometry(engine).turn_counts;
+  if (!edges) return {.json = report::roads_within(turn_counts, {{west, south}, {east, north}})};
   Json named = Json::array();
   for (const std::string& id : *edges)
-    named.push_back(report::describe_road(traffic, engine.navigator().edge_named(id)));
+    named.push_back(report::describe_road(turn_counts, engine.navigator().edge_named(id)));
   return {.json = {{"roads", std::move(named)}, {"complete", true}}};
 }
 

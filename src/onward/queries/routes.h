@@ -1,7 +1,7 @@
 #pragma once
 
-#include "onward/match/traces.h"
 #include "onward/queries/engine.h"
+#include "onward/trips/gps/traces.h"
 
 // The queries of a route model. Give one to Engine::ask().
 namespace onward::queries {

@@ -1,8 +1,8 @@
 #include "onward/queries/sessions.h"
 
 #include "onward/queries/query.h"
-#include "onward/sessions/explain.h"
-#include "onward/sessions/questions.h"
+#include "onward/sessions/queries/explain.h"
+#include "onward/sessions/queries/questions.h"
 
 namespace onward::queries {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/report/roads.h"
-#include "onward/routes/evaluate.h"
+#include "onward/routes/training/evaluate.h"
 #include "onward/sessions/baselines/baselines.h"
 
 namespace onward::report {

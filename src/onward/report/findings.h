@@ -1,8 +1,8 @@
 #pragma once
 
 #include "onward/clicks/log.h"
-#include "onward/routes/model.h"
-#include "onward/sessions/model.h"
+#include "onward/routes/model/model.h"
+#include "onward/sessions/model/model.h"
 
 // What a report shows of a model: its figures on some data and, for routes, where it erred.
 namespace onward::report {

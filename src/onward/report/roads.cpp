@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "onward/routes/likelihood.h"
+#include "onward/routes/queries/likelihood.h"
 
 namespace onward::report {
 namespace {
@@ -27,9 +27,10 @@ double to_a_decimetre(double degrees) { return std::round(degrees * 1e6) / 1e6; 
 
 }  // namespace
 
-Json describe_road(const routes::Traffic& traffic, Index edge) {
-  const Network& network = traffic.network();
-  Json road{{"id", network.edge_ids()[edge]}, {"trips", traffic.departures(edge)}, {"line", Json::array()}};
+Json describe_road(const routes::TurnCounts& turn_counts, Index edge) {
+  const Network& network = turn_counts.network();
+  Json road{
+      {"id", network.edge_ids()[edge]}, {"trips", turn_counts.departures(edge)}, {"line", Json::array()}};
   if (!network.name(edge).empty()) road["name"] = network.name(edge);
   if (!network.has_geometry()) return road;
   for (const LonLat point : network.shape(edge))
@@ -37,39 +38,39 @@ Json describe_road(const routes::Traffic& traffic, Index edge) {
   return road;
 }
 
-Json roads_within(const routes::Traffic& traffic, Bounds bounds) {
-  const Network& network = traffic.network();
+Json roads_within(const routes::TurnCounts& turn_counts, Bounds bounds) {
+  const Network& network = turn_counts.network();
   std::vector<Index> edges;
   for (Index edge = 0; edge < network.edge_count(); ++edge) {
     if (overlaps(network.shape(edge), bounds)) edges.push_back(edge);
   }
   const bool complete = edges.size() <= kMostRoads;
   keep_heaviest(edges, kMostRoads, [&](Index edge) {
-    return std::pair(traffic.departures(edge), -static_cast<int>(network.road_class(edge)));
+    return std::pair(turn_counts.departures(edge), -static_cast<int>(network.road_class(edge)));
   });
   Json roads = Json::array();
-  for (const Index edge : edges) roads.push_back(describe_road(traffic, edge));
+  for (const Index edge : edges) roads.push_back(describe_road(turn_counts, edge));
   return {{"roads", std::move(roads)}, {"complete", complete}};
 }
 
 Json error_map(const routes::Model& model, const Jagged<Index>& trips) {
   const Network& network = *model.network;
-  const Jagged<routes::Verdict> verdicts = follow(model, trips);
+  const Jagged<routes::TurnScore> turn_scores = score_turns(model, trips);
   std::vector<std::size_t> turns(network.edge_count()), missed(network.edge_count());
   std::vector<Index> edges;
   for (std::size_t row = 0; row < trips.size(); ++row) {
-    for (std::size_t step = 0; step < verdicts[row].size(); ++step) {
+    for (std::size_t step = 0; step < turn_scores[row].size(); ++step) {
       const Index edge = trips[row][step];
       ++turns[edge];
-      if (!verdicts[row][step].expected && missed[edge]++ == 0) edges.push_back(edge);
+      if (!turn_scores[row][step].expected && missed[edge]++ == 0) edges.push_back(edge);
     }
   }
   keep_heaviest(edges, kMostJunctions, [&](Index edge) { return missed[edge]; });
   Json junctions = Json::array();
   for (const Index edge : edges)
-    junctions.emplace_back(describe_road(model.traffic, edge))
+    junctions.emplace_back(describe_road(model.turn_counts, edge))
         .update({{"turns", turns[edge]}, {"missed", missed[edge]}});
-  return {{"roads", network.has_geometry() ? roads_within(model.traffic, {})["roads"] : Json::array()},
+  return {{"roads", network.has_geometry() ? roads_within(model.turn_counts, {})["roads"] : Json::array()},
           {"junctions", std::move(junctions)}};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "onward/routes/model.h"
+#include "onward/routes/model/model.h"
 
 // What a page needs to draw a model's network.
 namespace onward::report {
@@ -12,10 +12,10 @@ struct Bounds {
 };
 
 // {"id", "name", "trips", "line": [[lon, lat], ...]}. The line is empty without geometry.
-Json describe_road(const routes::Traffic& traffic, Index edge);
+Json describe_road(const routes::TurnCounts& turn_counts, Index edge);
 
 // {"roads": [...], "complete"}. Of more roads than a browser draws smoothly, the busiest. Needs geometry.
-Json roads_within(const routes::Traffic& traffic, Bounds bounds);
+Json roads_within(const routes::TurnCounts& turn_counts, Bounds bounds);
 
 // {"roads": [...], "junctions": [...]}. A junction is the road that leads to it, with how many of the trips'
 // "turns" were made there, and how many of those the model "missed". The most missed come first.

@@ -348,8 +348,8 @@ struct Listener::State {
 
   Shared shared;
   std::deque<Loop> loops;
-  asio::io_context door{1};
-  tcp::acceptor acceptor{door};
+  asio::io_context accepting{1};
+  tcp::acceptor acceptor{accepting};
   tcp::endpoint address;
   std::vector<std::thread> threads;
 };
@@ -358,7 +358,7 @@ Listener::Listener(const HttpSettings& settings) try : state_(std::make_unique<S
   allow_files_for(settings.connections);
   const tcp::endpoint wanted(
       asio::ip::make_address(settings.host == "localhost" ? "127.0.0.1" : settings.host), settings.port);
-  state_->acceptor = tcp::acceptor(state_->door, wanted);
+  state_->acceptor = tcp::acceptor(state_->accepting, wanted);
   state_->acceptor.non_blocking(true);
   state_->address = state_->acceptor.local_endpoint();
 } catch (const boost::system::system_error& error) {
@@ -372,13 +372,13 @@ Listener::~Listener() { stop(); }
 void Listener::start(Handler& handler) {
   state_->shared.handler = &handler;
   state_->await_clients();
-  state_->threads.emplace_back([this] { state_->door.run(); });
+  state_->threads.emplace_back([this] { state_->accepting.run(); });
   for (Loop& loop : state_->loops) state_->threads.emplace_back([&loop] { loop.run(); });
 }
 
 void Listener::stop() {
   if (state_->shared.stopping.exchange(true)) return;
-  asio::post(state_->door, [this] {
+  asio::post(state_->accepting, [this] {
     state_->accept_waiting();
     state_->acceptor.close();
     for (Loop& loop : state_->loops) loop.may_end = true;

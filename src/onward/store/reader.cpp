@@ -15,11 +15,12 @@ namespace {
 constexpr std::size_t kMaxHeaderBytes = 4 << 20, kMaxHeaderValues = 10'000, kMaxDescriptionValues = 200'000;
 constexpr std::size_t kMaxDepth = 8, kMaxKeys = 2000, kMaxKeyBytes = 256;
 
-bool is_modest(const nlohmann::json& value, std::size_t depth, std::size_t& values_left) {
+bool is_within_limits(const nlohmann::json& value, std::size_t depth, std::size_t& values_left) {
   if (depth > kMaxDepth || values_left-- == 0 || (value.is_object() && value.size() > kMaxKeys)) return false;
   if (!value.is_structured()) return true;
   for (const auto& part : value.items()) {
-    if (part.key().size() > kMaxKeyBytes || !is_modest(part.value(), depth + 1, values_left)) return false;
+    if (part.key().size() > kMaxKeyBytes || !is_within_limits(part.value(), depth + 1, values_left))
+      return false;
   }
   return true;
 }
@@ -28,7 +29,7 @@ bool is_modest(const nlohmann::json& value, std::size_t depth, std::size_t& valu
 std::optional<Json> parse_modest(const std::string& text, std::size_t most_values) {
   const auto tree = nlohmann::json::parse(text, nullptr, false);
   // The parser takes a NUL for the end.
-  if (tree.is_discarded() || text.find('\0') != std::string::npos || !is_modest(tree, 0, most_values))
+  if (tree.is_discarded() || text.find('\0') != std::string::npos || !is_within_limits(tree, 0, most_values))
     return std::nullopt;
   return Json::parse(text);
 }

@@ -58,7 +58,7 @@ struct Layout {
   static bool is_struct(const ArrowSchema& field) { return std::string_view(field.format) == "+s"; }
 };
 
-Layout best_layout(const ArrowSchema& table, std::span<const Wanted> wanted) {
+Layout best_layout(const ArrowSchema& table, std::span<const ColumnSpec> wanted) {
   Layout best(table, std::nullopt);
   for (std::int64_t i = 0; i < table.n_children; ++i) {
     const std::string_view format = table.children[i]->format;
@@ -77,7 +77,7 @@ struct Piece {
 
 class ArrowSource : public RowSource {
  public:
-  ArrowSource(const Source& source, std::span<const Wanted> wanted)
+  ArrowSource(const Source& source, std::span<const ColumnSpec> wanted)
       : name_(source.name()), stream_(source.open_arrow()), layout_(best_layout(read_schema(), wanted)) {
     if (layout_.names.empty()) throw InputError("{} has no columns", name_);
     if (layout_.names.size() > kMaxColumns)
@@ -87,7 +87,7 @@ class ArrowSource : public RowSource {
   const std::vector<std::string>& columns() const override { return layout_.names; }
   CellType type(std::size_t column) const override { return layout_.types[column]; }
 
-  bool fetch(Batch& batch) override {
+  bool fetch(RowBatch& batch) override {
     while (last_.array == nullptr || last_.end == last_.array->length) {
       if (ended_) return false;
       const auto next = std::make_shared<Owned<ArrowArray>>();
@@ -102,7 +102,7 @@ class ArrowSource : public RowSource {
     return true;
   }
 
-  void split(Batch& batch) const override {
+  void split(RowBatch& batch) const override {
     const auto& piece = std::any_cast<const Piece&>(batch.piece);
     const ArrowValues table(schema_, *piece.array);
     batch.all_utf8 = false;  // Arrow asks it of strings, but nothing on the way has checked.
@@ -165,7 +165,7 @@ class ArrowSource : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> arrow_source(const Source& source, std::span<const Wanted> wanted) {
+std::unique_ptr<RowSource> arrow_source(const Source& source, std::span<const ColumnSpec> wanted) {
   return std::make_unique<ArrowSource>(source, wanted);
 }
 

@@ -22,7 +22,7 @@ struct Sample {
 
 Sample first_records(std::string_view head, char separator) {
   Sample sample;
-  Batch batch;
+  RowBatch batch;
   for (CsvRecords records(head, separator);
        sample.lines.size() < sample.comments + kSampleRecords && records.next(batch);) {
     if (std::any_of(batch.cells.begin(), batch.cells.end(), [](auto cell) { return !cell.empty(); })) {
@@ -57,7 +57,7 @@ std::size_t usual_width(std::span<const Fields> records) {
 
 // The record that names the most wanted columns, and how many.
 std::pair<std::size_t, std::size_t> header_by_names(std::span<const Fields> records, std::size_t comments,
-                                                    std::span<const Wanted> wanted) {
+                                                    std::span<const ColumnSpec> wanted) {
   std::pair<std::size_t, std::size_t> best{records.size(), 0};
   // Of the comments only the last can be the header, as NumPy writes it.
   for (std::size_t i = std::max<std::size_t>(comments, 1) - 1;
@@ -89,7 +89,7 @@ std::size_t header_by_shape(std::span<const Fields> records) {
   return records.size();
 }
 
-CsvLayout layout_with(char separator, std::string_view head, std::span<const Wanted> wanted) {
+CsvLayout layout_with(char separator, std::string_view head, std::span<const ColumnSpec> wanted) {
   auto [records, lines, comments] = first_records(head, separator);
   auto [header, found] = header_by_names(records, comments, wanted);
   if (found == 0) header = comments + header_by_shape(std::span(records).subspan(comments));
@@ -134,7 +134,7 @@ bool is_comment(std::string_view line) {
          (!sign.empty() && sign.find_first_not_of('#') == sign.npos);
 }
 
-CsvLayout detect_layout(std::string_view head, std::span<const Wanted> wanted) {
+CsvLayout detect_layout(std::string_view head, std::span<const ColumnSpec> wanted) {
   // A comma comes late, since it is the likeliest to stand inside values.
   CsvLayout best = layout_with('\t', head, wanted);
   for (const char separator : {';', '|', ',', ' '}) {

@@ -24,6 +24,6 @@ struct CsvLayout {
 // A line such as "# Exported on Monday". An id such as #1001 starts none.
 bool is_comment(std::string_view line);
 
-CsvLayout detect_layout(std::string_view head, std::span<const Wanted> wanted);
+CsvLayout detect_layout(std::string_view head, std::span<const ColumnSpec> wanted);
 
 }  // namespace onward::table

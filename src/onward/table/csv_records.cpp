@@ -32,7 +32,7 @@ std::size_t lone_quote(std::string_view text, std::size_t from) {
   return quote;
 }
 
-std::string_view without_doubled_quotes(std::string_view field, Batch& batch) {
+std::string_view without_doubled_quotes(std::string_view field, RowBatch& batch) {
   if (field.find('"') == kNowhere) return field;
   std::string plain;
   for (std::size_t at = 0; at < field.size(); at += field[at] == '"' ? 2 : 1) plain += field[at];
@@ -94,7 +94,7 @@ std::size_t CsvRecords::whole_records(std::string_view text, char separator) {
   return text.rfind('\n') + 1;
 }
 
-bool CsvRecords::next(Batch& batch) {
+bool CsvRecords::next(RowBatch& batch) {
   if (rest_.empty()) return false;
   line_ = next_line_++;
   const RecordEnd end = has_quotes_ ? record_end(rest_, separator_, false) : RecordEnd{rest_.find('\n')};
@@ -119,7 +119,7 @@ bool CsvRecords::next(Batch& batch) {
 }
 
 // Quicker than a search for each separator in turn. It reads up to a block past the record.
-void CsvRecords::split_by_blocks(std::string_view record, Batch& batch) const {
+void CsvRecords::split_by_blocks(std::string_view record, RowBatch& batch) const {
   const auto add = [&](std::size_t begin, std::size_t end) {
     const std::string_view field = trim({record.data() + begin, end - begin});
     batch.cells.emplace_back(field.data(), field.size());
@@ -137,7 +137,7 @@ void CsvRecords::split_by_blocks(std::string_view record, Batch& batch) const {
   add(begin, record.size());
 }
 
-void CsvRecords::split(std::string_view record, bool heed_quotes, Batch& batch) const {
+void CsvRecords::split(std::string_view record, bool heed_quotes, RowBatch& batch) const {
   for (std::size_t fields = 0; fields <= kMaxColumns; ++fields) {
     if (separator_ == ' ') record = trim(record);
     std::size_t end = record.find(separator_);

@@ -14,7 +14,7 @@ class CsvRecords {
   CsvRecords(std::string_view text, char separator, std::size_t first_line = 1);
 
   // Appends the next record's fields to `batch.cells`. Returns false at the end.
-  bool next(Batch& batch);
+  bool next(RowBatch& batch);
 
   // The line on which that record starts.
   std::size_t line() const { return line_; }
@@ -25,8 +25,8 @@ class CsvRecords {
   static std::size_t whole_records(std::string_view text, char separator);
 
  private:
-  void split_by_blocks(std::string_view record, Batch& batch) const;
-  void split(std::string_view record, bool heed_quotes, Batch& batch) const;
+  void split_by_blocks(std::string_view record, RowBatch& batch) const;
+  void split(std::string_view record, bool heed_quotes, RowBatch& batch) const;
 
   std::string_view rest_;
   char separator_;

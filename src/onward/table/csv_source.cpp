@@ -12,7 +12,7 @@ namespace {
 
 class CsvSource : public TextSource {
  public:
-  CsvSource(TextStream text, std::span<const Wanted> wanted)
+  CsvSource(TextStream text, std::span<const ColumnSpec> wanted)
       : TextSource(std::move(text)), wanted_(wanted.begin(), wanted.end()) {
     CsvLayout layout = detect_layout(text_.head(), wanted);
     separator_ = layout.separator;
@@ -26,14 +26,14 @@ class CsvSource : public TextSource {
     least_fields_ = columns_.size();
     while (has_header_ && least_fields_ > 1 && columns_[least_fields_ - 1].empty()) --least_fields_;
     for (const std::string& column : columns_) known_names_.add(fold(column));
-    for (const Wanted& one : wanted) {
+    for (const ColumnSpec& one : wanted) {
       for (std::string_view names : one.names) {
         while (!names.empty()) known_names_.add(fold(take_until(names, ' ')));
       }
     }
   }
 
-  void split(Batch& batch) const override {
+  void split(RowBatch& batch) const override {
     batch.all_utf8 = is_utf8(batch.raw);
     CsvRecords records(batch.raw, separator_, batch.first_line);
     for (std::size_t start = 0; records.next(batch); start = batch.lines.size() * columns_.size()) {
@@ -72,7 +72,7 @@ class CsvSource : public TextSource {
       return true;
     if (!names_columns(fields)) return false;
     const std::vector<std::string> names(fields.begin(), fields.end());
-    const auto agree = [&](const Wanted& one) { return one.matches(names) == one.matches(columns_); };
+    const auto agree = [&](const ColumnSpec& one) { return one.matches(names) == one.matches(columns_); };
     const auto has_moved = [&](const std::string& name) {
       const auto old = std::ranges::find(columns_, fold(name), fold);
       return !name.empty() && old != columns_.end() && old - columns_.begin() != &name - names.data();
@@ -101,7 +101,7 @@ class CsvSource : public TextSource {
   }
 
   // Short rows are filled up to the width of the header.
-  void check_unfolding(const Batch& batch, std::size_t line) const {
+  void check_unfolding(const RowBatch& batch, std::size_t line) const {
     if (batch.cells.size() <= std::max(kMaxRowValues, 2 * batch.raw.size())) return;
     throw InputError(
         "{}, line {}: the rows unfold into more than {} values, the limit; remove the separators at the end "
@@ -122,7 +122,7 @@ class CsvSource : public TextSource {
                            : "put quotes around a value that holds the separator");
   }
 
-  std::vector<Wanted> wanted_;
+  std::vector<ColumnSpec> wanted_;
   Vocabulary known_names_;
   char separator_;
   bool has_header_;
@@ -131,7 +131,7 @@ class CsvSource : public TextSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> csv_source(TextStream text, std::span<const Wanted> wanted) {
+std::unique_ptr<RowSource> csv_source(TextStream text, std::span<const ColumnSpec> wanted) {
   return std::make_unique<CsvSource>(std::move(text), wanted);
 }
 

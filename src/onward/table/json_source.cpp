@@ -121,7 +121,7 @@ using Positions = std::map<std::string, std::size_t, std::less<>>;
 // Makes a row of each object in the chosen list, or of each line if there is none.
 class RowBuilder {
  public:
-  RowBuilder(const Positions& positions, const std::string& list, Batch& batch)
+  RowBuilder(const Positions& positions, const std::string& list, RowBatch& batch)
       : positions_(positions), list_(list), batch_(batch), width_(positions.size()) {}
 
   void value(const std::string& path, std::string_view text) {
@@ -153,14 +153,14 @@ class RowBuilder {
  private:
   const Positions& positions_;
   const std::string& list_;
-  Batch& batch_;
+  RowBatch& batch_;
   std::size_t width_;
   std::vector<std::string_view> open_;  // The values of each object that is being read, outermost first.
 };
 
 class JsonLinesSource : public TextSource {
  public:
-  JsonLinesSource(TextStream text, std::span<const Wanted> wanted) : TextSource(std::move(text)) {
+  JsonLinesSource(TextStream text, std::span<const ColumnSpec> wanted) : TextSource(std::move(text)) {
     const Survey survey = survey_head();
     columns_ = survey.columns_with(list_);
     for (const std::string& list : survey.lists) {
@@ -174,7 +174,7 @@ class JsonLinesSource : public TextSource {
     for (const std::string& column : columns_) positions_.emplace(column, positions_.size());
   }
 
-  void split(Batch& batch) const override {
+  void split(RowBatch& batch) const override {
     batch.raw.append(simdjson::SIMDJSON_PADDING, '\n');
     RowBuilder builder(positions_, list_, batch);
     Walker walker(builder);
@@ -233,7 +233,7 @@ bool is_json(std::string_view head) {
   return false;
 }
 
-std::unique_ptr<RowSource> json_lines_source(TextStream text, std::span<const Wanted> wanted) {
+std::unique_ptr<RowSource> json_lines_source(TextStream text, std::span<const ColumnSpec> wanted) {
   return std::make_unique<JsonLinesSource>(std::move(text), wanted);
 }
 

@@ -32,7 +32,7 @@ class BadRow : public InputError {
 // One row of a table. Its text is valid during the callback that receives it.
 class Row {
  public:
-  Row(const std::string& file, Batch& batch, std::size_t index, std::size_t width)
+  Row(const std::string& file, RowBatch& batch, std::size_t index, std::size_t width)
       : file_(file), batch_(batch), cells_(batch.cells.data() + index * width), line_(batch.lines[index]) {}
 
   std::size_t line() const { return line_; }
@@ -88,7 +88,7 @@ class Row {
   [[noreturn]] void reject_id(const Column& column, std::string_view id) const;
 
   const std::string& file_;
-  Batch& batch_;
+  RowBatch& batch_;
   const std::string_view* cells_;
   std::size_t line_;
 };

@@ -25,7 +25,7 @@ struct Problem {
 enum class CellType { kText, kReal, kTime };
 
 // Consecutive rows, a few thousand at a time.
-struct Batch {
+struct RowBatch {
   // Set by RowSource::fetch.
   std::string raw;
   std::any piece;  // In place of `raw`, from a source that is not text.
@@ -71,18 +71,18 @@ class RowSource {
   virtual CellType type(std::size_t /*column*/) const { return CellType::kText; }
 
   // Takes the next piece of input, or returns false at the end. Runs on one thread at a time.
-  virtual bool fetch(Batch& batch) = 0;
+  virtual bool fetch(RowBatch& batch) = 0;
 
   // Turns that piece into rows. Runs on several threads at once.
-  virtual void split(Batch& batch) const = 0;
+  virtual void split(RowBatch& batch) const = 0;
 };
 
 bool is_json(std::string_view head);
 
 // `wanted` helps to tell the header from titles above it, and which nested list holds the rows.
-std::unique_ptr<RowSource> csv_source(TextStream text, std::span<const Wanted> wanted);
-std::unique_ptr<RowSource> json_lines_source(TextStream text, std::span<const Wanted> wanted);
-std::unique_ptr<RowSource> arrow_source(const Source& source, std::span<const Wanted> wanted);
+std::unique_ptr<RowSource> csv_source(TextStream text, std::span<const ColumnSpec> wanted);
+std::unique_ptr<RowSource> json_lines_source(TextStream text, std::span<const ColumnSpec> wanted);
+std::unique_ptr<RowSource> arrow_source(const Source& source, std::span<const ColumnSpec> wanted);
 
 // Each line that is not blank, as a row of one cell.
 std::unique_ptr<RowSource> line_source(TextStream text);

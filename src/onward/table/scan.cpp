@@ -14,9 +14,9 @@ namespace onward::table {
 namespace {
 
 // Lets numbered batches through each of several stages in order.
-class Turns {
+class Sequencer {
  public:
-  explicit Turns(std::size_t stages) : next_(stages) {}
+  explicit Sequencer(std::size_t stages) : next_(stages) {}
 
   // Returns false, without calling `body`, if another worker has failed.
   template <class Body>
@@ -61,11 +61,11 @@ void Table::scan(const Read& read, const std::vector<Stage>& stages) {
 void Table::scan_on(std::size_t workers, const Read& read, std::vector<Stage> stages) {
   std::vector<BadRows> found(workers);
   stages.emplace_back([&](std::size_t worker) { tolerance_.check(bad_rows_ += found[worker], false); });
-  Turns turns(stages.size());
+  Sequencer sequencer(stages.size());
   std::mutex fetching;
   std::size_t fetched = 0;
 
-  const auto work_on_next = [&](std::size_t worker, std::unique_ptr<Batch>& batch) {
+  const auto work_on_next = [&](std::size_t worker, std::unique_ptr<RowBatch>& batch) {
     std::unique_lock lock(fetching);
     const bool already_split = first_ != nullptr;
     if (already_split) batch = std::move(first_);
@@ -76,22 +76,22 @@ void Table::scan_on(std::size_t workers, const Read& read, std::vector<Stage> st
     if (!already_split) source_->split(*batch);
     found[worker] = read_batch(*batch, worker, read);
     for (std::size_t stage = 0; stage < stages.size(); ++stage) {
-      if (!turns.take(stage, number, [&] { stages[stage](worker); })) return false;
+      if (!sequencer.take(stage, number, [&] { stages[stage](worker); })) return false;
     }
     return true;
   };
   parallel_tasks(workers, [&](std::size_t worker) {
     try {
-      for (auto batch = std::make_unique<Batch>(); work_on_next(worker, batch);) batch->clear_rows();
+      for (auto batch = std::make_unique<RowBatch>(); work_on_next(worker, batch);) batch->clear_rows();
     } catch (...) {
-      turns.fail();
+      sequencer.fail();
       throw;
     }
   });
   tolerance_.check(bad_rows_, true);
 }
 
-BadRows Table::read_batch(Batch& batch, std::size_t worker, const Read& read) const {
+BadRows Table::read_batch(RowBatch& batch, std::size_t worker, const Read& read) const {
   std::vector<Problem>& problems = batch.problems;
   BadRows bad;
   bad.rows = batch.lines.size() + batch.skipped;

@@ -9,24 +9,24 @@
 namespace onward::table {
 namespace {
 
-std::unique_ptr<Batch> first_batch(RowSource& source) {
-  auto batch = std::make_unique<Batch>();
+std::unique_ptr<RowBatch> first_batch(RowSource& source) {
+  auto batch = std::make_unique<RowBatch>();
   while (batch->lines.empty() && batch->problems.empty() && source.fetch(*batch)) source.split(*batch);
   return batch;
 }
 
 }  // namespace
 
-Table::Table(const Source& source, const std::vector<Wanted>& wanted)
+Table::Table(const Source& source, const std::vector<ColumnSpec>& wanted)
     : Table(source.is_arrow() ? from_arrow(source, wanted) : Table(TextStream(source.path()), wanted)) {}
 
-Table Table::from_arrow(const Source& source, const std::vector<Wanted>& wanted) {
+Table Table::from_arrow(const Source& source, const std::vector<ColumnSpec>& wanted) {
   Table table(source.name(), arrow_source(source, wanted));
   table.reopen_ = [source, wanted] { return from_arrow(source, wanted); };
   return table;
 }
 
-Table::Table(TextStream text, const std::vector<Wanted>& wanted) : name_(text.name()) {
+Table::Table(TextStream text, const std::vector<ColumnSpec>& wanted) : name_(text.name()) {
   if (trim(text.head()).empty()) throw InputError("{} is empty", name_);
   if (std::error_code absent; text.path() != "-" && std::filesystem::is_regular_file(text.path(), absent)) {
     reopen_ = [path = text.path(), wanted] { return Table(path, wanted); };
@@ -39,7 +39,7 @@ Table::Table(TextStream text, const std::vector<Wanted>& wanted) : name_(text.na
 Table::Table(std::string name, std::unique_ptr<RowSource> source)
     : name_(std::move(name)), source_(std::move(source)), first_(first_batch(*source_)) {}
 
-std::optional<Column> Table::find(const Wanted& wanted) const {
+std::optional<Column> Table::find(const ColumnSpec& wanted) const {
   const std::vector<std::size_t> found = wanted.matches(column_names());
   if (found.size() > 1) {
     throw InputError("{}: the {} could be in any of {}; {}", name_, wanted.meaning, list_columns(found),
@@ -53,7 +53,7 @@ std::optional<Column> Table::find(const Wanted& wanted) const {
   return column(*position);
 }
 
-Column Table::require(const Wanted& wanted) const {
+Column Table::require(const ColumnSpec& wanted) const {
   if (auto found = find(wanted)) return *found;
   refuse_missing(wanted);
 }
@@ -99,7 +99,7 @@ std::string Table::list_columns(const std::vector<std::size_t>& positions) const
   return positions.size() > kMaxListed ? list + ", ..." : list;
 }
 
-void Table::refuse_missing(const Wanted& wanted) const {
+void Table::refuse_missing(const ColumnSpec& wanted) const {
   const std::vector<std::string>& names = column_names();
   std::vector<std::size_t> all(names.size());
   std::iota(all.begin(), all.end(), 0);

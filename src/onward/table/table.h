@@ -16,7 +16,7 @@ namespace onward::table {
 
 // A table in any form that docs/tables.md lists, read once from top to bottom.
 //
-//   const Wanted id{"node id", {"node_id", "id osmid"}}, lon{"longitude", {"lon lng longitude", "x"}};
+//   const ColumnSpec id{"node id", {"node_id", "id osmid"}}, lon{"longitude", {"lon lng longitude", "x"}};
 //   Table table(path, {id, lon});
 //   const Column id_column = table.require(id), lon_column = table.require(lon);
 //   table.for_each_row([&](const Row& row) { add_node(row.id(id_column), row.number(lon_column)); });
@@ -24,8 +24,8 @@ namespace onward::table {
 class Table {
  public:
   // `wanted` lists the columns that will be looked for, which tells the header from titles above it.
-  Table(const Source& source, const std::vector<Wanted>& wanted);
-  Table(TextStream text, const std::vector<Wanted>& wanted);
+  Table(const Source& source, const std::vector<ColumnSpec>& wanted);
+  Table(TextStream text, const std::vector<ColumnSpec>& wanted);
   Table(std::string name, std::unique_ptr<RowSource> source);
 
   // What messages call the table.
@@ -34,8 +34,8 @@ class Table {
   const std::vector<std::string>& column_names() const { return source_->columns(); }
 
   // These refuse a choice that is ambiguous, or a column that the user named and that is not there.
-  std::optional<Column> find(const Wanted& wanted) const;
-  Column require(const Wanted& wanted) const;
+  std::optional<Column> find(const ColumnSpec& wanted) const;
+  Column require(const ColumnSpec& wanted) const;
   Column column(std::size_t position) const;
   std::vector<Column> columns() const;
 
@@ -61,15 +61,15 @@ class Table {
   const BadRows& bad_rows() const { return bad_rows_; }
 
  private:
-  static Table from_arrow(const Source& source, const std::vector<Wanted>& wanted);
+  static Table from_arrow(const Source& source, const std::vector<ColumnSpec>& wanted);
   void scan_on(std::size_t workers, const Read& read, std::vector<Stage> stages);
-  BadRows read_batch(Batch& batch, std::size_t worker, const Read& read) const;
+  BadRows read_batch(RowBatch& batch, std::size_t worker, const Read& read) const;
   std::string list_columns(const std::vector<std::size_t>& positions) const;
-  [[noreturn]] void refuse_missing(const Wanted& wanted) const;
+  [[noreturn]] void refuse_missing(const ColumnSpec& wanted) const;
 
   std::string name_;
   std::unique_ptr<RowSource> source_;
-  std::unique_ptr<Batch> first_;
+  std::unique_ptr<RowBatch> first_;
   std::function<Table()> reopen_;
   Tolerance tolerance_;
   BadRows bad_rows_;

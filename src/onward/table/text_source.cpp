@@ -10,7 +10,7 @@ class LineSource : public TextSource {
  public:
   explicit LineSource(TextStream text) : TextSource(std::move(text)) { columns_.resize(1); }
 
-  void split(Batch& batch) const override {
+  void split(RowBatch& batch) const override {
     batch.all_utf8 = is_utf8(batch.raw);
     for_each_line(batch.raw, batch.first_line, [&](std::string_view line, std::size_t number) {
       batch.cells.push_back(line);
@@ -21,7 +21,7 @@ class LineSource : public TextSource {
 
 }  // namespace
 
-bool TextSource::fetch(Batch& batch) {
+bool TextSource::fetch(RowBatch& batch) {
   std::string& raw = batch.raw;
   raw = unfinished_;
   std::size_t whole = 0;

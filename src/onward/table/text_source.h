@@ -13,7 +13,7 @@ class TextSource : public RowSource {
   explicit TextSource(TextStream text) : text_(std::move(text)) {}
 
   const std::vector<std::string>& columns() const final { return columns_; }
-  bool fetch(Batch& batch) final;
+  bool fetch(RowBatch& batch) final;
 
  protected:
   // How many bytes at the start of the text are whole rows.

@@ -14,7 +14,7 @@ using Patterns = std::vector<std::string>;
 
 constexpr std::string_view kSpreadsheet = "spreadsheet";
 
-const Wanted kDate{"date", {"date event_date", "day"}};
+const ColumnSpec kDate{"date", {"date event_date", "day"}};
 
 // %a and %b also read full names.
 const Patterns kPatterns = {"%d/%m/%Y",    "%m/%d/%Y",       "%d-%m-%Y",      "%m-%d-%Y",     "%d.%m.%Y",
@@ -137,13 +137,14 @@ std::string detect_format(const Table& table, const Column& column, const Values
 
 }  // namespace
 
-Wanted wanted_time(const std::string& given) {
-  Wanted time{"time",
-              {"timestamp time ts datetime event_time event_timestamp event_ts event_datetime",
-               "time_utc timestamp_utc timestamp_ms time_ms ts_ms timestamp_us timestamp_ns unix_time epoch",
-               "click_time click_timestamp occurred_at recorded_at invoice_date order_date", "created_at"},
-              "--time",
-              given};
+ColumnSpec wanted_time(const std::string& given) {
+  ColumnSpec time{
+      "time",
+      {"timestamp time ts datetime event_time event_timestamp event_ts event_datetime",
+       "time_utc timestamp_utc timestamp_ms time_ms ts_ms timestamp_us timestamp_ns unix_time epoch",
+       "click_time click_timestamp occurred_at recorded_at invoice_date order_date", "created_at"},
+      "--time",
+      given};
   time.names.insert(time.names.end(), kDate.names.begin(), kDate.names.end());
   return time;
 }

@@ -9,7 +9,7 @@
 namespace onward::table {
 
 // A time column by its usual names, or by what the user gave with --time. Add names of your own to it.
-Wanted wanted_time(const std::string& given = {});
+ColumnSpec wanted_time(const std::string& given = {});
 
 // Whether the column's first values are dates, in any spelling but a bare number.
 bool holds_dates(const Table& table, const Column& column);

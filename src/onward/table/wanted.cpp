@@ -33,7 +33,7 @@ std::vector<std::size_t> positions_of(const std::vector<std::string>& names,
 
 }  // namespace
 
-std::vector<std::size_t> Wanted::matches(std::span<const std::string> columns) const {
+std::vector<std::size_t> ColumnSpec::matches(std::span<const std::string> columns) const {
   if (auto exact = positions_of({given}, columns); !exact.empty()) return exact;
 
   // events.item.id answers to its whole name, then to item_id, then to id.
@@ -52,17 +52,17 @@ std::vector<std::size_t> Wanted::matches(std::span<const std::string> columns) c
   return {};
 }
 
-std::optional<std::size_t> Wanted::given_position() const {
+std::optional<std::size_t> ColumnSpec::given_position() const {
   std::size_t position = 0;
   const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), position);
   if (error != std::errc() || end != given.data() + given.size() || position == 0) return std::nullopt;
   return position - 1;
 }
 
-std::size_t count_found(std::span<const Wanted> wanted, std::span<const std::string> columns) {
-  return std::count_if(wanted.begin(), wanted.end(), [&](const Wanted& one) {
+std::size_t count_found(std::span<const ColumnSpec> wanted, std::span<const std::string> columns) {
+  return std::count_if(wanted.begin(), wanted.end(), [&](const ColumnSpec& one) {
     // A position says nothing about names, and could match a value in a row that is no header.
-    return !(one.given_position() ? Wanted{one.meaning, one.names} : one).matches(columns).empty();
+    return !(one.given_position() ? ColumnSpec{one.meaning, one.names} : one).matches(columns).empty();
   });
 }
 

@@ -10,7 +10,7 @@
 namespace onward::table {
 
 // A column that a reader looks for, as in {"item", {"item_id product_id", "sku"}, "--item", options.item}.
-struct Wanted {
+struct ColumnSpec {
   std::string meaning;
   // Its usual names, best first. Those in one string are equally good, so a table with two is ambiguous.
   // Letter case, spaces, punctuation, RecBole's ":type" and the objects around a JSON key do not count.
@@ -26,6 +26,6 @@ struct Wanted {
 };
 
 // How many of `wanted` are among the columns.
-std::size_t count_found(std::span<const Wanted> wanted, std::span<const std::string> columns);
+std::size_t count_found(std::span<const ColumnSpec> wanted, std::span<const std::string> columns);
 
 }  // namespace onward::table

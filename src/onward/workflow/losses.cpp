@@ -58,7 +58,7 @@ double share_elsewhere(const routes::Model& old, const routes::Model& model) {
   const auto driven_edges = [](const routes::Model& of) {
     std::vector<Index> edges;
     for (Index edge = 0; edge < of.network->edge_count(); ++edge) {
-      if (of.traffic.departures(edge) > 0) edges.push_back(edge);
+      if (of.turn_counts.departures(edge) > 0) edges.push_back(edge);
     }
     return edges;
   };
@@ -66,8 +66,8 @@ double share_elsewhere(const routes::Model& old, const routes::Model& model) {
   const auto share_without = [&](const auto& is_known) {
     double all = 0, unknown = 0;
     for (const Index edge : driven) {
-      all += old.traffic.departures(edge);
-      if (!is_known(edge)) unknown += old.traffic.departures(edge);
+      all += old.turn_counts.departures(edge);
+      if (!is_known(edge)) unknown += old.turn_counts.departures(edge);
     }
     return unknown / std::max(all, 1.0);
   };

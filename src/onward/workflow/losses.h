@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "onward/routes/model.h"
-#include "onward/sessions/model.h"
+#include "onward/routes/model/model.h"
+#include "onward/sessions/model/model.h"
 
 // What would be lost if a model took an old one's place, as a clause about the new one, or "" if it is no
 // more than ordinary retraining loses.

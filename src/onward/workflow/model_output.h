@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "onward/base/file_kind.h"
-#include "onward/routes/model.h"
-#include "onward/sessions/model.h"
+#include "onward/routes/model/model.h"
+#include "onward/sessions/model/model.h"
 #include "onward/workflow/run.h"
 
 namespace onward::workflow {

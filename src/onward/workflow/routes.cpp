@@ -4,9 +4,9 @@
 #include <fstream>
 
 #include "onward/base/output_file.h"
-#include "onward/network/folder.h"
+#include "onward/maps/folder.h"
 #include "onward/report/findings.h"
-#include "onward/routes/evaluate.h"
+#include "onward/routes/training/evaluate.h"
 #include "onward/workflow/model_output.h"
 
 namespace onward::workflow {
@@ -88,7 +88,7 @@ void Roads::save(const std::string& folder) const {
 }
 
 Roads roads_of(LoadedNetwork loaded, std::vector<std::string> files, Monitor& monitor) {
-  tell(monitor, loaded.notes);
+  pass_notes(monitor, loaded.notes);
   return {std::make_shared<const Network>(std::move(loaded.network)), std::move(files)};
 }
 
@@ -103,9 +103,9 @@ Roads open_roads(const std::string& path, Monitor& monitor) {
 Matched match_gps(const Network& network, const table::Sources& sources, const TripOptions& options,
                   Monitor& monitor) {
   const TraceInput gps = read_traces(sources, options);
-  tell(monitor, gps.counts.notes());
+  pass_notes(monitor, gps.counts.notes());
   Matches matches = match_traces(network, gps.traces);
-  tell(monitor, matches.counts.notes());
+  pass_notes(monitor, matches.counts.notes());
   Json summary = gps.counts.summary();
   summary.update(matches.counts.summary());
   return {{std::move(matches.trips), std::move(matches.columns)}, summary};
@@ -114,14 +114,14 @@ Matched match_gps(const Network& network, const table::Sources& sources, const T
 Json split_trips(const table::Sources& sources, const TripOptions& options, const TripSplitOptions& split,
                  const std::string& folder, Monitor& monitor) {
   const TripSplit result = onward::split_trips(sources, options, split, folder);
-  tell(monitor, result.notes);
+  pass_notes(monitor, result.notes);
   return result.summary();
 }
 
 TripInput read_trips(const routes::Model& model, const table::Sources& sources, const TripOptions& options,
                      Monitor& monitor) {
   TripInput input = open_trips(model, sources, options);
-  tell(monitor, input.notes());
+  pass_notes(monitor, input.notes());
   return input;
 }
 
@@ -135,7 +135,7 @@ PreparedRoutes prepare_routes(const table::Sources& sources, const TripOptions& 
   std::optional<routes::Grid> grid;
   auto [network, input] = roads ? std::pair(roads, open_trips(*roads, sources, options))
                                 : routes::open_on_grid(sources, options, grid_metres, grid);
-  tell(monitor, input.notes());
+  pass_notes(monitor, input.notes());
   Json summary = input.summary();
   return {routes::prepare(network, std::move(input.trips), grid), files_of(sources, map), std::move(summary)};
 }

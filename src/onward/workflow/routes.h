@@ -6,9 +6,9 @@
 
 #include "onward/base/file_kind.h"
 #include "onward/maps/open_network.h"
-#include "onward/match/split_trips.h"
-#include "onward/routes/tables.h"
-#include "onward/routes/train.h"
+#include "onward/routes/queries/tables.h"
+#include "onward/routes/training/train.h"
+#include "onward/trips/split_trips.h"
 #include "onward/workflow/run.h"
 
 namespace onward::workflow {

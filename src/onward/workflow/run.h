@@ -11,7 +11,7 @@
 // assumed or skipped on the way goes to a Monitor, as notes.
 namespace onward::workflow {
 
-inline void tell(Monitor& monitor, const std::vector<std::string>& notes) {
+inline void pass_notes(Monitor& monitor, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) monitor.on_note(note);
 }
 

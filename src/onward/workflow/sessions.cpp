@@ -5,7 +5,7 @@
 #include "onward/base/split_folder.h"
 #include "onward/report/findings.h"
 #include "onward/sessions/baselines/baselines.h"
-#include "onward/sessions/evaluate.h"
+#include "onward/sessions/training/evaluate.h"
 #include "onward/workflow/model_output.h"
 
 namespace onward::workflow {
@@ -90,14 +90,15 @@ class SessionRun {
 
 }  // namespace
 
-sessions::Model described(sessions::Model model, const std::optional<ItemSource>& items, Monitor& monitor) {
-  if (items) tell(monitor, sessions::ItemTable(items->source, items->columns).describe(model.items));
+sessions::Model with_item_table(sessions::Model model, const std::optional<ItemSource>& items,
+                                Monitor& monitor) {
+  if (items) pass_notes(monitor, sessions::ItemTable(items->source, items->columns).describe(model.items));
   return model;
 }
 
 clicks::Log read_log(const table::Sources& sources, const clicks::LogOptions& options, Monitor& monitor) {
   clicks::Log log = clicks::read_log(sources, options);
-  tell(monitor, log.notes());
+  pass_notes(monitor, log.notes());
   return log;
 }
 

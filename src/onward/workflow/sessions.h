@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "onward/clicks/split.h"
-#include "onward/sessions/recommender.h"
-#include "onward/sessions/train.h"
+#include "onward/sessions/queries/recommender.h"
+#include "onward/sessions/training/train.h"
 #include "onward/workflow/run.h"
 
 namespace onward::workflow {
@@ -15,7 +15,8 @@ struct ItemSource {
 };
 
 // The model with the titles and categories of the item table, if there is one.
-sessions::Model described(sessions::Model model, const std::optional<ItemSource>& items, Monitor& monitor);
+sessions::Model with_item_table(sessions::Model model, const std::optional<ItemSource>& items,
+                                Monitor& monitor);
 
 clicks::Log read_log(const table::Sources& sources, const clicks::LogOptions& options, Monitor& monitor);
 

@@ -26,7 +26,7 @@ struct Exclusion {
 template <class Weight>
 class Sweep {
  public:
-  Sweep(Catalogue catalogue, CatalogueSums sums, Scratch& scratch)
+  Sweep(QueriesAndKeys catalogue, SoftmaxSums sums, Scratch& scratch)
       : catalogue_(catalogue),
         sums_(sums),
         queries_(operand(catalogue.queries, kPrecision, scratch)),
@@ -112,8 +112,8 @@ class Sweep {
     peaks_.row(part)[query] = std::max(peaks_.row(part)[query], peak.result());
   }
 
-  Catalogue catalogue_;
-  CatalogueSums sums_;
+  QueriesAndKeys catalogue_;
+  SoftmaxSums sums_;
   Operand queries_;
   float* shifts_;
   Matrix totals_, peaks_;         // A row for each thread.
@@ -121,30 +121,30 @@ class Sweep {
 };
 
 template <class Weight>
-void sweep(Matrix y, Catalogue catalogue, CatalogueSums sums) {
+void sweep(Matrix y, QueriesAndKeys catalogue, SoftmaxSums sums) {
   Scratch scratch;
   Sweep<Weight> pass(catalogue, sums, scratch);
   if (!pass.run(y)) pass.run(y);
 }
 
-class TiledSoftmax final : public CatalogueKernels {
+class TiledSoftmax final : public SoftmaxKernels {
  public:
   explicit TiledSoftmax(Precision precision) : precision_(precision) {}
 
-  CatalogueSums log_sum_exp(Matrix y, Catalogue catalogue, Arena& arena) const override {
+  SoftmaxSums log_sum_exp(Matrix y, QueriesAndKeys catalogue, Arena& arena) const override {
     const Matrix queries = catalogue.queries;
     const std::size_t bytes = size_of(element_of(precision_));
-    const CatalogueSums sums{arena.matrix(queries.rows, 1),
-                             arena.matrix(queries.rows, queries.cols),
-                             {arena.bytes(queries.rows * catalogue.keys.rows * bytes),
-                              arena.bytes(queries.size() * bytes), queries.rows}};
+    const SoftmaxSums sums{arena.matrix(queries.rows, 1),
+                           arena.matrix(queries.rows, queries.cols),
+                           {arena.bytes(queries.rows * catalogue.keys.rows * bytes),
+                            arena.bytes(queries.size() * bytes), queries.rows}};
     (precision_ == Precision::kBf16 ? sweep<hwy::bfloat16_t> : sweep<float>)(y, catalogue, sums);
     return sums;
   }
 
   // The weights stay as they are; the division by their total goes into the much smaller other factor.
   void log_sum_exp_backward(Destination d_queries, Matrix d_y, Matrix queries,
-                            CatalogueSums sums) const override {
+                            SoftmaxSums sums) const override {
     const bool bf16 = precision_ == Precision::kBf16;
     for_rows(queries, [=](std::size_t row) ONWARD_SIMD {
       const float scale = d_y.data[row] / sums.totals.data[row];

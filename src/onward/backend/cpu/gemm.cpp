@@ -102,14 +102,14 @@ class Product {
 
 }  // namespace
 
-const Features& features() {
-  static const Features found = [] {
+const CpuFeatures& features() {
+  static const CpuFeatures found = [] {
     const auto has = [](dnnl::cpu_isa isa) {
       return (static_cast<int>(dnnl::get_effective_cpu_isa()) & static_cast<int>(isa)) ==
              static_cast<int>(isa);
     };
-    return Features{has(dnnl::cpu_isa::avx512_core), has(dnnl::cpu_isa::avx512_core_bf16),
-                    has(dnnl::cpu_isa::avx512_core_vnni)};
+    return CpuFeatures{has(dnnl::cpu_isa::avx512_core), has(dnnl::cpu_isa::avx512_core_bf16),
+                       has(dnnl::cpu_isa::avx512_core_vnni)};
   }();
   return found;
 }

@@ -10,11 +10,11 @@
 // thread has multiplied is still in its cache for the next step.
 namespace onward::cpu {
 
-struct Features {
+struct CpuFeatures {
   bool avx512, bf16;
   bool exact_int8;  // Without VNNI, a sum of two int8 products saturates at 16 bits.
 };
-const Features& features();
+const CpuFeatures& features();
 
 enum class Element : std::uint8_t { kFp32, kBf16, kUint8, kInt8 };
 enum class Layout : std::uint8_t { kRows, kColumns, kPacked };

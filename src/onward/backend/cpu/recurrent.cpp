@@ -50,9 +50,9 @@ HWY_INLINE void copy_row(T* to, const float* from, std::size_t count) {
 // One thread's sequences, longest first, so that those still running at any step are the first few. What it
 // keeps for the way back is packed by step. T is the type of the products' factors.
 template <class T>
-class Share {
+class ThreadSequences {
  public:
-  Share(Part part, Pattern sequences, LstmInputs<Matrix> x, LstmMemory memory)
+  ThreadSequences(Part part, Pattern sequences, LstmInputs<Matrix> x, LstmMemory memory)
       : sequences_(sequences), x_(x), width_(x.weight.cols / 4), joined_(x.weight.rows) {
     for (Index i = 0; i < sequences.rows(); ++i) {
       if (sequences.begin(i) >= part.begin && sequences.begin(i) < part.end) order_.push_back(i);
@@ -203,15 +203,16 @@ class Recurrent final : public RecurrentKernels {
     const std::size_t rows = y.rows + part_count(y.rows, kRowGrain) * kRoundRows;
     const LstmMemory memory{arena.bytes(rows * x.weight.rows * sizeof(T)),
                             arena.bytes(rows * x.weight.cols * sizeof(T)), arena.matrix(rows, y.cols)};
-    parallel_for(y.rows, kRowGrain,
-                 [&](Part part) HWY_ATTR { Share<T>(part, sequences, x, memory).forward(y, state); });
+    parallel_for(y.rows, kRowGrain, [&](Part part) HWY_ATTR {
+      ThreadSequences<T>(part, sequences, x, memory).forward(y, state);
+    });
     return memory;
   }
 
   void lstm_backward(LstmInputs<Destination> d_x, Matrix d_y, Pattern sequences, LstmInputs<Matrix> x,
                      LstmMemory memory) const override {
     sum_in_parts(d_x.weight, d_y.rows, kRowGrain, [&](Part part, Destination d_weight) HWY_ATTR {
-      Share<T>(part, sequences, x, memory).backward({d_x.x, d_x.context, d_weight}, d_y);
+      ThreadSequences<T>(part, sequences, x, memory).backward({d_x.x, d_x.context, d_weight}, d_y);
     });
   }
 };

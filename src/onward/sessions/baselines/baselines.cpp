@@ -4,8 +4,8 @@
 
 #include "onward/base/parallel.h"
 #include "onward/sessions/baselines/session_knn.h"
-#include "onward/sessions/curriculum.h"
-#include "onward/sessions/evaluate.h"
+#include "onward/sessions/training/curriculum.h"
+#include "onward/sessions/training/evaluate.h"
 
 namespace onward::sessions {
 namespace {
@@ -63,7 +63,7 @@ Method session_knn(const History& history, KnnSettings settings) {
 }
 
 KnnSettings choose_knn_settings(const clicks::Log& log) {
-  const Split split(log.sessions);
+  const HoldOut split(log.sessions);
   if (split.newest == 0) return {};
   const History older(log.sessions, split.first_held_out, log.items.size());
   return tune_knn([&](const KnnSettings& settings) {
@@ -89,7 +89,7 @@ Json evaluate_baselines(const clicks::Log& training, const clicks::Log& test) {
 }
 
 Json evaluate_held_out(const Model& model, const clicks::Log& log) {
-  Split split(log.sessions);
+  HoldOut split(log.sessions);
   clicks::Log older, newest;
   older.items = newest.items = log.items;
   for (Index session = 0; session < split.first_held_out; ++session)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "onward/clicks/log.h"
-#include "onward/sessions/model.h"
+#include "onward/sessions/model/model.h"
 
 namespace onward::sessions {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "onward/sessions/items.h"
+#include "onward/sessions/data/items.h"
 
 namespace onward::sessions {
 namespace {

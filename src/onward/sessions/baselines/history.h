@@ -1,7 +1,7 @@
 #pragma once
 
 #include "onward/sessions/baselines/tally.h"
-#include "onward/sessions/session_view.h"
+#include "onward/sessions/data/session_view.h"
 
 namespace onward::sessions {
 

@@ -10,13 +10,13 @@ namespace {
 // and how far from the shared item a neighbour is read.
 constexpr std::size_t kWindow = 20, kRecentSessions = 1000, kReach = 20;
 
-struct Dial {
+struct Hyperparameter {
   const char* name;
   double KnnSettings::*setting;
   std::vector<double> values;  // Ascending, with the default among them.
 };
 
-const std::vector<Dial> kDials{
+const std::vector<Hyperparameter> kHyperparameters{
     {"click_decay", &KnnSettings::click_decay, {0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 1}},
     {"distance_decay", &KnnSettings::distance_decay, {0.2, 0.4, 0.6, 0.8, 0.9, 1}},
     {"age_decay", &KnnSettings::age_decay, {0.001, 0.01, 0.1, 0.3, 0.6, 1}},
@@ -93,18 +93,19 @@ void tally_neighbours(Tally& items, const History& history, const KnnSettings& s
 KnnSettings tune_knn(const std::function<double(const KnnSettings&)>& quality) {
   KnnSettings best;
   double best_quality = quality(best);
-  for (const Dial& dial : kDials) {
-    const std::ptrdiff_t start = std::ranges::find(dial.values, best.*dial.setting) - dial.values.begin();
+  for (const Hyperparameter& parameter : kHyperparameters) {
+    const std::ptrdiff_t start =
+        std::ranges::find(parameter.values, best.*parameter.setting) - parameter.values.begin();
     for (const int direction : {-1, 1}) {
-      for (std::ptrdiff_t i = start + direction; i >= 0 && i < std::ssize(dial.values); i += direction) {
+      for (std::ptrdiff_t i = start + direction; i >= 0 && i < std::ssize(parameter.values); i += direction) {
         KnnSettings trial = best;
-        trial.*dial.setting = dial.values[i];
+        trial.*parameter.setting = parameter.values[i];
         const double trial_quality = quality(trial);
         if (trial_quality <= best_quality) break;
         best = trial;
         best_quality = trial_quality;
       }
-      if (best.*dial.setting != dial.values[start]) break;
+      if (best.*parameter.setting != parameter.values[start]) break;
     }
   }
   return best;
@@ -112,7 +113,8 @@ KnnSettings tune_knn(const std::function<double(const KnnSettings&)>& quality) {
 
 Json to_json(const KnnSettings& settings) {
   Json object;
-  for (const Dial& dial : kDials) object[dial.name] = settings.*dial.setting;
+  for (const Hyperparameter& parameter : kHyperparameters)
+    object[parameter.name] = settings.*parameter.setting;
   return object;
 }
 

@@ -1,0 +1,1 @@
+onward_layer(geo PUBLIC onward_table)

@@ -1,0 +1,166 @@
+#include "onward/routes/queries/tables.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "onward/routes/queries/detours.h"
+
+namespace onward::routes {
+namespace {
+
+using Numbers = std::vector<double>;
+
+constexpr auto kInteger = TripColumn::Type::kInteger, kBoolean = TripColumn::Type::kBoolean;
+
+struct Heading {
+  const char* name;
+  TripColumn::Type type = TripColumn::Type::kNumber;
+};
+
+RouteTable table_with(std::initializer_list<Heading> headings) {
+  RouteTable table;
+  for (const auto [name, type] : headings) table.columns.push_back({name, Numbers(), type});
+  return table;
+}
+
+// Fills the table's first columns.
+void add_numbers(RouteTable& table, const Numbers& numbers) {
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    std::get<Numbers>(table.columns[i].values).push_back(numbers[i]);
+}
+
+RouteTable table_of_plans() {
+  return table_with(
+      {{"rank", kInteger}, {"probability"}, {"log_probability"}, {"length_m"}, {"fallback", kBoolean}});
+}
+
+void add_plan(RouteTable& table, const Network& network, std::string_view id, const Plan& plan, double rank) {
+  table.trips.add(id, plan.edges);
+  add_numbers(table, plan.edges.empty() ? Numbers(table.columns.size(), NAN)
+                                        : Numbers{rank, std::exp(plan.log_probability), plan.log_probability,
+                                                  network.length(plan.edges), plan.fallback ? 1.0 : 0.0});
+}
+
+constexpr std::string_view kNoPath = "no legal path";
+
+std::string_view fault_of_ends(Route trip) {
+  if (trip.empty()) return "no edges";
+  return trip.front() == kNoEdge ? "unknown first edge" : trip.back() == kNoEdge ? "unknown last edge" : "";
+}
+
+}  // namespace
+
+Json edge_ids(const Network& network, Route route) {
+  Json ids = Json::array();
+  for (const Index edge : route) ids.push_back(network.edge_ids()[edge]);
+  return ids;
+}
+
+Json RouteTable::rows(const Network& network) const {
+  Json objects = Json::array();
+  for (std::size_t row = 0; row < trips.size(); ++row) {
+    Json& object = objects.emplace_back(
+        Json{{"trip_id", trips.id(row)}, {"edges", edge_ids(network, trips.edges[row])}});
+    for (const TripColumn& column : columns) object[column.name] = column.at(row);
+  }
+  return objects;
+}
+
+double RouteTable::total(std::string_view column) const {
+  const auto& numbers = std::get<Numbers>(std::ranges::find(columns, column, &TripColumn::name)->values);
+  return std::accumulate(numbers.begin(), numbers.end(), 0.0,
+                         [](double sum, double x) { return std::isnan(x) ? sum : sum + x; });
+}
+
+RouteTable plan_trips(const Model& model, const Trips& trips, std::size_t k) {
+  std::vector<Ends> pairs;
+  for (std::size_t row = 0; row < trips.size(); ++row) {
+    if (fault_of_ends(trips.edges[row]).empty())
+      pairs.push_back({trips.edges[row].front(), trips.edges[row].back()});
+  }
+  const auto plans = plan_routes(model, pairs, k);
+
+  RouteTable table = table_of_plans();
+  Texts reasons;
+  for (std::size_t row = 0, pair = 0; row < trips.size(); ++row) {
+    const std::string_view fault = fault_of_ends(trips.edges[row]);
+    const std::span<const Plan> found = fault.empty() ? plans[pair++] : std::span<const Plan>();
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      add_plan(table, *model.network, trips.id(row), found[i], i + 1);
+      reasons.end_row();
+    }
+    if (!found.empty()) continue;
+    add_plan(table, *model.network, trips.id(row), {}, 0);
+    reasons.add_row(fault.empty() ? kNoPath : fault);
+  }
+  table.columns.push_back({"reason", std::move(reasons)});
+  return table;
+}
+
+RouteTable sample_trips(const Model& model, std::span<const Ends> pairs, std::uint64_t seed) {
+  RouteTable table = table_of_plans();
+  for (const Plan& plan : sample_routes(model, pairs, seed))
+    add_plan(table, *model.network, std::to_string(table.trips.size() + 1), plan, 1);
+  return table;
+}
+
+Json summarise_plans(const RouteTable& plans) {
+  const auto* reasons = std::get_if<Texts>(&plans.columns.back().values);
+  std::size_t unreachable = 0, unknown = 0;
+  for (std::size_t row = 0; row < plans.trips.size(); ++row) {
+    if (plans.trips.edges[row].empty())
+      ++(reasons == nullptr || text_at(*reasons, row) == kNoPath ? unreachable : unknown);
+  }
+  return {{"routes", plans.trips.size() - unreachable - unknown},
+          {"unreachable", unreachable},
+          {"unknown_ends", unknown},
+          {"fallbacks", std::lround(plans.total("fallback"))}};
+}
+
+Scores score_trips(const Model& model, const Trips& trips) {
+  Scores scores{
+      table_with(
+          {{"length_m"}, {"nll"}, {"detour_score"}, {"threshold"}, {"flagged", kBoolean}, {"extra_m"}}),
+      table_with({{"leaves", kInteger}, {"rejoins", kInteger}, {"extra_m"}, {"detour_score"}})};
+  scores.trips.trips = trips;
+  Texts spans;
+  for (Assessment& assessment : assess(model, trips.edges)) {
+    const std::size_t row = spans.size();
+    const double metres = model.network->length(trips.edges[row]), threshold = threshold_for(model, metres);
+    std::erase_if(assessment.detours,
+                  [&](const Detour& detour) { return static_cast<float>(detour.score) <= threshold; });
+    std::ranges::sort(assessment.detours, {}, &Detour::leaves);
+    std::string list;
+    double extra = 0;
+    for (const Detour& detour : assessment.detours) {
+      list += fmt::format("{}{}..{}:{:.0f}m", list.empty() ? "" : " ", detour.leaves + 1, detour.rejoins + 1,
+                          detour.extra_metres);
+      extra += detour.extra_metres;
+      scores.detours.trips.add(trips.id(row),
+                               trips.edges[row].subspan(detour.leaves, detour.rejoins - detour.leaves + 1),
+                               kNoTime, trips.vehicle(row));
+      add_numbers(scores.detours,
+                  {detour.leaves + 1.0, detour.rejoins + 1.0, detour.extra_metres, detour.score});
+    }
+    spans.add_row(list);
+    add_numbers(scores.trips,
+                {metres, assessment.nll, assessment.score, threshold, list.empty() ? 0.0 : 1.0, extra});
+  }
+  scores.trips.columns.push_back({"detours", std::move(spans)});
+  for (RouteTable* table : {&scores.trips, &scores.detours}) add_vehicle_column(table->trips, table->columns);
+  scores.why_no_flags = why_no_flags(model);
+  return scores;
+}
+
+Json Scores::summary() const {
+  Json fields{{"trips", trips.trips.size()},
+              {"nll_per_trip", trips.total("nll") / trips.trips.size()},
+              {"flagged", std::lround(trips.total("flagged"))},
+              {"detours", detours.trips.size()},
+              {"extra_m", trips.total("extra_m")}};
+  if (!why_no_flags.empty()) fields["no_flags"] = why_no_flags;
+  return fields;
+}
+
+}  // namespace onward::routes

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "onward/sessions/data/batch.h"
+#include "onward/sessions/model/item_encoder.h"
+
+namespace onward::sessions {
+
+// SR-GNN (Wu et al., AAAI 2019), and the additions that Settings can switch on.
+class SrGnn {
+ public:
+  SrGnn(const Settings& settings, std::size_t item_count, const Backend& backend);
+
+  void initialise();
+
+  struct Output {
+    Var items;             // A vector for each slot of the batch.
+    Var sessions;          // Any other item scores the dot product of its vector with these.
+    Var candidate_scores;  // Of the batch's candidates.
+    Var attention;         // For each click, the weight of its node in the session's vector.
+    Var mean_attention;    // With Settings::item_mean, that of its item as well.
+  };
+  Output forward(Tape& tape, const Batch& batch) const;
+
+  // The mean cross-entropy, or this share's part of it. `corrections` has, for each sampled negative, −log of
+  // its chance of being drawn.
+  Var loss(Tape& tape, const Batch& batch, std::span<const float> corrections) const;
+
+  const Settings& settings() const { return settings_; }
+  const Parameters& parameters() const { return parameters_; }
+  const ItemEncoder& item_encoder() const { return item_encoder_; }
+  float& repeat_bias() { return *repeat_.bias->value.data; }
+
+ private:
+  // One direction of the session graph's edges.
+  struct Direction {
+    Linear layer;
+    const Parameter* offset = nullptr;
+  };
+
+  Var propagate(Var nodes, const Batch& batch) const;
+  Var message(Var nodes, Pattern neighbours, const Direction& direction) const;
+
+  Settings settings_;
+  Parameters parameters_;
+  ItemEncoder item_encoder_;
+  Direction in_, out_;
+  Linear input_gates_, state_gates_;
+  Linear attend_last_, attend_click_, attention_, hybrid_;
+  const Parameter *ages_ = nullptr, *visits_ = nullptr;
+  Linear mean_attention_, repeat_;
+};
+
+}  // namespace onward::sessions

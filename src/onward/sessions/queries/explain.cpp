@@ -1,0 +1,33 @@
+#include "onward/sessions/queries/explain.h"
+
+#include <nlohmann/json.hpp>
+
+namespace onward::sessions {
+
+Json explain(const Model& model, std::span<const std::string> ids) {
+  std::vector<std::string> unknown;
+  const std::vector<Index> known = model.items.find_all(ids, unknown);
+  Json result{{"clicks", Json::array()}, {"edges", Json::array()}, {"unknown", unknown}};
+  if (known.empty()) return result;
+
+  BatchBuilder builder;
+  builder.add(model.network.settings(), known);
+  const Batch& batch = builder.batch();
+  const SrGnn::Output output =
+      model.network.forward(Tape::for_queries(model.network.parameters().backend()), batch);
+  const auto item_of = [&](Index node) { return batch.items[batch.node_slots[node]]; };
+  for (std::size_t click = 0; click < batch.clicks.values.size(); ++click) {
+    Json entry = model.items.to_json(item_of(batch.clicks.values[click]), "attention",
+                                     output.attention.value().data[click]);
+    if (output.mean_attention) entry["mean_attention"] = output.mean_attention.value().data[click];
+    result["clicks"].push_back(std::move(entry));
+  }
+  for (Index node = 0; node < batch.successors.size(); ++node) {
+    for (const Index next : batch.successors[node])
+      result["edges"].push_back(
+          Json::array({model.items.ids[item_of(node)], model.items.ids[item_of(next)]}));
+  }
+  return result;
+}
+
+}  // namespace onward::sessions

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "onward/sessions/model/model.h"
+
+namespace onward::sessions {
+
+// The session as the model sees it: its newest known clicks, each with its attention weights, and the edges
+// of its graph as pairs of ids. {"clicks": [{"id", "attention"}, ...], "edges": [...], "unknown": [...]}
+Json explain(const Model& model, std::span<const std::string> ids);
+
+}  // namespace onward::sessions

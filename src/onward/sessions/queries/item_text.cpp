@@ -1,0 +1,69 @@
+#include "onward/sessions/queries/item_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+
+#include "onward/table/text.h"
+
+namespace onward::sessions {
+
+using table::fold_case;
+
+Categories::Categories(const Items& items) {
+  if (items.categories.values.empty()) return;
+  Vocabulary spellings;
+  std::vector<Index> name_of_spelling, name_of_item(items.size());
+  for (Index item = 0; item < items.size(); ++item) {
+    const Index spelling = spellings.add(items.category(item));
+    if (spelling == name_of_spelling.size())
+      name_of_spelling.push_back(names_.add(fold_case(spellings[spelling])));
+    name_of_item[item] = name_of_spelling[spelling];
+  }
+  group_into(members_, names_.size(), [&](const auto& put) {
+    for (Index item = 0; item < items.size(); ++item) put(name_of_item[item], item);
+  });
+}
+
+std::span<const Index> Categories::members(const std::string& category) const {
+  const std::optional<Index> name = names_.find(fold_case(category));
+  return name ? members_[*name] : std::span<const Index>();
+}
+
+ItemSearch::ItemSearch(const Items& items) : items_(items), popular_(by_popularity(items.clicks)) {
+  for (const Index item : popular_)
+    lines_.add_row(
+        fold_case(fmt::format("{} {} {}\n", items.ids[item], items.title(item), items.category(item))));
+}
+
+Json ItemSearch::find(const std::string& text, std::size_t k) const {
+  std::istringstream stream(fold_case(text));
+  const std::set<std::string> words(std::istream_iterator<std::string>(stream), {});
+  // The longest is likely to be the rarest, so it leads the way through the lines.
+  const std::string longest = words.empty() ? "\n" : std::ranges::max(words, {}, &std::string::size);
+
+  Json found = Json::array();
+  const auto add = [&](Index item) { found.push_back(items_.to_json(item, "clicks", items_.clicks[item])); };
+  const std::optional<Index> exact = items_.ids.find(text);
+  if (exact) add(*exact);
+  const char* all = lines_.values.data();
+  for (auto next = lines_.offsets.begin(); found.size() < k;) {
+    const void* hit = ::memmem(all + *next, lines_.values.size() - *next, longest.data(), longest.size());
+    if (hit == nullptr) break;
+    next = std::upper_bound(next, lines_.offsets.end(),
+                            static_cast<std::size_t>(static_cast<const char*>(hit) - all));
+    const std::size_t line = next - lines_.offsets.begin() - 1;
+    const auto is_there = [&](const std::string& word) {
+      return text_at(lines_, line).find(word) != std::string::npos;
+    };
+    if (popular_[line] != exact && std::ranges::all_of(words, is_there)) add(popular_[line]);
+  }
+  return {{"items", std::move(found)}};
+}
+
+}  // namespace onward::sessions

@@ -1,0 +1,82 @@
+#include "onward/sessions/queries/questions.h"
+
+#include <algorithm>
+
+#include "onward/base/error.h"
+
+namespace onward::sessions {
+namespace {
+
+// A pass ranks as deep as its most demanding question needs, so those beyond this depth get their own.
+constexpr std::size_t kSharedDepth = 128;
+
+struct Member {
+  Answer* answer;
+  std::size_t k;
+  std::vector<Index> session;
+  std::vector<Index> unwanted;  // Struck from its ranking after the pass.
+};
+
+struct Pass {
+  FilterLists filter;
+  bool shared, exclude_seen;
+  std::vector<Member> members{};
+};
+
+void join(std::vector<Pass>& passes, const Items& items, Question question, Answer& answer) {
+  Member member{&answer, question.k, items.find_all(question.ids, answer.recommendation.unknown), {}};
+  const std::size_t seen = question.exclude_seen ? member.session.size() : 0;
+  if (question.k > kSharedDepth || question.k + question.filter.block.size() + seen > kSharedDepth) {
+    passes.push_back({std::move(question.filter), false, question.exclude_seen, {std::move(member)}});
+    return;
+  }
+  member.unwanted = items.find_all(question.filter.block, answer.recommendation.unmatched.ids);
+  member.unwanted.insert(member.unwanted.end(), member.session.begin(), member.session.begin() + seen);
+  question.filter.block.clear();
+  auto pass = std::ranges::find_if(
+      passes, [&](const Pass& other) { return other.shared && other.filter == question.filter; });
+  if (pass == passes.end()) pass = passes.insert(pass, {std::move(question.filter), true, false});
+  pass->members.push_back(std::move(member));
+}
+
+void run(const Recommender& recommender, const Pass& pass) {
+  Query query{0, pass.exclude_seen, recommender.filter(pass.filter)};
+  std::vector<SessionView> sessions;
+  for (const Member& member : pass.members) {
+    sessions.emplace_back(member.session);
+    query.k = std::max(query.k, member.k + member.unwanted.size());
+  }
+  const Jagged<Scored> rankings = recommender.rank(sessions, query);
+  for (std::size_t i = 0; i < sessions.size(); ++i) {
+    const Member& member = pass.members[i];
+    Recommendation& result = member.answer->recommendation;
+    const auto& [ids, categories] = query.filter.unmatched();
+    result.unmatched.ids.insert(result.unmatched.ids.begin(), ids.begin(), ids.end());
+    result.unmatched.categories = categories;
+    result.items.reserve(rankings[i].size());
+    result.fallback = member.session.empty();
+    for (const Scored& item : rankings[i]) {
+      if (result.items.size() < member.k && std::ranges::count(member.unwanted, item.row) == 0)
+        result.items.push_back(item);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Answer> recommend_together(const Recommender& recommender, std::vector<Question> questions) {
+  std::vector<Answer> answers(questions.size());
+  std::vector<Pass> passes;
+  for (std::size_t i = 0; i < questions.size(); ++i)
+    join(passes, recommender.items(), std::move(questions[i]), answers[i]);
+  for (const Pass& pass : passes) {
+    try {
+      run(recommender, pass);
+    } catch (const InputError&) {
+      for (const Member& member : pass.members) member.answer->error = std::current_exception();
+    }
+  }
+  return answers;
+}
+
+}  // namespace onward::sessions

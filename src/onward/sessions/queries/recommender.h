@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "onward/base/lazy.h"
+#include "onward/sessions/model/model.h"
+#include "onward/sessions/queries/filter.h"
+
+namespace onward::sessions {
+
+struct Query {
+  std::size_t k = 20;
+  bool exclude_seen = false;
+  ItemFilter filter{};
+};
+
+struct Recommendation {
+  std::vector<Scored> items;         // Best first. Scored::row is the item.
+  std::vector<std::string> unknown;  // The ids that were skipped.
+  bool fallback = false;             // No id was known, so these are the popular items.
+  Unmatched unmatched{};
+};
+
+// Answers questions of a model, which must outlive it unchanged. Threads may share one.
+class Recommender {
+ public:
+  // rank() is fastest with about this many sessions at a time.
+  static constexpr std::size_t kBatch = 64;
+
+  explicit Recommender(const Model& model);
+
+  Recommendation recommend(std::span<const std::string> ids, const Query& query) const;
+  // The best items for each session. An empty one gets the popular items, scored by their share of all
+  // clicks.
+  Jagged<Scored> rank(std::span<const SessionView> sessions, const Query& query) const;
+  // The items whose vectors point most nearly the same way, scored by the cosine.
+  Recommendation similar(const std::string& id, const Query& query) const;
+  // As ItemSearch::find().
+  Json search(const std::string& text, std::size_t k) const;
+
+  ItemFilter filter(const FilterLists& lists) const;
+
+  const Model& model() const { return model_; }
+  const Items& items() const { return model_.items; }
+  Json to_json(const Recommendation& recommendation) const;
+
+ private:
+  Jagged<Scored> rank_known(std::span<const SessionView> sessions, const Query& query) const;
+  std::vector<Scored> popular(const Query& query) const;
+  const RowIndex& index(bool unit_rows) const;
+
+  const Model& model_;
+  // Each is built when first needed, to keep a single query from the command line quick.
+  Lazy<std::unique_ptr<RowIndex>> indexes_[2];
+  Lazy<std::vector<Scored>> popular_;
+  Lazy<Categories> categories_;
+  Lazy<ItemSearch> search_;
+};
+
+}  // namespace onward::sessions

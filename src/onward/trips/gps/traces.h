@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "onward/trips/trips.h"
+
+namespace onward {
+
+struct Fix {
+  LonLat place;
+  double time = kNoTime;
+
+  bool is_timed() const { return !std::isnan(time); }
+};
+
+// Evenly spaced places of a file, in the order of its rows, which shows whether it breaks off at some row.
+struct FileSample {
+  std::string name;
+  std::size_t fixes = 0;
+  std::size_t may_lose = 0;  // What --max-bad-rows allows.
+  std::vector<LonLat> places = {};
+};
+
+// Raw GPS: the fixes of each trip, in the order in which they were taken.
+struct Traces {
+  Texts ids;
+  Jagged<Fix> fixes;
+  Texts vehicles;  // Empty where it is not known.
+  std::vector<FileSample> files;
+
+  std::size_t size() const { return fixes.size(); }
+  std::string_view id(std::size_t row) const { return text_at(ids, row); }
+  std::string_view vehicle(std::size_t row) const { return text_at(vehicles, row); }
+
+  void add(std::string_view id, std::span<const Fix> trace, std::string_view vehicle = "") {
+    vehicles.add_row(vehicle);
+    ids.add_row(id);
+    fixes.add_row(trace);
+  }
+};
+
+}  // namespace onward
