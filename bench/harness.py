@@ -18,6 +18,7 @@ class Run:
     output: bytes
     seconds: float
     peak_megabytes: float
+    cpu_seconds: float
 
     @property
     def result(self) -> dict[str, Any]:
@@ -39,7 +40,9 @@ def run(*command: object, env: dict[str, str] | None = None, quiet: bool = False
         if status != 0:
             log.seek(0)
             raise SystemExit(f"{log.read()}failed: {' '.join(arguments)}")
-        return Run(output, time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+        return Run(
+            output, time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime
+        )
 
 
 def onward(*arguments: object, env: dict[str, str] | None = None, quiet: bool = False) -> Run:

@@ -28,14 +28,19 @@ class alignas(64) Team::Helper {
   }
 
   void await_end() {
-    await([](State state) { return state == kIdle; });
+    await([](State state) { return state == kIdle; }, kCallerPatience);
   }
 
  private:
   enum State { kIdle, kOffered, kBusy, kDismissed };
 
-  // Waking a thread takes longer than most waits last.
-  static constexpr double kSpinSeconds = 20e-6, kYieldSeconds = 2e-3;
+  // Waking a thread takes longer than most waits last. So one spins, then offers its core, and only then
+  // sleeps.
+  struct Patience {
+    double spin_seconds, yield_seconds;
+  };
+  // The caller keeps its core, since another program would hold on to it long after the share is done.
+  static constexpr Patience kHelperPatience{20e-6, 2e-3}, kCallerPatience{500e-6, 0};
 
   bool take(State next) {
     State offered = kOffered;
@@ -43,7 +48,7 @@ class alignas(64) Team::Helper {
   }
 
   void serve() {
-    while (await([](State state) { return state != kIdle; }) != kDismissed) {
+    while (await([](State state) { return state != kIdle; }, kHelperPatience) != kDismissed) {
       if (!take(kBusy)) continue;
       (*share_)(index_);
       set(kIdle);
@@ -58,12 +63,12 @@ class alignas(64) Team::Helper {
   }
 
   template <class Test>
-  State await(const Test& is_due) {
+  State await(const Test& is_due, Patience patience) {
     State state = state_;
     for (const Stopwatch waiting; !is_due(state); state = state_) {
       const double seconds = waiting.seconds();
-      if (seconds < kSpinSeconds) continue;
-      if (seconds < kYieldSeconds) {
+      if (seconds < patience.spin_seconds) continue;
+      if (seconds < patience.yield_seconds) {
         std::this_thread::yield();
         continue;
       }
