@@ -54,3 +54,18 @@ def test_a_word_that_could_belong_to_either_is_refused(onward, shop_model, days)
     assert "could belong to --block or to ITEM" in onward.refusal(
         "sessions", "recommend", shop_model, "--block", "mat-pro", "tent-pro"
     )
+
+
+def test_a_list_ends_at_the_model_or_where_its_values_are_given_singly(onward, shop_model):
+    expected = onward.json("sessions", "recommend", shop_model, "tent-pro", "--block", "mat-pro")
+    for words in (
+        ["--block", "mat-pro", shop_model, "tent-pro"],
+        [shop_model, "--block=mat-pro", "tent-pro"],
+        [shop_model, "--block", "mat-pro", "--block", "mat-pro", "tent-pro"],
+    ):
+        assert onward.json("sessions", "recommend", *words) == expected
+
+
+def test_a_list_with_no_value_does_not_take_the_next_option(onward, shop_model):
+    words = [shop_model, "tent-pro", "--block", "--exclude-seen"]
+    assert "--block needs a value" in onward.refusal("sessions", "recommend", *words)

@@ -95,6 +95,8 @@ def test_scores_and_matches_as_the_commands_do(onward, server, town, town_model,
     fixes = fixes_of(town, row["trip_id"])
     assert server.ask("match", {"fixes": fixes[::-1]})["pieces"][0]["edges"] == row["edges"].split()
     assert "off the map" in server.ask("match", {"fixes": [fix | {"lat": 1} for fix in fixes]}, 404)
+    swapped = [fix | {"lon": fix["lat"], "lat": fix["lon"]} for fix in fixes]
+    assert "swapped" in server.ask("match", {"fixes": swapped}, 400)
 
 
 def test_explains_and_searches(server):

@@ -124,8 +124,8 @@ TEST_P(RouteGradients, MatchFiniteDifferences) {
       const double above = loss_at(value + step), below = loss_at(value - step), here = loss_at(value);
       // With a kink of ReLU within the step, only the difference to the other side is a slope.
       const double slope =
-          std::ranges::min({(above - below) / (2 * step), (above - here) / step, (here - below) / step}, {},
-                           [&](double found) { return std::abs(found - slopes[at]); });
+          std::min({(above - below) / (2 * step), (above - here) / step, (here - below) / step},
+                   [&](double a, double b) { return std::abs(a - slopes[at]) < std::abs(b - slopes[at]); });
       EXPECT_NEAR(slopes[at], slope, 5e-4 + 5e-3 * std::abs(slope)) << parameter.name << " " << at;
     }
   }

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -13,6 +15,7 @@
 #include <thread>
 
 #include "onward/base/error.h"
+#include "onward/base/file_kind.h"
 #include "onward/base/parallel.h"
 #include "onward/cli/job.h"
 #include "onward/cli/terminal.h"
@@ -49,6 +52,13 @@ bool is_option(const std::string& word) {
   return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
 }
 
+bool is_model_file(const std::string& word) {
+  if (std::error_code absent; !std::filesystem::is_regular_file(word, absent)) return false;
+  std::string head(16, '\0');
+  std::ifstream(word, std::ios::binary).read(head.data(), std::ssize(head));
+  return starts_as_model(head);
+}
+
 // A command's words, with the places of those that follow a list's first value, as B does in `--block A B`.
 struct Words {
   Words(const CLI::App& command, const std::vector<std::string>& words, std::size_t first) {
@@ -59,6 +69,7 @@ struct Words {
         break;
       }
       if (!is_option(words[i])) {
+        if (list != nullptr && is_model_file(words[i])) list = nullptr;
         list != nullptr ? void(trailing[i] = list) : void(++arguments);
         continue;
       }
@@ -67,13 +78,19 @@ struct Words {
       list = option != nullptr && option->get_type_name() == kListType ? option : nullptr;
       if (option == nullptr) continue;
       excluded.merge(option->get_excludes());
-      if (option->get_items_expected_max() > 0 && equals == std::string::npos) ++i;
+      const bool takes_next = option->get_items_expected_max() > 0 && equals == std::string::npos;
+      if (list != nullptr && (!takes_next || !lists.insert(list).second)) given_singly.insert(list);
+      if (!takes_next || ++i == words.size()) continue;
+      // As when a shell variable is empty.
+      if (list != nullptr && words[i].starts_with("--") && command.get_option_no_throw(words[i]) != nullptr)
+        throw InputError("{} needs a value before {}", list->get_name(), words[i]);
     }
   }
 
   std::map<std::size_t, const CLI::Option*> trailing;
   std::size_t arguments = 0;  // The other words that belong to no option.
   std::set<CLI::Option*> excluded;
+  std::set<const CLI::Option*> lists, given_singly;  // The latter are repeated, or written as --block=A.
 };
 
 // Writes `--block A B` as `--block A --block B`, if the command has its arguments without B. If it needs
@@ -94,9 +111,12 @@ std::vector<std::string> spell_out_lists(const CLI::App& app, std::vector<std::s
   const std::size_t required = std::ranges::count_if(wanted, &CLI::Option::get_required);
   if (found.trailing.empty() || found.arguments + found.trailing.size() <= required) return words;
   if (found.arguments < wanted.size()) {
-    const auto& [place, list] = *found.trailing.begin();
-    throw InputError("'{0}' could belong to {1} or to {2}; put {2} before {1}, or repeat {1} for each value",
-                     words[place], list->get_name(), wanted[found.arguments]->get_name());
+    const auto is_argument = [&](const auto& word) { return found.given_singly.contains(word.second); };
+    if (std::ranges::all_of(found.trailing, is_argument)) return words;
+    const auto& [place, list] = *std::ranges::find_if_not(found.trailing, is_argument);
+    throw InputError(
+        "'{0}' could belong to {1} or to {2}; put {2} before {1}, or write each value as {1}=VALUE",
+        words[place], list->get_name(), wanted[found.arguments]->get_name());
   }
   for (auto word = found.trailing.rbegin(); word != found.trailing.rend(); ++word)
     words.insert(words.begin() + word->first, word->second->get_name());

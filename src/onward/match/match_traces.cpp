@@ -12,14 +12,6 @@
 namespace onward {
 namespace {
 
-bool fits_when_swapped(const Network& network, std::span<const Fix> fixes) {
-  const auto fits = [&](const Fix& fix) {
-    const LonLat swapped{fix.place.lat, fix.place.lon};
-    return in_degrees(swapped) && !network.derived<EdgeIndex>().nearest(swapped, 100).empty();
-  };
-  return fits(fixes.front()) || fits(fixes[fixes.size() / 2]) || fits(fixes.back());
-}
-
 void count(const Network& network, std::span<const Fix> fixes, const TraceMatch& match, MatchCounts& counts) {
   ++counts.traces;
   counts.pieces += match.pieces.size();

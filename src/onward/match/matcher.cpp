@@ -264,4 +264,12 @@ TraceMatch Matcher::trace_back(Index last_state, std::size_t fix_count) const {
   return result;
 }
 
+bool fits_when_swapped(const Network& network, std::span<const Fix> fixes) {
+  const auto fits = [&](const Fix& fix) {
+    const LonLat swapped{fix.place.lat, fix.place.lon};
+    return in_degrees(swapped) && !network.derived<EdgeIndex>().nearest(swapped, 100).empty();
+  };
+  return fits(fixes.front()) || fits(fixes[fixes.size() / 2]) || fits(fixes.back());
+}
+
 }  // namespace onward

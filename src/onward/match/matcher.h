@@ -108,4 +108,7 @@ class Matcher {
   std::vector<Arrival> arrivals_;
 };
 
+// Whether a trace that is off the map would lie on it with latitude and longitude the other way round.
+bool fits_when_swapped(const Network& network, std::span<const Fix> fixes);
+
 }  // namespace onward

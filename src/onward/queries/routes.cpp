@@ -22,6 +22,8 @@ const routes::Model& model_with_geometry(const Engine& engine) {
 Json match_to_roads(const Network& network, const std::vector<Fix>& fixes) {
   const TraceMatch found = Matcher(network).match(fixes);
   if (found.pieces.empty() && found.off_road > found.stray) {
+    if (fits_when_swapped(network, fixes))
+      throw RequestError(RequestError::kBadValue, "the fixes have latitude and longitude swapped");
     throw RequestError(
         RequestError::kNotFound,
         "the trace is off the map: it starts at {:.4f},{:.4f} and the map is around {:.4f},{:.4f} (lon,lat)",

@@ -79,7 +79,8 @@ std::vector<Index> Navigator::edges_at(const std::string& place) const {
   for (const NearbyEdge nearby : index.nearest({lon, lat}, kFurthestRoad)) edges.push_back(nearby.edge);
   if (!edges.empty()) return edges;
   if (in_degrees({lat, lon}) && !index.nearest({lat, lon}, kFurthestRoad).empty())
-    throw InputError("{} has latitude and longitude swapped; write {},{}", place, lat, lon);
+    throw RequestError(RequestError::kBadValue, "{} has latitude and longitude swapped; write {},{}", place,
+                       lat, lon);
   throw RequestError(RequestError::kNotFound,
                      "no road is within {} m of {}; the model's network is around {:.3f},{:.3f}",
                      kFurthestRoad, place, network_.end(0).lon, network_.end(0).lat);
