@@ -177,3 +177,9 @@ def test_slips_are_named(onward, shop_model, tmp_path):
         "sessions", "train", tmp_path / "log", "--from", shop_model, "-o", tmp_path / "model"
     ).stderr
     assert "New items: 1. They have no title" in told
+
+
+def test_a_bad_setting_is_named_as_it_was_given(onward, shop, tmp_path):
+    command = ["sessions", "train", shop / "train.csv", "-o", tmp_path / "model"]
+    assert "error: --learning-rate must" in onward.refusal(*command, "--learning-rate", -1)
+    assert "error: learning_rate must" in onward.refusal(*command, "--set", "learning_rate=-1")

@@ -17,6 +17,7 @@
 #include "onward/base/error.h"
 #include "onward/base/file_kind.h"
 #include "onward/base/parallel.h"
+#include "onward/base/request_error.h"
 #include "onward/cli/job.h"
 #include "onward/cli/terminal.h"
 #include "onward/queries/options.h"
@@ -38,6 +39,17 @@ int report(int status, const std::string& message) {
   }
   job().leave(status);
   return status;
+}
+
+// A setting may be given as --learning-rate or with --set learning_rate, and is named as it was given.
+std::string as_typed(const RequestError& error, std::span<char*> words) {
+  std::string message = error.what(), flag = "--" + error.option();
+  std::ranges::replace(flag, '_', '-');
+  const auto is_flag = [&](std::string_view word) { return word.substr(0, word.find('=')) == flag; };
+  if (error.option().empty() || !message.starts_with(error.option() + ' ') ||
+      std::ranges::none_of(words, is_flag))
+    return message;
+  return message.replace(0, error.option().size(), flag);
 }
 
 void flush_output() {
@@ -321,6 +333,8 @@ int run_program(int argc, char** argv, const std::function<void(Command)>& add_c
     return 0;
   } catch (const CLI::ParseError& error) {
     return report(kBadInput, fmt::format("{} (see --help)", error.what()));
+  } catch (const RequestError& error) {
+    return report(kBadInput, as_typed(error, {argv, argv + argc}));
   } catch (const InputError& error) {
     return report(kBadInput, error.what());
   } catch (const std::bad_alloc&) {

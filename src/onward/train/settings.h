@@ -4,7 +4,7 @@
 #include <string>
 #include <type_traits>
 
-#include "onward/base/error.h"
+#include "onward/base/request_error.h"
 #include "onward/store/model_file.h"
 
 // A model lists its settings once, as a function `fields(visit)` that calls visit(name, value) for each flag
@@ -34,12 +34,15 @@ void apply_changes(const Json& changes, const Fields& fields) {
     const Json& given = changes[name];
     const std::string shown = given.dump(-1, ' ', false, Json::error_handler_t::replace);
     if constexpr (std::is_same_v<T, bool>) {
-      if (!given.is_boolean()) throw InputError("{} must be true or false, not {}", name, shown);
+      if (!given.is_boolean())
+        throw RequestError(RequestError::kBadValue, "{} must be true or false, not {}", name, shown)
+            .about(name);
     } else {
       const bool typed = std::is_integral_v<T> ? given.is_number_integer() : given.is_number();
       if (!typed || !(given.get<double>() >= least && given.get<double>() <= most)) {
-        throw InputError("{} must be a {}number from {} to {}, not {}", name,
-                         std::is_integral_v<T> ? "whole " : "", least, most, shown);
+        throw RequestError(RequestError::kBadValue, "{} must be a {}number from {} to {}, not {}", name,
+                           std::is_integral_v<T> ? "whole " : "", least, most, shown)
+            .about(name);
       }
     }
     value = given.get<T>();
