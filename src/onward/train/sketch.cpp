@@ -78,7 +78,8 @@ Codes in_range(const Codes& sample, Codes codes) {
 }
 
 std::size_t copies_in(const Codes& sample, std::uint32_t code) {
-  return std::ranges::equal_range(sample, code).size();
+  const auto [first, end] = std::equal_range(sample.begin(), sample.end(), code);
+  return end - first;
 }
 
 // Chance is given twice its due, since the newest data is not quite like the rest.
