@@ -20,7 +20,7 @@ std::string edge_list(const Network& network, std::span<const Index> route) {
   return list;
 }
 
-long long to_tenths(double seconds) { return static_cast<long long>(10 * seconds + 0.5); }
+long long to_tenths(double seconds) { return std::llround(10 * seconds); }
 
 // As integers, which is several times as fast.
 void append_seconds(std::string& text, std::span<const float> list) {
