@@ -7,6 +7,8 @@ file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_core PRIVATE onward_cli)
+# The bindings of both tasks take the addresses of functions with the same names.
+set_target_properties(_core PROPERTIES UNITY_BUILD OFF)
 # Only the module's entry point is exported, so nothing clashes with another extension's symbols.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -13,7 +13,7 @@
 namespace onward::routes {
 namespace {
 
-const std::shared_ptr<const Network>& town() {
+const std::shared_ptr<const Network>& village() {
   static const auto network = std::make_shared<const Network>(onward::grid_network(4));
   return network;
 }
@@ -23,10 +23,10 @@ Trips random_walks(std::size_t count) {
   Random random{1};
   Trips trips;
   for (std::size_t row = 0; row < count; ++row) {
-    std::vector<Index> edges{static_cast<Index>(random.below(town()->edge_count()))};
+    std::vector<Index> edges{static_cast<Index>(random.below(village()->edge_count()))};
     std::vector<float> entries{0};
     while (edges.size() < 3 + row % 4) {
-      const Route turns = town()->successors()[edges.back()];
+      const Route turns = village()->successors()[edges.back()];
       edges.push_back(turns[random.below(turns.size())]);
       entries.push_back(entries.back() + row);
     }
@@ -38,8 +38,8 @@ Trips random_walks(std::size_t count) {
 // An untrained model, and a batch of trips with and without their destinations.
 struct Untrained {
   explicit Untrained(const Settings& settings)
-      : zoning(make_zones(*town(), trips, settings.zones, {1})),
-        model(settings, town(), count_turns(*town(), trips), zoning.zones, {}, backend) {
+      : zoning(make_zones(*village(), trips, settings.zones, {1})),
+        model(settings, village(), count_turns(*village(), trips), zoning.zones, {}, backend) {
     const Jagged<PackedCost> guidance = guidance_for(model.turn_counts, trips, Counted::kYes);
     for (std::size_t row = 0; row < trips.size(); ++row) {
       const Route trip = trips[row];
@@ -169,7 +169,7 @@ TEST(RouteFeatures, SwitchingAGroupOffTakesOutJustItsColumns) {
 }
 
 TEST(RouteDataset, ItsSplitKeepsEveryColumnAndIsMadeOnceForTheSameHoldOut) {
-  const Dataset dataset = prepare(town(), random_walks(40));
+  const Dataset dataset = prepare(village(), random_walks(40));
   Monitor silent;
   const auto split = dataset.split(make_settings("paper", {{"validation_share", 0.25}}), silent);
   ASSERT_EQ(split->validation.size(), 10);
@@ -187,7 +187,7 @@ TEST(RouteDataset, ItsSplitKeepsEveryColumnAndIsMadeOnceForTheSameHoldOut) {
 }
 
 TEST(RouteDataset, AFitDoesNotDependOnThoseBefore) {
-  const Dataset dataset = prepare(town(), random_walks(40));
+  const Dataset dataset = prepare(village(), random_walks(40));
   const ScratchFolder folder;
   Monitor silent;
   const auto bytes = [&](const Trained& trained) {
@@ -197,7 +197,7 @@ TEST(RouteDataset, AFitDoesNotDependOnThoseBefore) {
   for (const char* recipe : {"tuned", "paper", "tuned"}) {
     const Settings settings = make_settings(recipe, {{"dim", 4}, {"epochs", 2}});
     EXPECT_TRUE(bytes(fit(dataset, settings, silent)) ==
-                bytes(train(town(), dataset.trips(), {settings}, silent)))
+                bytes(train(village(), dataset.trips(), {settings}, silent)))
         << recipe;
   }
 }

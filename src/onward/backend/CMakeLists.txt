@@ -6,3 +6,5 @@ onward_layer(backend PUBLIC onward_base PRIVATE DNNL::dnnl hwy::hwy)
 target_compile_definitions(
   onward_backend PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_compile_options(onward_backend PRIVATE -ffp-contract=fast)
+# Highway compiles a file for each instruction set by including it again, so its files cannot be joined.
+set_target_properties(onward_backend PROPERTIES UNITY_BUILD OFF)

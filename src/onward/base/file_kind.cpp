@@ -133,6 +133,13 @@ bool starts_as_model(std::string_view head) {
   return head.size() > 8 && head.substr(4, 5) == std::string_view("\0\0\0\0{", 5);
 }
 
+bool is_model_file(const std::string& path) {
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return false;
+  std::string head(16, ' ');
+  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  return starts_as_model(head);
+}
+
 void refuse_other_kind(const std::string& path, FileKind stated, std::string_view head) {
   if (stated == FileKind::kAsWritten && head.empty()) return;
   const std::string old = read_head(path);

@@ -32,6 +32,7 @@ inline constexpr std::size_t kHeadBytes = 1 << 20;
 
 // Whether it starts as safetensors files do, even if it is cut off or damaged further on.
 bool starts_as_model(std::string_view head);
+bool is_model_file(const std::string& path);
 
 // Refuses to replace the file at `path`, if there is one, unless it is empty or of this kind. `head` is the
 // start of the new file, once that is known. A table must then also have no column that the new one lacks,

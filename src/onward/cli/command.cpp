@@ -6,8 +6,6 @@
 #include <charconv>
 #include <csignal>
 #include <cstdio>
-#include <filesystem>
-#include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -62,13 +60,6 @@ const std::string kListType = "LIST";
 
 bool is_option(const std::string& word) {
   return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
-}
-
-bool is_model_file(const std::string& word) {
-  if (std::error_code absent; !std::filesystem::is_regular_file(word, absent)) return false;
-  std::string head(16, '\0');
-  std::ifstream(word, std::ios::binary).read(head.data(), std::ssize(head));
-  return starts_as_model(head);
 }
 
 // A command's words, with the places of those that follow a list's first value, as B does in `--block A B`.

@@ -10,7 +10,7 @@
 namespace onward::cli {
 namespace {
 
-struct Arguments {
+struct MapArguments {
   std::string network, output;
   std::vector<std::string> paths;
   TripOptions trips;
@@ -18,7 +18,7 @@ struct Arguments {
 };
 
 void add_network(Command command) {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<MapArguments>();
   command
       .option("MAP", args->network,
               "OpenStreetMap (PBF or XML), GraphML, tables of nodes and edges, or a route model")
@@ -34,7 +34,7 @@ void add_network(Command command) {
 }
 
 void add_match(Command command) {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<MapArguments>();
   command.option("GPS", args->paths, "Tables, GPX or GeoJSON, or - for standard input").required();
   add_network_option(command, args->network).required();
   command.option("-o,--output", args->output, "The trips to write, as .csv or .geojson").required();
@@ -52,7 +52,7 @@ void add_match(Command command) {
 }
 
 void add_split(Command command) {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<MapArguments>();
   command.option("TRIPS", args->paths, "Matched trips or raw GPS").required();
   command.option("-o,--output", args->output, "The folder for train.csv and test.csv").required();
   command.options(queries::fields_of(args->split));

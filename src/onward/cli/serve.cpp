@@ -13,7 +13,7 @@
 namespace onward::cli {
 namespace {
 
-struct Arguments {
+struct ServeArguments {
   std::vector<std::string> models;
   server::HttpSettings http;
   std::string token_file;
@@ -37,7 +37,7 @@ std::string read_token(const std::string& path) {
   return std::string(token);
 }
 
-Json serve(const Arguments& arguments) {
+Json serve(const ServeArguments& arguments) {
   // Blocked before any thread starts, so that they all inherit it and only the wait below hears a signal.
   sigset_t signals;
   sigemptyset(&signals);
@@ -64,7 +64,7 @@ Json serve(const Arguments& arguments) {
 }  // namespace
 
 void add_serve(Command& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ServeArguments>();
   Command command = program.command("serve", "Answer queries over HTTP, with a page to explore the models");
   command.option("MODEL", arguments->models, "Models of either kind. A file that is replaced goes live")
       .required();

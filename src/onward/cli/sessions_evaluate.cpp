@@ -9,7 +9,7 @@
 namespace onward::cli {
 namespace {
 
-struct Arguments {
+struct TestArguments {
   std::string model;
   std::vector<std::string> tests, training;
   clicks::LogOptions log_options;
@@ -17,7 +17,7 @@ struct Arguments {
   Device device;
 };
 
-Json run(const Arguments& arguments) {
+Json run(const TestArguments& arguments) {
   const sessions::Model model = sessions::load_model(arguments.model, arguments.device);
   return workflow::evaluate_sessions(sessions::Recommender(model), arguments.tests, arguments.training,
                                      arguments.log_options, {arguments.report, arguments.model}, notes());
@@ -66,7 +66,7 @@ void print(const Json& result) {
 }  // namespace
 
 void add_sessions_evaluate(Command& sessions) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TestArguments>();
   Command command =
       sessions.command("evaluate", "Measure how well a model predicts each next click of other sessions");
   command.option("MODEL", arguments->model, "A session model").required();

@@ -10,7 +10,7 @@
 namespace onward::cli {
 namespace {
 
-struct Files {
+struct ListFiles {
   std::vector<std::string> allow_lists, block_lists, inputs;
   std::string output;
   clicks::LogOptions log_options;
@@ -27,14 +27,14 @@ struct Files {
   }
 };
 
-std::shared_ptr<Files> add_list_options(Command& command) {
-  auto files = std::make_shared<Files>();
+std::shared_ptr<ListFiles> add_list_options(Command& command) {
+  auto files = std::make_shared<ListFiles>();
   command.option("--allow-list", files->allow_lists, "Return only the items in these files");
   command.option("--block-list", files->block_lists, "Never return the items in these files");
   return files;
 }
 
-Json recommend_file(const QueryArguments& arguments, const Files& files) {
+Json recommend_file(const QueryArguments& arguments, const ListFiles& files) {
   const Stopwatch clock;
   std::vector<std::string> read{arguments.model, arguments.items.path};
   for (const auto* paths : {&files.inputs, &files.allow_lists, &files.block_lists})

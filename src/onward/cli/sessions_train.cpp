@@ -8,7 +8,7 @@
 namespace onward::cli {
 namespace {
 
-struct Arguments {
+struct SessionTraining {
   std::vector<std::string> logs;
   std::string from;
   TrainingOptions training;
@@ -16,7 +16,7 @@ struct Arguments {
   ItemOptions item_options;
 };
 
-Json run(Arguments arguments) {
+Json run(SessionTraining arguments) {
   arguments.log_options.ranks = &job();
   const workflow::TrainingRun run = arguments.training.run();
   TerminalMonitor monitor;
@@ -28,7 +28,7 @@ Json run(Arguments arguments) {
 }  // namespace
 
 void add_sessions_train(Command& sessions) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<SessionTraining>();
   Command command = sessions.command("train", "Learn a recommender from click logs. Run it again to resume");
   command.option("LOG", arguments->logs, "Event logs, or sessions as lines").required();
   add_training_options(command, arguments->training);

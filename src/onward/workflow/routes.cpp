@@ -1,7 +1,6 @@
 #include "onward/workflow/routes.h"
 
 #include <filesystem>
-#include <fstream>
 
 #include "onward/base/output_file.h"
 #include "onward/maps/folder.h"
@@ -11,13 +10,6 @@
 
 namespace onward::workflow {
 namespace {
-
-bool is_model_file(const std::string& path) {
-  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return false;
-  std::string head(16, ' ');
-  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
-  return starts_as_model(head);
-}
 
 std::vector<std::string> files_of(const table::Sources& sources, const std::optional<RoadSource>& map) {
   std::vector<std::string> files = sources.paths();
