@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "onward/nn/regression.h"
 #include "support/op_check.h"
 
 namespace onward {
@@ -247,6 +248,35 @@ TEST_P(OpTest, CrossEntropyWithARest) {
           std::vector<double> logits = entries_of(x[0], lists, i);
           logits.push_back(x[1](i));
           loss += log_total(logits) - logits[chosen[i]];
+        }
+        return Plain{1, 1, {0.25 * loss}};
+      },
+      true);
+}
+
+TEST_P(OpTest, Logarithm) {
+  Plain positive = random_plain(70, 3);
+  for (double& value : positive.values) value = static_cast<float>(value + 1.5);
+  check(
+      {positive}, [](Tape& t, const Inputs& p) { return logarithm(t.use(p[0])); },
+      [](const Plains& x) {
+        Plain y = x[0];
+        for (double& value : y.values) value = std::log(value);
+        return y;
+      });
+}
+
+TEST_P(OpTest, QuantileLoss) {
+  const Plain drawn = random_plain(40, 1);
+  const std::vector<float> targets(drawn.values.begin(), drawn.values.end()), levels{0.125f, 0.5f, 0.875f};
+  check(
+      {random_plain(40, 3)},
+      [&](Tape& t, const Inputs& p) { return quantile_loss(t.use(p[0]), targets, levels, 0.25f); },
+      [&](const Plains& x) {
+        double loss = 0;
+        for (std::size_t i = 0; i < x[0].values.size(); ++i) {
+          const double error = targets[i / 3] - x[0].values[i], level = levels[i % 3];
+          loss += std::max(level * error, (level - 1) * error);
         }
         return Plain{1, 1, {0.25 * loss}};
       },

@@ -109,6 +109,14 @@ struct ChoiceKernels : Kernels {
                              std::span<const Index> chosen, float scale) const = 0;
 };
 
+struct RegressionKernels : Kernels {
+  virtual void logarithm(Matrix y, Matrix x) const = 0;
+  virtual void logarithm_backward(Destination d_x, Matrix d_y, Matrix x) const = 0;
+  // loss = scale × Σ pinball(x − its row's target) at its column's level. The same pass gives its gradient.
+  virtual void quantile_loss(Matrix loss, Destination d_x, Matrix x, std::span<const float> targets,
+                             std::span<const float> levels, float scale) const = 0;
+};
+
 // Every query against every key: logit = query · key + the key's bias, less the keys excluded for the query.
 struct QueriesAndKeys {
   Matrix queries, keys, key_bias;
@@ -209,6 +217,7 @@ struct Backend {
   std::unique_ptr<CellKernels> cells;
   std::unique_ptr<RecurrentKernels> recurrent;
   std::unique_ptr<ChoiceKernels> choices;
+  std::unique_ptr<RegressionKernels> regression;
   std::unique_ptr<SoftmaxKernels> catalogue;
   std::unique_ptr<UpdateKernels> updates;
   std::unique_ptr<SearchKernels> search;

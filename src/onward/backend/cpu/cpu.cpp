@@ -20,7 +20,7 @@ Backend make_backend(Precision precision) {
   backend.precision = precision;
   backend.allocate = allocate;
   for (const auto add : {add_dense, add_sparse, add_elements, add_cells, add_recurrent, add_choices,
-                         add_catalogue, add_updates, add_search})
+                         add_regression, add_catalogue, add_updates, add_search})
     add(backend);
   return backend;
 }

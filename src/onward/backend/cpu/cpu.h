@@ -13,6 +13,7 @@ void add_elements(Backend& backend);
 void add_cells(Backend& backend);
 void add_recurrent(Backend& backend);
 void add_choices(Backend& backend);
+void add_regression(Backend& backend);
 void add_catalogue(Backend& backend);
 void add_updates(Backend& backend);
 void add_search(Backend& backend);
