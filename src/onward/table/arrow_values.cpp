@@ -161,8 +161,11 @@ double ArrowValues::real_at(std::int64_t row) const {
 }
 
 CellType ArrowValues::cell_type(const ArrowSchema& schema) {
-  const Kind kind = type_of(schema.dictionary != nullptr ? schema.dictionary->format : schema.format).kind;
-  return kind == Kind::kFloat ? CellType::kReal : kind == Kind::kInstant ? CellType::kTime : CellType::kText;
+  const std::string_view format = schema.dictionary != nullptr ? schema.dictionary->format : schema.format;
+  const Kind kind = type_of(format).kind;
+  if (kind != Kind::kInstant) return kind == Kind::kFloat ? CellType::kReal : CellType::kText;
+  // A timestamp's zone follows the four letters of its unit, as in "tsu:UTC".
+  return format.size() > 4 ? CellType::kTime : CellType::kLocalTime;
 }
 
 std::string_view ArrowValues::cell(std::int64_t row, std::string& scratch) const {

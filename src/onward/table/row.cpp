@@ -47,7 +47,7 @@ std::string Row::place() const { return fmt::format("{}, {} {}", file_, batch_.u
 std::string_view Row::spell(const Column& column) const {
   const std::string_view bytes = cells_[column.position];
   if (bytes.empty()) return {};
-  if (column.type == CellType::kTime) return batch_.keep(format_time(load<Time>(bytes)));
+  if (column.type != CellType::kReal) return batch_.keep(format_time(load<Time>(bytes)));
   return batch_.keep(bytes.size() == sizeof(float) ? format_real(load<float>(bytes))
                                                    : format_real(load<double>(bytes)));
 }

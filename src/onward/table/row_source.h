@@ -22,7 +22,8 @@ struct Problem {
 };
 
 // What a column's cells hold. Those that are not text have the bytes of a float or double, or of a Time.
-enum class CellType { kText, kReal, kTime };
+// A local time is one that names no zone, and is stored as if it were in UTC.
+enum class CellType { kText, kReal, kTime, kLocalTime };
 
 // Consecutive rows, a few thousand at a time.
 struct RowBatch {

@@ -159,14 +159,15 @@ bool holds_dates(const Table& table, const Column& column) {
   return 2 * std::count_if(values.begin(), values.end(), is_date) > std::ssize(values);
 }
 
-TimeColumn::TimeColumn(const Table& table, Column column, std::string format)
+TimeColumn::TimeColumn(const Table& table, Column column, std::string format, const std::string& zone)
     : column_(std::move(column)), format_(std::move(format)) {
+  if (!zone.empty() && zone != "UTC") zone_.emplace(zone);
   Values values = first_values(table, column_);
   if (2 * count_readable(values, parse_clock) > values.size()) {
     clock_ = std::exchange(column_, table.require(kDate));
     values = first_values(table, column_);
   }
-  if (column_.type == CellType::kTime) return;
+  if (is_stored()) return;
   if (format_.empty()) format_ = detect_format(table, column_, values);
   if (format_.find('%') != std::string::npos) {
     pattern_.emplace(format_);
@@ -183,17 +184,27 @@ Time TimeColumn::parse(std::string_view text) const {
 }
 
 Time TimeColumn::operator()(const Row& row) const {
-  const Time time =
-      column_.type == CellType::kTime ? row.stored_time(column_) : parse(trim(row.text(column_)));
+  Time time = is_stored() ? row.stored_time(column_) : parse(trim(row.text(column_)));
   if (time == kNotATime) {
     row.reject(column_, format_.empty()
                             ? "is not a time; write it like 2024-03-01 09:30:00+01:00, or give --time-format"
                             : "is not a time of the form " + format_ + "; see --time-format");
   }
-  if (!clock_) return time;
-  const auto clock = parse_clock(trim(row.text(*clock_)));
-  if (!clock) row.reject(*clock_, "is not a time of day");
-  return time + *clock;
+  if (clock_) {
+    const auto clock = parse_clock(trim(row.text(*clock_)));
+    if (!clock) row.reject(*clock_, "is not a time of day");
+    time += *clock;
+  }
+  return zone_ && is_local(row) ? zone_->from_clocks(time) : time;
+}
+
+// Counts since 1970 are in UTC, but a spreadsheet's days are not.
+bool TimeColumn::is_local(const Row& row) const {
+  if (clock_) return !has_offset(row.text(*clock_));
+  if (is_stored()) return column_.type == CellType::kLocalTime;
+  const std::string_view text = trim(row.text(column_));
+  if (!pattern_ && parse_number(text, column_.decimal_mark)) return format_ == kSpreadsheet;
+  return !has_offset(text) && format_.find("%s") == std::string::npos;
 }
 
 std::string TimeColumn::name() const { return clock_ ? column_.name + " and " + clock_->name : column_.name; }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "onward/table/table.h"
-#include "onward/table/time.h"
+#include "onward/table/time_zone.h"
 
 namespace onward::table {
 
@@ -20,7 +20,8 @@ class TimeColumn {
   // `format` is the user's --time-format, if any: a strftime pattern, or "seconds", "milliseconds" or
   // "spreadsheet". Without it, dates such as 01/02/2024 are refused unless some day in the file is past the
   // 12th. Times of day take their date from a date column. Call it before any rows are read.
-  TimeColumn(const Table& table, Column column, std::string format = {});
+  // Dates with no offset are on the clocks of `zone`, if that is named, and otherwise in UTC.
+  TimeColumn(const Table& table, Column column, std::string format = {}, const std::string& zone = {});
 
   // Throws BadRow if the cell holds no time.
   Time operator()(const Row& row) const;
@@ -35,11 +36,14 @@ class TimeColumn {
 
  private:
   Time parse(std::string_view text) const;
+  bool is_stored() const { return column_.type == CellType::kTime || column_.type == CellType::kLocalTime; }
+  bool is_local(const Row& row) const;
 
   Column column_;
   std::optional<Column> clock_;         // If set, column_ holds the date alone.
   std::string format_;                  // Empty for ISO 8601 and counts since 1970.
   std::optional<TimePattern> pattern_;  // If the format is one.
+  std::optional<TimeZone> zone_;
 };
 
 }  // namespace onward::table
