@@ -1,1 +1,1 @@
-onward_layer(routes PUBLIC onward_train onward_match)
+onward_layer(routes PUBLIC onward_timing onward_match)

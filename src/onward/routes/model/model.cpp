@@ -53,6 +53,7 @@ Model read_model(ModelReader& file, const Device& device) {
   }
   model.training = file.description("training").dump();
   model.sketch.read(file);
+  model.times = timing::TravelTimes::read(file, model.network);
   return model;
 }
 
@@ -84,6 +85,7 @@ Model for_queries(Model model, const Device& device) {
               model.rows.known(), backend_for(device, Work::kQueries));
   copy_values(model.rnn.parameters(), ready.rnn.parameters());
   ready.grid = model.grid;
+  ready.times = std::move(model.times);
   ready.demand = std::move(model.demand);
   ready.thresholds = std::move(model.thresholds);
   ready.training = std::move(model.training);
@@ -111,6 +113,7 @@ ModelWriter to_file(const Model& model) {
   file.add("zones.trips", model.zones.trips);
   file.add("demand", model.demand);
   file.add(model.rnn.parameters());
+  model.times.add_to(file);
   model.sketch.add_to(file);
   return file;
 }

@@ -8,6 +8,7 @@
 #include "onward/routes/data/grid.h"
 #include "onward/routes/data/zones.h"
 #include "onward/store/model_file.h"
+#include "onward/timing/travel_times.h"
 #include "onward/train/sketch.h"
 
 namespace onward::routes {
@@ -32,6 +33,7 @@ struct Model {
   ZoneFacts zone_facts;
   TableRows rows;
   RouteRnn rnn;
+  timing::TravelTimes times{network};
   std::optional<Grid> grid;           // If the network is made of cells.
   Jagged<Index> demand;               // The first and last edge of some training trips, for sampling.
   std::vector<Threshold> thresholds;  // By rising length.

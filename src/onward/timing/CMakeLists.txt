@@ -1,0 +1,1 @@
+onward_layer(timing PUBLIC onward_train onward_trips)
