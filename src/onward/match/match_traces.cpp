@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "onward/base/error.h"
 #include "onward/base/jobs.h"
@@ -16,6 +17,7 @@ void count(const Network& network, std::span<const Fix> fixes, const TraceMatch&
   ++counts.traces;
   counts.pieces += match.pieces.size();
   counts.broken_traces += match.pieces.size() > 1 ? 1 : 0;
+  counts.cut_short += match.starts_late || match.cut_short ? 1 : 0;
   for (const Piece& piece : match.pieces) counts.matched += piece.fixes;
   counts.spikes += match.spikes;
   counts.off_road += match.off_road;
@@ -56,6 +58,7 @@ Json MatchCounts::summary() const {
   return {{"traces", traces},
           {"pieces", pieces},
           {"traces_in_several_pieces", broken_traces},
+          {"traces_cut_short", cut_short},
           {"dropped_traces",
            {{"stationary", stationary},
             {"off_map", off_map},
@@ -70,46 +73,41 @@ std::vector<std::string> MatchCounts::notes() const {
   std::vector lines{fmt::format("Matched {} of {} traces, with {} of {} fixes",
                                 traces - stationary - swapped - off_map - no_route, traces, matched,
                                 matched + spikes + off_road + stray)};
+  if (broken_traces + cut_short > 0) {
+    lines.push_back(fmt::format("{} traces are in several pieces, and {} begin or end far from their match",
+                                broken_traces, cut_short));
+  }
   if (swapped > 0)
     lines.push_back(
         fmt::format("{} traces were dropped as their latitude and longitude are swapped", swapped));
   return lines;
 }
 
-Matches match_traces(const Network& network, const Traces& traces) {
+void match_again(const Network& network, const Traces& traces, std::span<const Index> which,
+                 Matches& matches) {
   const Stopwatch stopwatch;
-  std::vector<TraceMatch> results(traces.size());
-  share_out(traces.size(), [&](Jobs& jobs) {
+  share_out(which.size(), [&](Jobs& jobs) {
     Matcher matcher(network);
-    while (const auto trace = jobs.next()) results[*trace] = matcher.match(traces.fixes[*trace]);
+    while (const auto job = jobs.next())
+      matches.traces[which[*job]] = matcher.match(traces.fixes[which[*job]]);
   });
+  matches.counts.seconds += stopwatch.seconds();
+}
 
-  Matches matches;
-  std::vector<double> numbers, confidences, fixes, lengths;
-  for (std::size_t i = 0; i < traces.size(); ++i) {
-    const TraceMatch result = std::move(results[i]);
-    count(network, traces.fixes[i], result, matches.counts);
-    double number = 0;
-    for (const Piece& piece : result.pieces) {
-      matches.trips.add(traces.id(i), piece.edges, piece.start_time, traces.vehicle(i), piece.entry_times);
-      numbers.push_back(++number);
-      confidences.push_back(std::round(piece.confidence * 1000) / 1000);
-      fixes.push_back(piece.fixes);
-      lengths.push_back(std::round(network.length(piece.edges)));
-    }
-    matches.first_rows.push_back(matches.trips.size());
-  }
+void count_matches(const Network& network, const Traces& traces, Matches& matches) {
+  matches.counts = {.seconds = matches.counts.seconds};
+  for (std::size_t i = 0; i < traces.size(); ++i)
+    count(network, traces.fixes[i], matches.traces[i], matches.counts);
+}
+
+Matches match_traces(const Network& network, const Traces& traces) {
+  Matches matches{std::vector<TraceMatch>(traces.size()), {}};
+  std::vector<Index> all(traces.size());
+  std::iota(all.begin(), all.end(), 0);
+  match_again(network, traces, all, matches);
+  count_matches(network, traces, matches);
   refuse_misfit(network, traces, matches.counts);
   for (const FileSample& file : traces.files) refuse_leap_off_map(file, network);
-  constexpr auto kInteger = TripColumn::Type::kInteger;
-  matches.columns = {{"piece", numbers, kInteger},
-                     {"confidence", confidences},
-                     {"fixes", fixes, kInteger},
-                     {"length_m", lengths}};
-  add_vehicle_column(matches.trips, matches.columns);
-  if (!matches.trips.entry_times.values.empty())
-    matches.columns.push_back({kEntryColumn, matches.trips.entry_times});
-  matches.counts.seconds = stopwatch.seconds();
   return matches;
 }
 

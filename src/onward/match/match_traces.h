@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "onward/match/trace_match.h"
 #include "onward/trips/gps/traces.h"
 
 namespace onward {
@@ -10,6 +11,7 @@ namespace onward {
 struct MatchCounts {
   std::size_t traces = 0, pieces = 0;
   std::size_t broken_traces = 0;  // Matched in several pieces.
+  std::size_t cut_short = 0;      // Begin or end far from any piece.
   // Traces with no piece, by cause.
   std::size_t stationary = 0, swapped = 0, off_map = 0, no_route = 0;
   // Fixes, as TraceMatch sorts them.
@@ -20,17 +22,18 @@ struct MatchCounts {
   std::vector<std::string> notes() const;
 };
 
-// One row a piece, in the order of the traces.
 struct Matches {
-  Trips trips;
-  std::vector<TripColumn>
-      columns;  // piece, confidence, fixes, length_m, and vehicle_id and entry_s if known.
+  std::vector<TraceMatch> traces;
   MatchCounts counts;
-  std::vector<std::size_t> first_rows{0};  // Of each trace, and then the number of rows.
 };
 
 // Matches on all threads, with the same result on any number of them. Refuses traces that cannot be meant
 // for this map, with the likely cause.
 Matches match_traces(const Network& network, const Traces& traces);
+
+// Matches some of them again, on a network that has changed. The counts stay until count_matches().
+void match_again(const Network& network, const Traces& traces, std::span<const Index> which,
+                 Matches& matches);
+void count_matches(const Network& network, const Traces& traces, Matches& matches);
 
 }  // namespace onward

@@ -12,19 +12,22 @@ constexpr float kMisfitCost = 10;  // For lying one standard deviation off, when
 constexpr float kBackwardPerMetre = 1.5, kOffRoadPerMetre = 2;
 // For leaving a waypoint unmatched. The sparser the fixes, the longer the detour that one can vouch for.
 constexpr float kSkipCost = 60, kSkipPerSecond = 5;
-constexpr float kBreakCost = 300;     // For each piece after the first.
-constexpr float kBeam = 130;          // States this much worse than their waypoint's best are dropped.
-constexpr float kShortestPiece = 20;  // Less tells no direction.
+constexpr float kBreakCost = 300;  // For each piece after the first.
+constexpr float kBeam = 130;       // States this much worse than their waypoint's best are dropped.
 
 constexpr Index kMostSkipped = 2;
 
 }  // namespace
 
 Matcher::Matcher(const Network& network)
-    : graph_(network.derived<MatchGraph>()), search_(network), candidate_of_edge_(network.edge_count()) {}
+    : network_(network),
+      graph_(network.derived<MatchGraph>()),
+      search_(network),
+      candidate_of_edge_(network.edge_count()) {}
 
 TraceMatch Matcher::match(std::span<const Fix> fixes) {
-  waypoints_ = make_waypoints(fixes);
+  spikes_ = find_spikes(fixes, network_.profile());
+  waypoints_ = make_waypoints(fixes, spikes_);
   find_candidates();
   states_.clear();
   paths_.clear();
@@ -42,7 +45,7 @@ TraceMatch Matcher::match(std::span<const Fix> fixes) {
     const Index best = layers_[layer].best_state;
     if (best != kNone && states_[best].cost <= after_one.cost) after_one = {states_[best].cost, best};
   }
-  return trace_back(after_one.last_state, fixes.size());
+  return trace_back(after_one.last_state, fixes);
 }
 
 // Also lays out the layers, and estimates the trace's noise from how far it lies from the nearest roads.
@@ -62,7 +65,7 @@ void Matcher::find_candidates() {
     layers_[i].worth =
         kSkipCost + kSkipPerSecond * std::min(std::isnan(seconds) ? step / 10 : seconds, 120.0);
     if (i == 1) layers_[0].worth = layers_[1].worth;
-    layers_[i].bridged = can_bridge(waypoints_[i - 1], waypoints_[i], step);
+    layers_[i].bridged = can_bridge(waypoints_[i - 1], waypoints_[i], step, network_.profile());
   }
   const auto median = nearest.begin() + nearest.size() / 2;
   std::ranges::nth_element(nearest, median);
@@ -207,61 +210,6 @@ void Matcher::keep_states(Index layer, float limit, double base, Index last_piec
     states_.push_back(state);
   }
   row.end_state = states_.size();
-}
-
-Piece Matcher::make_piece(std::span<const Index> states) const {
-  const State& first = states_[states.front()];
-  Piece piece{{first.at.edge}, waypoints_[first.layer].arrival};
-  const State* before = &first;
-  std::vector<double> times{piece.start_time};
-  for (const Index index : states) {
-    const State& state = states_[index];
-    double driven = state.at.along - before->at.along;
-    const std::size_t first_entered = times.size();
-    for (std::size_t i = state.path_end; i > state.path_begin; --i) {
-      driven += graph_.roads[piece.edges.back()].length;
-      piece.edges.push_back(paths_[i - 1]);
-      times.push_back(driven - state.at.along);  // For now, the metres from the last waypoint.
-    }
-    // Between waypoints the speed is taken to be even. A stop is a waypoint, so its time stays on its edge.
-    const double departure = waypoints_[before->layer].departure, arrival = waypoints_[state.layer].arrival;
-    for (double& time : std::span(times).subspan(first_entered))
-      time = departure + (arrival - departure) * std::clamp(time / std::max(driven, 1e-3), 0.0, 1.0);
-    const double straight = travelled(before->layer, state.layer);
-    const double nearness = 1 / (1 + std::pow(state.at.distance / 20, 2));
-    piece.confidence += nearness * std::min(1.0, (1.2 * straight + 20) / std::max(driven, 1.0));
-    piece.fixes += waypoints_[state.layer].fixes;
-    before = &state;
-  }
-  if (!std::isnan(waypoints_[before->layer].arrival)) piece.entry_times = entry_times_of(times);
-  piece.confidence /= before->layer - first.layer + 1;  // A waypoint that was passed over counts as 0.
-  return piece;
-}
-
-TraceMatch Matcher::trace_back(Index last_state, std::size_t fix_count) const {
-  TraceMatch result;
-  std::vector<bool> matched(layers_.size());
-  std::vector<Index> piece;
-  for (Index state = last_state; state != kNone; state = states_[state].previous) {
-    piece.push_back(state);
-    if (!states_[state].begins_piece) continue;
-    if (travelled(states_[state].layer, states_[piece.front()].layer) >= kShortestPiece) {
-      std::ranges::reverse(piece);
-      result.pieces.push_back(make_piece(piece));
-      for (const Index member : piece) matched[states_[member].layer] = true;
-    }
-    piece.clear();
-  }
-  std::ranges::reverse(result.pieces);
-
-  result.moved = !layers_.empty() && layers_.back().travelled >= kShortestPiece;
-  result.spikes = fix_count;
-  for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
-    const std::size_t fixes = waypoints_[layer].fixes;
-    result.spikes -= fixes;
-    if (!matched[layer]) (candidates_[layer].empty() ? result.off_road : result.stray) += fixes;
-  }
-  return result;
 }
 
 bool fits_when_swapped(const Network& network, std::span<const Fix> fixes) {

@@ -5,29 +5,12 @@
 #include <vector>
 
 #include "onward/match/match_graph.h"
+#include "onward/match/trace_match.h"
 #include "onward/network/search.h"
 #include "onward/trips/gps/traces.h"
 #include "onward/trips/gps/waypoints.h"
 
 namespace onward {
-
-// A connected stretch of a trace.
-struct Piece {
-  std::vector<Index> edges;
-  double start_time = 0;
-  std::vector<float> entry_times{};  // As Trips has them.
-  std::size_t fixes = 0;
-  double confidence = 0;  // From 0 to 1: how near the fixes lie, and how directly the route joins them.
-};
-
-// Every fix of a trace is in a piece or in one of the counts.
-struct TraceMatch {
-  std::vector<Piece> pieces;
-  std::size_t spikes = 0;    // Leapt away and back.
-  std::size_t off_road = 0;  // Had no road nearby.
-  std::size_t stray = 0;     // Had roads nearby, but none that fits the fixes around.
-  bool moved = false;
-};
 
 // A hidden Markov model whose states are points on edges, decoded by Viterbi's algorithm.
 //
@@ -91,13 +74,18 @@ class Matcher {
   void gather_sources(Index layer, Index depth, double base);
   float search(Index layer, float entry_cost);
   void keep_states(Index layer, float limit, double base, Index last_piece);
-  Piece make_piece(std::span<const Index> states) const;
-  TraceMatch trace_back(Index last_state, std::size_t fix_count) const;
 
+  TraceMatch trace_back(Index last_state, std::span<const Fix> fixes) const;
+  void add_piece(std::span<const Index> states, TraceMatch& result) const;
+  void spread(Index layer, std::span<const Fix> fixes, TraceMatch& result) const;
+  float offset_of(const NearbyEdge& at) const;
+
+  const Network& network_;
   const MatchGraph& graph_;
   EdgeSearch search_;
   EdgeTable<std::optional<Index>> candidate_of_edge_;  // For the current waypoint.
 
+  std::vector<bool> spikes_;
   std::vector<Waypoint> waypoints_;
   Jagged<NearbyEdge> candidates_;
   float noise_ = 0;

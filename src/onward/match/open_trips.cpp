@@ -7,6 +7,20 @@
 #include "onward/trips/gps/gps_table.h"
 
 namespace onward {
+namespace {
+
+void add_pieces(const Traces& traces, Index trace, const TraceMatch& match, const TripOptions& options,
+                TripReader& reader) {
+  if (match.pieces.empty() && options.ends_only)
+    reader.trips.add(traces.id(trace), {}, kNoTime, traces.vehicle(trace));
+  for (std::size_t i = 0; i < match.pieces.size(); ++i) {
+    const Piece& piece = match.pieces[i];
+    reader.add(traces.id(trace), piece.edges, piece.start_time, traces.vehicle(trace), piece.entry_times,
+               match.extent_of(i, traces.fixes[trace]));
+  }
+}
+
+}  // namespace
 
 Json TripInput::summary() const {
   Json fields = counts.summary();
@@ -39,17 +53,16 @@ TripInput open_trips(const Network& network, const table::Sources& sources, cons
   TripInput input;
   if (raw) {
     TraceInput gps = std::move(*raw).finish();
-    const Matches matches = match_traces(network, gps.traces);
-    const Trips& trips = matches.trips;
-    for (std::size_t trace = 0; trace < gps.traces.size(); ++trace) {
-      const std::size_t first = matches.first_rows[trace], end = matches.first_rows[trace + 1];
-      if (first == end && options.ends_only)
-        reader.trips.add(gps.traces.id(trace), {}, kNoTime, gps.traces.vehicle(trace));
-      for (std::size_t i = first; i < end; ++i)
-        reader.add(trips.id(i), trips.edges[i], trips.start_times[i], trips.vehicle(i), trips.entry_times[i]);
-    }
+    Matches matches = match_traces(network, gps.traces);
+    input.traces = std::move(gps.traces);
+    input.matches = std::move(matches.traces);
     input.gps = std::move(gps.counts);
     input.matching = matches.counts;
+  }
+  input.trace_of_row.resize(reader.trips.size(), kNoTrace);
+  for (Index trace = 0; trace < input.traces.size(); ++trace) {
+    add_pieces(input.traces, trace, input.matches[trace], options, reader);
+    input.trace_of_row.resize(reader.trips.size(), trace);
   }
   input.trips = std::move(reader.trips);
   input.counts = std::move(reader.counts);

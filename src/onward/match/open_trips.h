@@ -9,12 +9,17 @@
 
 namespace onward {
 
+constexpr Index kNoTrace = ~Index{0};
+
 struct TripInput {
   Trips trips;  // As TripReader leaves them: two edges or more, and every turn legal.
   TripCounts counts;
   // Set if some files held raw GPS.
   std::optional<TraceCounts> gps = {};
   std::optional<MatchCounts> matching = {};
+  Traces traces = {};                    // All that were matched to roads, or could not be,
+  std::vector<TraceMatch> matches = {};  // and what became of each.
+  std::vector<Index> trace_of_row = {};  // kNoTrace for the rows of trip files. Empty on a grid.
 
   Json summary() const;
   std::vector<std::string> notes() const;  // For people.

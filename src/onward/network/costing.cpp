@@ -13,8 +13,8 @@ constexpr float kLeastCost = 0.01f;
 
 Costing::Costing(const Network& network, const Profile& profile) : network_(&network), profile_(profile) {
   const std::vector<float>& lengths = network.data().lengths;
-  const double total = std::accumulate(lengths.begin(), lengths.end(), 0.0);
-  mean_length_ = total > 0 ? total / lengths.size() : 1;
+  const double total = std::accumulate(lengths.data(), lengths.data() + network.map_edge_count(), 0.0);
+  mean_length_ = total > 0 ? total / network.map_edge_count() : 1;
 }
 
 float Costing::cost_per_metre(Index edge) const {

@@ -12,7 +12,8 @@ namespace onward {
 class Costing {
  public:
   // The network must outlive this.
-  explicit Costing(const Network& network, const Profile& profile = kCar);
+  explicit Costing(const Network& network) : Costing(network, network.profile()) {}
+  Costing(const Network& network, const Profile& profile);
 
   // From the map alone, in metres of main road. Drivers also make forbidden turns, so those have a price.
   float cost_per_metre(Index edge) const;

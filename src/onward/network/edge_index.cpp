@@ -78,18 +78,56 @@ EdgeIndex::EdgeIndex(const Network& network)
   });
 }
 
+inline EdgeIndex::Foot EdgeIndex::foot_on(Index first_point, const LocalPlane& plane) const {
+  const Offset a = plane(shapes_->values[first_point]), b = plane(shapes_->values[first_point + 1]);
+  const double dx = b.x - a.x, dy = b.y - a.y;
+  const double share = std::min(std::max(-(a.x * dx + a.y * dy) / (dx * dx + dy * dy + 1e-12), 0.0), 1.0);
+  const Offset closest{a.x + share * dx, a.y + share * dy};
+  return {closest.x * closest.x + closest.y * closest.y, share};
+}
+
+inline NearbyEdge EdgeIndex::as_nearby(Segment segment, Foot foot) const {
+  const Index i = segment.first_point;
+  return {segment.edge, static_cast<float>(std::sqrt(foot.squared_distance)),
+          static_cast<float>(along_[i] + foot.share * (along_[i + 1] - along_[i]))};
+}
+
+NearbyEdge EdgeIndex::closest(Index edge, const LocalPlane& plane) const {
+  Segment best{edge, static_cast<Index>(shapes_->offsets[edge])};
+  Foot least = foot_on(best.first_point, plane);
+  for (Index i = best.first_point + 1; i + 1 < shapes_->offsets[edge + 1]; ++i) {
+    const Foot foot = foot_on(i, plane);
+    if (foot.squared_distance >= least.squared_distance) continue;
+    least = foot;
+    best.first_point = i;
+  }
+  return as_nearby(best, least);
+}
+
+LonLat EdgeIndex::place_at(Index edge, float along) const {
+  std::size_t i = shapes_->offsets[edge];
+  while (i + 2 < shapes_->offsets[edge + 1] && along_[i + 1] < along) ++i;
+  const LonLat a = shapes_->values[i], b = shapes_->values[i + 1];
+  if (along >= along_[i + 1]) return b;
+  return along > along_[i] ? towards(a, b, (along - along_[i]) / (along_[i + 1] - along_[i])) : a;
+}
+
+std::vector<LonLat> EdgeIndex::part_of(Index edge, float from, float to) const {
+  std::vector part{place_at(edge, from)};
+  for (std::size_t i = shapes_->offsets[edge]; i < shapes_->offsets[edge + 1]; ++i) {
+    if (along_[i] > from && along_[i] < to) part.push_back(shapes_->values[i]);
+  }
+  part.push_back(place_at(edge, to));
+  return part;
+}
+
 void EdgeIndex::within(LonLat place, double radius, std::vector<NearbyEdge>& found) const {
   found.clear();
   const LocalPlane plane(place);
   const auto consider = [&](Segment segment) {
-    const Index i = segment.first_point;
-    const Offset a = plane(shapes_->values[i]), b = plane(shapes_->values[i + 1]);
-    const double dx = b.x - a.x, dy = b.y - a.y;
-    const double share = std::min(std::max(-(a.x * dx + a.y * dy) / (dx * dx + dy * dy + 1e-12), 0.0), 1.0);
-    const Offset closest{a.x + share * dx, a.y + share * dy};
-    if (closest.x * closest.x + closest.y * closest.y > radius * radius) return;
-    const NearbyEdge near{segment.edge, static_cast<float>(closest.length()),
-                          static_cast<float>(along_[i] + share * (along_[i + 1] - along_[i]))};
+    const Foot foot = foot_on(segment.first_point, plane);
+    if (foot.squared_distance > radius * radius) return;
+    const NearbyEdge near = as_nearby(segment, foot);
     if (found.empty() || found.back().edge != near.edge) {
       found.push_back(near);
     } else if (near.distance < found.back().distance) {
@@ -119,6 +157,12 @@ std::vector<NearbyEdge> EdgeIndex::nearest(LonLat place, double radius, double s
   const double farthest = found.front().distance + slack;
   std::erase_if(found, [=](const NearbyEdge& near) { return near.distance > farthest; });
   return found;
+}
+
+LonLat place_on(const Network& network, Index edge, float offset) {
+  const EdgeIndex& index = network.derived<EdgeIndex>();
+  const float along = network.length(edge) > 0 ? offset / network.length(edge) * index.shape_length(edge) : 0;
+  return index.place_at(edge, along);
 }
 
 }  // namespace onward

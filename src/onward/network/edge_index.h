@@ -29,6 +29,12 @@ class EdgeIndex {
   // direction of the same road. Nearest first.
   std::vector<NearbyEdge> nearest(LonLat place, double radius, double slack = 0.5) const;
 
+  // The point of one edge that is closest to the plane's origin.
+  NearbyEdge closest(Index edge, const LocalPlane& plane) const;
+  // These count in metres along the shape. A part has two points or more.
+  LonLat place_at(Index edge, float along) const;
+  std::vector<LonLat> part_of(Index edge, float from, float to) const;
+
   // Metres along the edge's shape, whatever length the network states.
   float shape_length(Index edge) const { return along_[shapes_->offsets[edge + 1] - 1]; }
 
@@ -37,6 +43,12 @@ class EdgeIndex {
     Index edge, first_point;
   };
 
+  struct Foot {
+    double squared_distance, share;
+  };
+
+  Foot foot_on(Index first_point, const LocalPlane& plane) const;
+  NearbyEdge as_nearby(Segment segment, Foot foot) const;
   template <class Visit>
   void for_each_bucket(LonLat corner, LonLat opposite, const Visit& visit) const;
   template <class Put>
@@ -48,5 +60,8 @@ class EdgeIndex {
   std::size_t bucket_count_;
   Jagged<Segment> buckets_;
 };
+
+// The place so many metres from an edge's start, of the length that the network states.
+LonLat place_on(const Network& network, Index edge, float offset);
 
 }  // namespace onward

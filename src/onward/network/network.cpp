@@ -7,6 +7,7 @@
 #include "onward/base/error.h"
 #include "onward/base/hash.h"
 #include "onward/base/parallel.h"
+#include "onward/network/profile.h"
 
 namespace onward {
 namespace {
@@ -21,6 +22,32 @@ bool has_rows(const Jagged<T>& rows, std::size_t count, std::size_t shortest = 0
          std::ranges::adjacent_find(rows.offsets, out_of_order) == rows.offsets.end();
 }
 
+bool fits_together(const ClosedEdges& closed) {
+  const std::array labels{&closed.ids,      &closed.from_nodes, &closed.to_nodes,
+                          &closed.highways, &closed.way_ids,    &closed.names};
+  return std::ranges::all_of(labels, [&](const Texts* texts) { return has_rows(*texts, closed.size()); }) &&
+         has_rows(closed.shapes, closed.size(), 2) && std::ranges::all_of(closed.shapes.values, in_degrees);
+}
+
+std::size_t count_map_edges(const NetworkData& data) {
+  return data.from_nodes.size() -
+         std::ranges::count_if(data.corrections, [](const Correction& one) { return one.edge != kNoEdge; });
+}
+
+bool corrections_fit(const NetworkData& data) {
+  const std::size_t map_edges = count_map_edges(data);
+  const auto is_on_map = [=](Index edge) { return edge < map_edges; };
+  std::size_t next = map_edges;
+  const auto fits = [&](const Correction& one) {
+    if (one.kind == Correction::Kind::kForbiddenTurn)
+      return one.edge == kNoEdge && is_on_map(one.from) && is_on_map(one.to);
+    return one.kind < Correction::Kind::kForbiddenTurn && one.edge == next++ &&
+           (one.from == kNoEdge || is_on_map(one.from)) && (one.to == kNoEdge || is_on_map(one.to));
+  };
+  return data.corrections.empty() || (map_edges <= data.from_nodes.size() && !data.shapes.empty() &&
+                                      std::ranges::all_of(data.corrections, fits));
+}
+
 bool fits_together(const NetworkData& data) {
   const std::size_t edges = data.from_nodes.size(), nodes = data.node_ids.size();
   const auto is_node = [=](Index node) { return node < nodes; };
@@ -33,6 +60,7 @@ bool fits_together(const NetworkData& data) {
          std::ranges::all_of(data.shapes.values, in_degrees) &&
          std::ranges::all_of(data.lengths, is_amount) && is_optional(data.access) &&
          is_optional(data.speed_limits) && std::ranges::all_of(data.speed_limits, is_amount) &&
+         fits_together(data.closed) && corrections_fit(data) &&
          std::ranges::all_of(data.forbidden_turns,
                              [=](Turn turn) { return std::max(turn.from, turn.to) < edges; });
 }
@@ -56,7 +84,7 @@ struct Fingerprint {
   explicit Fingerprint(const Network& network) {
     const Texts& nodes = network.data().node_ids;
     std::uint64_t sum = 0;
-    for (Index edge = 0; edge < network.edge_count(); ++edge) {
+    for (Index edge = 0; edge < network.map_edge_count(); ++edge) {
       const std::uint64_t ends =
           hash_of(nodes[network.from_node(edge)], hash_of(nodes[network.to_node(edge)]));
       sum += hash_of(network.edge_ids()[edge], ends);
@@ -77,13 +105,27 @@ void NetworkData::repeat_road_of(Index edge) {
   if (!access.empty()) access.push_back(access[edge]);
 }
 
-Network::Network(NetworkData data) : data_(std::move(data)) {
+Network::Network(NetworkData data)
+    : data_(std::move(data)),
+      profile_(&profile_named({data_.profile.data(), data_.profile.size()})),
+      map_edge_count_(count_map_edges(data_)) {
   if (!fits_together(data_)) throw InputError("the network is damaged: its arrays do not fit together");
   parallel_tasks(2, [&](std::size_t task) {
     if (task == 0) return link_edges();
     edge_ids_ = Vocabulary(data_.edge_ids);
   });
   describe_edges();
+  mark_corrections();
+}
+
+void Network::mark_corrections() {
+  corrected_turns_.resize(turn_count());
+  for (std::size_t i = predecessors_.offsets[map_edge_count_]; i < turn_count(); ++i)
+    corrected_turns_[predecessor_turns_[i]] = 1;
+  for (const Correction& correction : corrections()) {
+    if (correction.edge != kNoEdge) continue;
+    if (const auto turn = find_turn(correction.from, correction.to)) corrected_turns_[*turn] = 1;
+  }
 }
 
 void Network::describe_edges() {

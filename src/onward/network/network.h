@@ -34,6 +34,29 @@ struct Turn {
 enum class RoadClass : std::uint8_t { kMotorway, kTrunk, kPrimary, kSecondary, kTertiary, kLocal, kService };
 constexpr std::size_t kRoadClassCount = 7;
 
+struct Profile;
+
+// Something that a fleet's traces show to be drivable, though the map does not allow it.
+struct Correction {
+  // NOLINTNEXTLINE(performance-enum-size): files hold the bytes of a Correction, so it has no padding.
+  enum class Kind : std::uint32_t { kReversedOneWay, kClosedRoad, kMissingLink, kForbiddenTurn };
+
+  Kind kind = Kind::kReversedOneWay;
+  Index edge = kNoEdge;  // The edge that it adds. A turn adds none.
+  // The map's edges that it rests on, if any: the one that it reverses, or those that it leaves and joins.
+  Index from = kNoEdge, to = kNoEdge;
+  // Those whose fixes no legal route explains. With none it is only a guess, which the matcher avoids.
+  std::uint32_t trips = 0, vehicles = 0;
+};
+
+// The roads that the profile may not drive, a row for each direction. Traces may show that one is open.
+struct ClosedEdges {
+  Texts ids, from_nodes, to_nodes, highways, way_ids, names;
+  Jagged<LonLat> shapes;
+
+  std::size_t size() const { return ids.size(); }
+};
+
 // All that defines a network, as flat arrays. Unless noted, each has one entry for each edge.
 struct NetworkData {
   Texts edge_ids;
@@ -46,6 +69,11 @@ struct NetworkData {
   // These two are empty if the source says nothing.
   std::vector<float> speed_limits;  // Km/h, or 0 where it is not known.
   std::vector<Access> access;
+
+  std::vector<char> profile;  // Its name, or empty for the car.
+  ClosedEdges closed;
+  // Their edges are the last, in this order. The turns that they open are not among forbidden_turns.
+  std::vector<Correction> corrections;
 
   // Appends the length, labels and signs of one of the edges, for another on the same road.
   void repeat_road_of(Index edge);
@@ -71,6 +99,19 @@ void for_each_array(Data& data, const Visit& visit, const VisitOptional& visit_o
   visit(std::string("forbidden_turns"), data.forbidden_turns);
   visit_optional(std::string("speed_limits"), data.speed_limits);
   visit_optional(std::string("access"), data.access);
+  visit_optional(std::string("profile"), data.profile);
+  visit_optional(std::string("corrections"), data.corrections);
+  const auto closed = [&](const std::string& name, auto& rows) {
+    visit_optional("closed." + name + ".values", rows.values);
+    visit_optional("closed." + name + ".offsets", rows.offsets);
+  };
+  closed("ids", data.closed.ids);
+  closed("from_nodes", data.closed.from_nodes);
+  closed("to_nodes", data.closed.to_nodes);
+  closed("highways", data.closed.highways);
+  closed("way_ids", data.closed.way_ids);
+  closed("names", data.closed.names);
+  closed("shapes", data.closed.shapes);
 }
 
 // An immutable directed graph whose edges are the states of a trip.
@@ -84,8 +125,19 @@ class Network {
   std::size_t node_count() const { return data_.node_ids.size(); }
   const Vocabulary& edge_ids() const { return edge_ids_; }
 
-  // Names this version of the map. It depends on which nodes each edge id joins, and not on their order.
+  // Names this version of the map. It depends on which nodes each edge id joins, and not on their order or
+  // on corrections.
   const std::string& fingerprint() const;
+
+  // The kind of vehicle that the map was read for.
+  const Profile& profile() const { return *profile_; }
+
+  // The map's own edges come first, and keep their numbers whatever is corrected.
+  std::size_t map_edge_count() const { return map_edge_count_; }
+  std::span<const Correction> corrections() const { return data_.corrections; }
+  bool is_correction(Index edge) const { return edge >= map_edge_count_; }
+  // Whether a correction opened the turn with this number, or added the edge that it leads onto.
+  bool is_corrected_turn(Index turn) const { return corrected_turns_[turn] != 0; }
 
   // What only some work needs, such as an EdgeIndex. It is built once, by the first thread that asks.
   template <class T>
@@ -139,12 +191,15 @@ class Network {
 
   void link_edges();
   void describe_edges();
+  void mark_corrections();
 
   NetworkData data_;
+  const Profile* profile_;
+  std::size_t map_edge_count_;
   Vocabulary edge_ids_;
   Jagged<Index> leaving_, successors_, predecessors_;
   std::vector<Index> predecessor_turns_;
-  std::vector<std::uint8_t> u_turns_;
+  std::vector<std::uint8_t> u_turns_, corrected_turns_;
   std::vector<RoadClass> road_classes_;
   std::vector<Bearings> bearings_;
   mutable Derived derived_;

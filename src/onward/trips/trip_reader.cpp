@@ -10,6 +10,8 @@
 namespace onward {
 namespace {
 
+constexpr double kLongestTrip = 1e7;  // Seconds. Larger numbers are times since 1970.
+
 table::ColumnSpec wanted_edges(const TripOptions& options) {
   return {"edges", {"edges edge_ids cpath"}, "--edges", options.edges};
 }
@@ -28,7 +30,6 @@ bool is_fingerprint(std::string_view text) {
 // Returns false, with no entries, unless there is a time for each of `count` edges and none runs backward.
 bool parse_entry_times(std::span<const std::string_view> texts, std::size_t count,
                        std::vector<float>& entries) {
-  constexpr double kLongestTrip = 1e7;  // Seconds. Larger numbers are times since 1970.
   entries.clear();
   if (texts.empty()) return true;
   for (const std::string_view text : texts) {
@@ -40,6 +41,37 @@ bool parse_entry_times(std::span<const std::string_view> texts, std::size_t coun
   if (entries.size() == count && texts.size() == count) return true;
   entries.clear();
   return false;
+}
+
+// NaN unless the cell holds a number from 0 up to the limit.
+float amount_in(const table::Row& row, const std::optional<table::Column>& column, double limit) {
+  const double amount = column ? table::parse_number(row.text(*column)).value_or(-1) : -1;
+  return amount >= 0 && amount < limit ? static_cast<float>(amount) : NAN;
+}
+
+bool is_set(const table::Row& row, const std::optional<table::Column>& column) {
+  return column && table::is_among(row.text(*column), {"1", "1.0", "true"});
+}
+
+// Of a route's edges from `first` up to `end`.
+Extent extent_of_part(const Network& network, std::span<const Index> route, std::span<const float> entries,
+                      Extent whole, std::size_t first, std::size_t end) {
+  const auto entry = [&](std::size_t i) { return entries.empty() ? NAN : entries[i] - entries[0]; };
+  if (end < route.size()) {
+    whole.seconds = entry(end);
+    whole.to_offset = network.length(route[end - 1]);
+    whole.cut_short = true;
+  }
+  if (first > 0) {
+    whole.seconds -= entry(first);
+    whole.from_offset = 0;
+    whole.starts_late = true;
+  }
+  if (whole.seconds < 0) whole.seconds = NAN;
+  // Files round their offsets, and may have measured on another map.
+  whole.from_offset = std::min(whole.from_offset, network.length(route[first]));
+  whole.to_offset = std::min(whole.to_offset, network.length(route[end - 1]));
+  return whole;
 }
 
 // Tells a file from another map by how badly its trips fit, for files that do not name their map.
@@ -83,6 +115,7 @@ Json TripCounts::summary() const {
           {"copied_rows", copies},
           {"far_off_times", far_off_times},
           {"bad_entry_times", bad_entry_times},
+          {"bad_durations", bad_durations},
           {"from_other_maps", from_other_maps}};
 }
 
@@ -99,6 +132,10 @@ std::vector<std::string> TripCounts::notes() const {
         fmt::format("{} rows are used without their {}, which must be seconds after the start, one for each "
                     "edge and never falling",
                     bad_entry_times, kEntryColumn));
+  }
+  if (bad_durations > 0) {
+    lines.push_back(fmt::format(
+        "{} rows are used without their duration_s, which must be a number of seconds", bad_durations));
   }
   if (from_other_maps > 0) {
     lines.push_back(fmt::format(
@@ -129,6 +166,11 @@ TripColumns::TripColumns(const table::Table& table, const TripOptions& options)
       map(table.find({"map", {"map"}})),
       time(table.find(wanted_start(options))),
       entry_times(table.find({"entry times", {kEntryColumn}})),
+      duration(table.find({"duration", {"duration_s"}})),
+      from_offset(table.find({"start offset", {"from_offset_m"}})),
+      to_offset(table.find({"end offset", {"to_offset_m"}})),
+      starts_late(table.find({"starts late", {"starts_late"}})),
+      cut_short(table.find({"cut short", {"cut_short"}})),
       all(table.columns()) {
   if (time) times.emplace(table, *time, options.time_format);
 }
@@ -140,6 +182,12 @@ std::string TripColumns::id_of(const table::Row& row) const {
 double TripColumns::start_time_of(const table::Row& row) const {
   if (!time || row.text(*time).empty() || table::means_missing(row.text(*time))) return kNoTime;
   return table::to_seconds((*times)(row));
+}
+
+Extent TripColumns::extent_of(const table::Row& row) const {
+  constexpr double kLongestEdge = 1e8;
+  return {amount_in(row, from_offset, kLongestEdge), amount_in(row, to_offset, kLongestEdge),
+          amount_in(row, duration, kLongestTrip), is_set(row, starts_late), is_set(row, cut_short)};
 }
 
 bool TripCopies::is_copy(const TripColumns& columns, const table::Row& row) {
@@ -203,7 +251,12 @@ void TripReader::read(table::Table& table) {
       row.list(*columns.entry_times, entry_texts);
       if (!parse_entry_times(entry_texts, route.size(), entries)) ++counts.bad_entry_times;
     }
-    std::string fault = add(id, route, columns.start_time_of(row), vehicle_of(row, columns.vehicle), entries);
+    const Extent extent = columns.extent_of(row);
+    const std::string_view duration = columns.duration ? row.text(*columns.duration) : "";
+    if (std::isnan(extent.seconds) && !duration.empty() && !table::means_missing(duration))
+      ++counts.bad_durations;
+    std::string fault =
+        add(id, route, columns.start_time_of(row), vehicle_of(row, columns.vehicle), entries, extent);
     if (other_map) ++counts.from_other_maps;
     if (fault.empty() || counts.examples.size() >= table::BadRows::kMaxExamples) return;
     if (const auto unknown = std::ranges::find(route, kNoEdge); unknown != route.end()) {
@@ -221,16 +274,20 @@ void TripReader::read(table::Table& table) {
 }
 
 std::string TripReader::add(std::string_view id, std::span<const Index> route, double start_time,
-                            std::string_view vehicle, std::span<const float> entry_times) {
+                            std::string_view vehicle, std::span<const float> entry_times,
+                            const Extent& extent) {
   if (options_.ends_only) return add_ends(id, route, start_time, vehicle);
   std::string fault;
   const std::size_t trips_before = trips.size();
   std::vector<Index> piece;
   std::vector<double> times;
-  const auto end_piece = [&] {
+  std::size_t first = 0;
+  const auto end_piece = [&](std::size_t end) {
     // Where that is known, a piece starts when its first edge is entered.
-    if (piece.size() > 1)
-      trips.add(id, piece, start_time + (times.empty() ? 0 : times.front()), vehicle, entry_times_of(times));
+    if (piece.size() > 1) {
+      trips.add(id, piece, start_time + (times.empty() ? 0 : times.front()), vehicle, entry_times_of(times),
+                extent_of_part(network_, route, entry_times, extent, first, end));
+    }
     piece.clear();
     times.clear();
   };
@@ -239,7 +296,7 @@ std::string TripReader::add(std::string_view id, std::span<const Index> route, d
     if (edge == kNoEdge) {
       ++counts.unknown_edges;
       if (fault.empty()) fault = "an edge is not in the network";
-      end_piece();
+      end_piece(i);
       continue;
     }
     if (!piece.empty() && !network_.find_turn(piece.back(), edge)) {
@@ -251,12 +308,13 @@ std::string TripReader::add(std::string_view id, std::span<const Index> route, d
                             touches ? "has a forbidden turn onto" : "does not lead to",
                             network_.edge_ids()[edge]);
       }
-      end_piece();
+      end_piece(i);
     }
+    if (piece.empty()) first = i;
     piece.push_back(edge);
     if (!entry_times.empty()) times.push_back(entry_times[i]);
   }
-  end_piece();
+  end_piece(route.size());
   if (trips.size() > trips_before) return fault;
   ++counts.too_short;
   return fault.empty() ? "the trip has fewer than two edges" : fault;

@@ -25,6 +25,7 @@ struct TripOptions {
   // Keeps just the first and last edge of each row, which need not touch, for plan_trips(). No row is lost:
   // an unknown edge is kNoEdge, and a row with no edges or a trace that was not matched is empty.
   bool ends_only = false;
+  bool own_columns = false;  // Fills Traces::own.
 };
 
 // What became of the rows of trip files.
@@ -35,6 +36,7 @@ struct TripCounts {
   std::size_t copies = 0;                                        // Rows that were exported twice.
   std::size_t far_off_times = 0;                                 // Taken for missing.
   std::size_t bad_entry_times = 0;    // Rows whose entry times do not fit their edges, and are left out.
+  std::size_t bad_durations = 0;      // Likewise, for a duration that is no number of seconds.
   std::size_t from_other_maps = 0;    // Rows that were matched on another version of an OpenStreetMap map.
   std::vector<std::string> examples;  // The first few, with their lines.
 
@@ -57,9 +59,11 @@ struct TripColumns {
   // Without an id column, the row's line number.
   std::string id_of(const table::Row& row) const;
   double start_time_of(const table::Row& row) const;
+  Extent extent_of(const table::Row& row) const;
 
   table::Column edges;
   std::optional<table::Column> id, vehicle, map, time, entry_times;
+  std::optional<table::Column> duration, from_offset, to_offset, starts_late, cut_short;
   std::optional<table::TimeColumn> times;
   std::vector<table::Column> all;
 };
@@ -89,7 +93,8 @@ class TripReader {
 
   // Adds the usable pieces of a route, in which kNoEdge is an unknown edge. Returns the first fault, or "".
   std::string add(std::string_view id, std::span<const Index> route, double start_time,
-                  std::string_view vehicle = "", std::span<const float> entry_times = {});
+                  std::string_view vehicle = "", std::span<const float> entry_times = {},
+                  const Extent& extent = {});
 
   Trips trips;
   TripCounts counts;

@@ -34,27 +34,57 @@ void append_seconds(std::string& text, std::span<const float> list) {
   }
 }
 
-Json line_string(const Network& network, std::span<const Index> route) {
-  if (!network.has_geometry() || route.empty()) return nullptr;
-  Json points = Json::array();
-  const LonLat* last = nullptr;
-  for (const Index edge : route) {
-    for (const LonLat& point : network.shape(edge)) {
-      if (points.size() < 2 || point != *last) points.push_back({point.lon, point.lat});
-      last = &point;
+std::vector<LonLat> line_of(const Network& network, const Trips& trips, const Jagged<LonLat>& lines,
+                            std::size_t row) {
+  if (!lines.empty()) return {lines[row].begin(), lines[row].end()};
+  std::vector<LonLat> line;
+  if (!network.has_geometry()) return line;
+  for (const Index edge : trips.edges[row]) {
+    for (const LonLat point : network.shape(edge)) {
+      if (line.size() < 2 || point != line.back()) line.push_back(point);
     }
   }
-  return {{"type", "LineString"}, {"coordinates", std::move(points)}};
+  return line;
+}
+
+// To a centimetre, as OpenStreetMap has them.
+void append_degrees(std::string& text, double degrees) {
+  constexpr long long kUnit = 10'000'000;
+  const long long units = std::llround(std::abs(degrees) * kUnit);
+  const fmt::format_int whole(units / kUnit), decimals(kUnit + units % kUnit);
+  if (degrees < 0) text += '-';
+  text.append(whole.data(), whole.size()).append(".").append(decimals.data() + 1, decimals.size() - 1);
+}
+
+void append_geometry(std::string& text, std::span<const LonLat> line) {
+  text += line.empty() ? "null" : R"({"type":"LineString","coordinates":[)";
+  for (const LonLat& point : line) {
+    append_degrees(text += '[', point.lon);
+    append_degrees(text += ',', point.lat);
+    text += &point == &line.back() ? "]]}" : "],";
+  }
+}
+
+Json properties_of(const Network& network, const Trips& trips, const std::vector<TripColumn>& columns,
+                   std::size_t row) {
+  Json properties{{"trip_id", trips.id(row)}};
+  if (!std::isnan(trips.start_times[row])) properties["start_time"] = trips.start_times[row];
+  properties["edges"] = edge_list(network, trips.edges[row]);
+  for (const TripColumn& column : columns) properties[column.name] = column.at(row);
+  return properties;
 }
 
 void write_geojson(BufferedFile& file, const Network& network, const Trips& trips,
-                   const std::vector<TripColumn>& columns) {
+                   const std::vector<TripColumn>& columns, const Jagged<LonLat>& lines) {
   file.text = fmt::format(R"({{"type":"FeatureCollection","map":"{}","features":[)", network.fingerprint());
   for (std::size_t row = 0; row < trips.size(); ++row) {
     if (row > 0) file.text += ',';
     file.end_line();
+    file.text += R"({"type":"Feature","properties":)";
     file.text +=
-        trip_feature(network, trips, columns, row).dump(-1, ' ', false, Json::error_handler_t::replace);
+        properties_of(network, trips, columns, row).dump(-1, ' ', false, Json::error_handler_t::replace);
+    append_geometry(file.text += R"(,"geometry":)", line_of(network, trips, lines, row));
+    file.text += '}';
   }
   file.text += "\n]}\n";
 }
@@ -89,7 +119,7 @@ void write_csv(BufferedFile& file, const Network& network, const Trips& trips,
 }  // namespace
 
 void Trips::add(std::string_view id, std::span<const Index> route, double start_time,
-                std::string_view vehicle, std::span<const float> entries) {
+                std::string_view vehicle, std::span<const float> entries, const Extent& extent) {
   const bool same_trip = size() > 0 && id == this->id(size() - 1) && vehicle == this->vehicle(size() - 1) &&
                          !table::means_nobody(id);
   trip_numbers.push_back(size() == 0 ? 0 : trip_numbers.back() + (same_trip ? 0 : 1));
@@ -98,6 +128,7 @@ void Trips::add(std::string_view id, std::span<const Index> route, double start_
   start_times.push_back(start_time);
   vehicles.add_row(vehicle);
   entry_times.add_row(entries);
+  extents.push_back(extent);
 }
 
 Trips Trips::select(std::span<const Index> rows) const {
@@ -105,7 +136,7 @@ Trips Trips::select(std::span<const Index> rows) const {
   Index number = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Index row = rows[i];
-    chosen.add(id(row), edges[row], start_times[row], vehicle(row), entry_times[row]);
+    chosen.add(id(row), edges[row], start_times[row], vehicle(row), entry_times[row], extents[row]);
     if (i > 0 && trip_numbers[row] != trip_numbers[rows[i - 1]]) ++number;
     chosen.trip_numbers.back() = number;
   }
@@ -146,21 +177,24 @@ std::string format_seconds(double time) {
 }
 
 Json trip_feature(const Network& network, const Trips& trips, const std::vector<TripColumn>& columns,
-                  std::size_t row) {
-  Json properties{{"trip_id", trips.id(row)}};
-  if (!std::isnan(trips.start_times[row])) properties["start_time"] = trips.start_times[row];
-  properties["edges"] = edge_list(network, trips.edges[row]);
-  for (const TripColumn& column : columns) properties[column.name] = column.at(row);
+                  std::size_t row, const Jagged<LonLat>& lines) {
+  Json points = Json::array(), geometry;
+  for (const LonLat point : line_of(network, trips, lines, row)) points.push_back({point.lon, point.lat});
+  if (!points.empty()) geometry = {{"type", "LineString"}, {"coordinates", std::move(points)}};
   return {{"type", "Feature"},
-          {"properties", std::move(properties)},
-          {"geometry", line_string(network, trips.edges[row])}};
+          {"properties", properties_of(network, trips, columns, row)},
+          {"geometry", std::move(geometry)}};
 }
 
 void write_trips(const std::string& path, const Network& network, const Trips& trips,
-                 const std::vector<TripColumn>& columns) {
+                 const std::vector<TripColumn>& columns, const Jagged<LonLat>& lines) {
   const std::string extension = table::fold(std::filesystem::path(path).extension().string());
   BufferedFile file(path);
-  (extension == "geojson" || extension == "json" ? write_geojson : write_csv)(file, network, trips, columns);
+  if (extension == "geojson" || extension == "json") {
+    write_geojson(file, network, trips, columns, lines);
+  } else {
+    write_csv(file, network, trips, columns);
+  }
   file.commit();
 }
 

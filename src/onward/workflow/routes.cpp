@@ -4,6 +4,7 @@
 
 #include "onward/base/output_file.h"
 #include "onward/maps/folder.h"
+#include "onward/match/match_tables.h"
 #include "onward/report/findings.h"
 #include "onward/routes/training/evaluate.h"
 #include "onward/workflow/model_output.h"
@@ -94,13 +95,16 @@ Roads open_roads(const std::string& path, Monitor& monitor) {
 
 Matched match_gps(const Network& network, const table::Sources& sources, const TripOptions& options,
                   Monitor& monitor) {
-  const TraceInput gps = read_traces(sources, options);
+  TripOptions with_own = options;
+  with_own.own_columns = true;
+  const TraceInput gps = read_traces(sources, with_own);
   pass_notes(monitor, gps.counts.notes());
-  Matches matches = match_traces(network, gps.traces);
+  const Matches matches = match_traces(network, gps.traces);
   pass_notes(monitor, matches.counts.notes());
   Json summary = gps.counts.summary();
   summary.update(matches.counts.summary());
-  return {{std::move(matches.trips), std::move(matches.columns)}, summary};
+  auto [trips, columns] = piece_table(network, gps.traces, matches);
+  return {{std::move(trips), std::move(columns)}, summary};
 }
 
 Json split_trips(const table::Sources& sources, const TripOptions& options, const TripSplitOptions& split,

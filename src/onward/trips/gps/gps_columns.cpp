@@ -1,6 +1,7 @@
 #include "onward/trips/gps/gps_columns.h"
 
 #include <algorithm>
+#include <array>
 
 #include "onward/geo/place_columns.h"
 #include "onward/table/text.h"
@@ -144,6 +145,17 @@ void GpsColumns::read_line_times(const table::Row& row, std::vector<Fix>& fixes)
   }
   fixes[0].time = table::to_seconds((*times_)(row));
   for (std::size_t i = 1; i < fixes.size(); ++i) fixes[i].time = fixes[i - 1].time + interval_;
+}
+
+std::vector<table::Column> GpsColumns::others(const table::Table& table) const {
+  std::vector<table::Column> columns = table.columns();
+  std::erase_if(columns, [&](const table::Column& column) {
+    const std::array used{&trip, &vehicle, &lon_, &lat_, &geometry_, &time_, &segment_};
+    return table.column_names()[column.position].empty() || std::ranges::any_of(used, [&](const auto* own) {
+             return *own && (*own)->position == column.position;
+           });
+  });
+  return columns;
 }
 
 std::string GpsColumns::describe() const {

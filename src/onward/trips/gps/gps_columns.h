@@ -31,6 +31,9 @@ class GpsColumns {
   // Then a trip's fixes are in order, and its id is made up.
   bool is_gpx() const;
 
+  // Those of the table's named columns that are not among these.
+  std::vector<table::Column> others(const table::Table& table) const;
+
   // The columns that were chosen, for people.
   std::string describe() const;
 

@@ -35,6 +35,7 @@ struct RawFixes {
   std::vector<Fix> fixes;
   std::vector<Index> owners;  // The group of each fix.
   std::vector<FileSample> files;
+  OwnColumns own;
   TraceCounts counts;
 };
 

@@ -1,6 +1,7 @@
 #include "onward/trips/gps/trace_audit.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 #include <unordered_map>
@@ -74,7 +75,9 @@ void join_overlaps(RawFixes& raw) {
 class SeenTraces {
  public:
   bool is_copy(std::span<const Fix> trace, const FixGroup& group) {
-    if (!exact_.insert(hash_of(trace, group.hash())).second) return true;
+    std::uint64_t hash = group.hash();
+    for (const Fix& fix : trace) hash = hash_of(std::array{fix.place.lon, fix.place.lat, fix.time}, hash);
+    if (!exact_.insert(hash).second) return true;
     const auto [alike, is_first] = by_start_.try_emplace(moment_of(trace[0], group) + trace.size(), trace);
     return !is_first &&
            std::ranges::equal(trace, alike->second, same_but_for_rounding, &Fix::place, &Fix::place);
@@ -214,6 +217,7 @@ TraceInput audit_traces(RawFixes raw, const TripOptions& options) {
 
   Traces traces;
   traces.files = std::move(raw.files);
+  traces.own = std::move(raw.own);
   traces.fixes.values.reserve(grouped.values.size());
   raw.counts.cut_minutes = options.cut_minutes.value_or(kDefaultCutMinutes);
   for (std::size_t i = 0; i < raw.groups.size(); ++i) {

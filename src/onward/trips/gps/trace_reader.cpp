@@ -5,6 +5,7 @@
 #include "onward/table/audit.h"
 #include "onward/trips/gps/gps_table.h"
 #include "onward/trips/gps/lost_fixes.h"
+#include "onward/trips/gps/own_columns.h"
 #include "onward/trips/gps/tie_order.h"
 #include "onward/trips/gps/trace_audit.h"
 
@@ -84,9 +85,12 @@ void TraceReader::read(table::Table& table, const std::string& stem) {
     counts.columns.push_back(fmt::format("{}: {}", table.name(), columns.describe()));
   const std::size_t first_fix = raw_.fixes.size(), no_position_before = counts.no_position;
   GpsRow content;
+  OwnColumnReader own(options_.own_columns ? columns.others(table) : std::vector<table::Column>(), raw_.own);
   table.set_tolerance({options_.max_bad_rows, "--max-bad-rows"});
   table.for_each_row([&](const table::Row& row) {
     columns.read(row, content);
+    const Index own_row = own.add(row);
+    for (Fix& fix : content.fixes) fix.row = own_row;
     add(content, group_of(columns, row, content.is_line, stem));
   });
   counts.bad_rows += table.bad_rows();

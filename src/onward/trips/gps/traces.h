@@ -9,11 +9,10 @@
 
 namespace onward {
 
-struct Fix {
-  LonLat place;
-  double time = kNoTime;
-
-  bool is_timed() const { return !std::isnan(time); }
+// The columns of GPS files that Onward has no use for, so that it can pass them on.
+struct OwnColumns {
+  std::vector<std::string> names;
+  std::vector<Texts> values;  // For each name, by Fix::row.
 };
 
 // Evenly spaced places of a file, in the order of its rows, which shows whether it breaks off at some row.
@@ -30,6 +29,7 @@ struct Traces {
   Jagged<Fix> fixes;
   Texts vehicles;  // Empty where it is not known.
   std::vector<FileSample> files;
+  OwnColumns own;
 
   std::size_t size() const { return fixes.size(); }
   std::string_view id(std::size_t row) const { return text_at(ids, row); }

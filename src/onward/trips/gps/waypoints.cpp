@@ -1,8 +1,7 @@
 #include "onward/trips/gps/waypoints.h"
 
+#include <algorithm>
 #include <array>
-
-#include "onward/network/profile.h"
 
 namespace onward {
 namespace {
@@ -17,16 +16,39 @@ struct Stop {
 constexpr std::array<Stop, 3> kStops{{{45, 30}, {90, 50}, {180, 80}}};
 
 // If fixes[at] begins a spike, the first fix that is back near `before`. Otherwise `at`.
-std::size_t end_of_spike(const Fix& before, std::span<const Fix> fixes, std::size_t at) {
+std::size_t end_of_spike(const Fix& before, std::span<const Fix> fixes, std::size_t at,
+                         const Profile& profile) {
   const LocalPlane plane(before.place);
   const auto too_fast = [&](const Fix& fix) {
-    return is_too_fast(plane(fix.place).length(), fix.time - before.time);
+    return is_too_fast(plane(fix.place).length(), fix.time - before.time, profile);
   };
   if (!too_fast(fixes[at])) return at;
   for (std::size_t i = at + 1; i <= at + kLongestSpike && i < fixes.size(); ++i) {
     if (!too_fast(fixes[i]) && plane(fixes[i].place).length() < plane(fixes[at].place).length()) return i;
   }
   return at;
+}
+
+// If fixes[at] begins a replay of the last few places under new times, the first fix after it. Otherwise
+// `at`.
+std::size_t end_of_replay(std::span<const Fix> fixes, std::size_t at) {
+  constexpr std::size_t kLookBack = 16;
+  constexpr double kLeastLeap = 30;  // Metres. The fixes of a vehicle that stands repeat by chance.
+  const LonLat place = fixes[at].place, last = fixes[at - 1].place;
+  std::size_t original = at - std::min(at, kLookBack);
+  while (original < at && fixes[original].place != place) ++original;
+  if (original == at || place == last) return at;
+  double driven = 0;
+  for (std::size_t i = original + 1; i < at; ++i) driven += distance(fixes[i - 1].place, fixes[i].place);
+  // A second lap joins on to the first, but a replay leaps back.
+  const double leap = distance(last, place);
+  if (leap < kLeastLeap || 2 * leap < driven) return at;
+  std::size_t end = at + 1;
+  while (end < fixes.size() && ++original < at && fixes[original].place == fixes[end].place) ++end;
+  if (fixes[end - 1].place != place) return end;
+  // One place may also be passed again on the way back, but then the drive goes on from there.
+  return end < fixes.size() && distance(last, fixes[end].place) < distance(place, fixes[end].place) ? end
+                                                                                                    : at;
 }
 
 // Absorbs into `mean` the leading waypoints that lie within `radius` of it, and returns how many.
@@ -38,6 +60,7 @@ std::size_t absorb(Waypoint& mean, std::span<const Waypoint> rest, double radius
     mean.fixes += next.fixes;
     mean.place = towards(mean.place, next.place, static_cast<double>(next.fixes) / mean.fixes);
     mean.departure = next.departure;
+    mean.last_fix = next.last_fix;
     ++count;
   }
   return count;
@@ -63,13 +86,23 @@ std::vector<Waypoint> merge_runs(std::span<const Waypoint> rest, double radius, 
 
 }  // namespace
 
-bool is_too_fast(double metres, double seconds) { return metres > 100 + kCar.top_speed * seconds; }
+bool is_too_fast(double metres, double seconds, const Profile& profile) {
+  return metres > 100 + profile.top_speed * seconds;
+}
 
-std::vector<Waypoint> make_waypoints(std::span<const Fix> fixes) {
+std::vector<bool> find_spikes(std::span<const Fix> fixes, const Profile& profile) {
+  std::vector<bool> spikes(fixes.size());
+  for (std::size_t i = 1; i < fixes.size(); ++i) {
+    const std::size_t end = std::max(end_of_replay(fixes, i), end_of_spike(fixes[i - 1], fixes, i, profile));
+    for (; i < end; ++i) spikes[i] = true;
+  }
+  return spikes;
+}
+
+std::vector<Waypoint> make_waypoints(std::span<const Fix> fixes, const std::vector<bool>& spikes) {
   std::vector<Waypoint> points;
   for (std::size_t i = 0; i < fixes.size(); ++i) {
-    if (i > 0) i = end_of_spike(fixes[i - 1], fixes, i);
-    points.push_back({fixes[i].place, fixes[i].time, fixes[i].time});
+    if (!spikes[i]) points.push_back({fixes[i].place, fixes[i].time, fixes[i].time, i, i});
   }
   if (points.size() > 2) {
     // The first and last fix stay as they are, so that the trip keeps its full length.
@@ -85,9 +118,9 @@ std::vector<Waypoint> make_waypoints(std::span<const Fix> fixes) {
   return points;
 }
 
-bool can_bridge(const Waypoint& from, const Waypoint& to, double metres) {
+bool can_bridge(const Waypoint& from, const Waypoint& to, double metres, const Profile& profile) {
   const double seconds = to.arrival - from.departure;
-  const bool too_far = metres > 10'000, too_fast = metres > 1000 + kCar.top_speed * seconds;
+  const bool too_far = metres > 10'000, too_fast = metres > 1000 + profile.top_speed * seconds;
   const bool too_long = metres > 500 && seconds > 600;
   return !too_far && !too_fast && !too_long;
 }
