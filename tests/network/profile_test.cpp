@@ -18,10 +18,8 @@ TEST(Profile, AnotherVehicleGetsMoreRoadsAndTheSameIds) {
     xml += fmt::format(R"(<node id="{0}" lon="10.00{0}" lat="50"/>)", node);
   const ScratchFolder folder;
   const std::string path = folder.write("map.osm", xml + "</osm>");
-  Profile taxi = kCar;
-  taxi.vehicle = kTaxis;
   const Network cars = read_osm(path, OsmFormat::kXml).network,
-                taxis = read_osm(path, OsmFormat::kXml, taxi).network;
+                taxis = read_osm(path, OsmFormat::kXml, kTaxi).network;
   ASSERT_EQ(cars.edge_count(), 2);
   ASSERT_EQ(taxis.edge_count(), 6);
   for (Index edge = 0; edge < cars.edge_count(); ++edge)

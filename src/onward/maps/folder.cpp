@@ -2,13 +2,9 @@
 
 #include <filesystem>
 
-#include "onward/base/buffered_file.h"
 #include "onward/base/error.h"
-#include "onward/base/output_file.h"
 #include "onward/geo/place_columns.h"
 #include "onward/network/builder.h"
-#include "onward/network/profile.h"
-#include "onward/table/csv_writer.h"
 #include "onward/table/text.h"
 
 namespace onward {
@@ -44,7 +40,7 @@ std::string find_table(const fs::path& folder, const std::string& name,
 }
 
 struct TablePaths {
-  std::string edges, nodes = {}, turns = {};
+  std::string edges, nodes = {}, turns = {}, closed = {}, profile = {};
 };
 
 TablePaths table_paths(const fs::path& path) {
@@ -55,7 +51,8 @@ TablePaths table_paths(const fs::path& path) {
   std::string edges = is_folder ? find_table(folder, "edges") : path.string();
   // Reading one of these tells how to convert it.
   if (edges.empty()) edges = find_table(folder, "edges", {".shp", ".gpkg", ".feather", ".arrow"});
-  return {edges, find_table(folder, "nodes"), find_table(folder, "forbidden_turns")};
+  return {edges, find_table(folder, "nodes"), find_table(folder, "forbidden_turns"),
+          find_table(folder, "closed_roads"), find_table(folder, "profile")};
 }
 
 std::string_view text_of(const Row& row, const std::optional<Column>& column) {
@@ -90,7 +87,8 @@ struct EdgesRead {
   bool has_geometry_column, has_flow_column;
 };
 
-EdgesRead read_edges(const table::Source& source, NetworkBuilder& builder, std::vector<std::string>& notes) {
+EdgesRead read_edges(const table::Source& source, Access vehicle, NetworkBuilder& builder,
+                     std::vector<std::string>& notes) {
   const ColumnSpec id{"edge id", {"edge_id link_id", "id", "fid gid"}};
   // An undirected table of OSMnx has u and v in any order, and the street's direction in from and to.
   const ColumnSpec from{"start node", {"from_node from_node_id start_node source", "from", "u"}};
@@ -117,9 +115,14 @@ EdgesRead read_edges(const table::Source& source, NetworkBuilder& builder, std::
   table.for_each_row([&](const Row& row) {
     const Access access =
         has_value(row, access_column) ? parse_access(row.text(*access_column)) : kAllVehicles;
-    const Flow flow = (access & kCar.vehicle) != 0 ? flow_of(row) : Flow::kClosed;
-    closed += flow == Flow::kClosed ? 1 : 0;
-    if (flow == Flow::kClosed) return;
+    const Flow flow = (access & vehicle) != 0 ? flow_of(row) : Flow::kClosed;
+    if (flow == Flow::kClosed) {
+      ++closed;
+      if (!shape_column || !parse_lines(row.text(*shape_column), shape)) shape.clear();
+      return builder.add_closed({"", row.text(from_column), row.text(to_column), shape.values, std::nullopt,
+                                 text_of(row, highway_column), text_of(row, way_column),
+                                 text_of(row, name_column)});
+    }
     const std::string number = std::to_string(lines.size() + closed);
     EdgeRecord edge{id_column ? row.id(*id_column) : number, row.id(from_column), row.id(to_column)};
     if (const auto twin = builder.find_edge(edge.id)) {
@@ -196,72 +199,59 @@ table::BadRows read_turns(const table::Source& source, NetworkBuilder& builder) 
   return table.bad_rows();
 }
 
-void append_fields(std::string& text, std::initializer_list<std::string_view> fields) {
-  for (const std::string_view& field : fields) {
-    if (&field != fields.begin()) text += ',';
-    table::append_field(text, field);
-  }
+table::BadRows read_closed_roads(const table::Source& source, NetworkBuilder& builder) {
+  std::vector<ColumnSpec> wanted;
+  for (const char* name : {"from_node", "to_node", "geometry", "highway", "way_id", "name"})
+    wanted.push_back({name, {name}});
+  Table table(source, wanted);
+  const Column from = table.require(wanted[0]), to = table.require(wanted[1]),
+               geometry = table.require(wanted[2]);
+  const auto highway = table.find(wanted[3]), way = table.find(wanted[4]), name = table.find(wanted[5]);
+  Jagged<LonLat> shape;
+  table.for_each_row([&](const Row& row) {
+    if (!parse_lines(row.text(geometry), shape)) row.reject(geometry, "is not a LINESTRING in WKT or WKB");
+    builder.add_closed({"", row.id(from), row.id(to), shape.values, std::nullopt, text_of(row, highway),
+                        text_of(row, way), text_of(row, name)});
+  });
+  return table.bad_rows();
 }
 
-void write_edges(const Network& network, BufferedFile& file) {
-  const Texts& nodes = network.data().node_ids;
-  file.text = "edge_id,from_node,to_node,length_m,highway,way_id,name,geometry,maxspeed,open_to\n";
-  for (Index edge = 0; edge < network.edge_count(); ++edge) {
-    append_fields(file.text, {network.edge_ids()[edge], text_at(nodes, network.from_node(edge)),
-                              text_at(nodes, network.to_node(edge)), fmt::format("{}", network.length(edge)),
-                              network.highway(edge), network.way_id(edge), network.name(edge)});
-    file.text += ',';
-    // Most of the file is WKT, which needs quotes for its commas and no other care.
-    if (network.has_geometry()) ((file.text += '"') += to_wkt(network.shape(edge))) += '"';
-    file.text += network.speed_limit(edge) > 0 ? fmt::format(",{},", network.speed_limit(edge)) : ",,";
-    if (network.access(edge) != kAllVehicles) file.text += format_access(network.access(edge));
-    file.end_line();
-  }
-}
-
-void write_nodes(const Network& network, BufferedFile& file) {
-  file.text = "node_id,lon,lat\n";
-  std::vector<bool> written(network.node_count());
-  const auto write = [&](Index node, LonLat place) {
-    if (written[node]) return;
-    written[node] = true;
-    table::append_field(file.text, text_at(network.data().node_ids, node));
-    file.text += fmt::format(",{},{}", place.lon, place.lat);
-    file.end_line();
-  };
-  for (Index edge = 0; edge < network.data().shapes.size(); ++edge) {
-    write(network.from_node(edge), network.start(edge));
-    write(network.to_node(edge), network.end(edge));
-  }
-}
-
-void write_turns(const Network& network, BufferedFile& file) {
-  file.text = "from_edge,to_edge\n";
-  for (const Turn turn : network.data().forbidden_turns) {
-    append_fields(file.text, {network.edge_ids()[turn.from], network.edge_ids()[turn.to]});
-    file.end_line();
+const Profile& read_profile(const table::Source& source) {
+  const ColumnSpec name{"profile", {"profile"}};
+  Table table(source, {name});
+  const Column column = table.require(name);
+  std::string named;
+  table.for_each_row([&](const Row& row) { named = row.text(column); });
+  try {
+    return profile_named(named);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", table.name(), error.what());
   }
 }
 
 }  // namespace
 
-LoadedNetwork read_network_tables(const std::string& path) {
+LoadedNetwork read_network_tables(const std::string& path, std::string_view profile) {
   const TablePaths paths = table_paths(path);
   if (paths.edges.empty())
     throw InputError("{} has no edges.csv; make one with `onward routes network`", path);
   const auto if_found = [](const std::string& file) {
     return file.empty() ? std::nullopt : std::optional<table::Source>(file);
   };
-  return read_network_tables(paths.edges, if_found(paths.nodes), if_found(paths.turns));
+  const Profile& own = paths.profile.empty() ? profile_named(profile) : read_profile(paths.profile);
+  refuse_other_profile(path, own, profile);
+  return read_network_tables(paths.edges, if_found(paths.nodes), if_found(paths.turns), own,
+                             if_found(paths.closed));
 }
 
 LoadedNetwork read_network_tables(const table::Source& edges, const std::optional<table::Source>& nodes,
-                                  const std::optional<table::Source>& forbidden_turns) {
-  NetworkBuilder builder;
+                                  const std::optional<table::Source>& forbidden_turns, const Profile& profile,
+                                  const std::optional<table::Source>& closed_roads) {
+  NetworkBuilder builder(profile);
   table::BadRows bad;
   std::vector<std::string> notes;
   if (nodes) bad += read_nodes(*nodes, builder);
-  const EdgesRead read = read_edges(edges, builder, notes);
+  const EdgesRead read = read_edges(edges, profile.vehicle, builder, notes);
   bad += read.bad_rows;
   // A graph without coordinates is saved with no nodes and an empty geometry column.
   if (nodes && !builder.has_geometry() && !read.has_geometry_column) {
@@ -269,6 +259,7 @@ LoadedNetwork read_network_tables(const table::Source& edges, const std::optiona
                      nodes->name());
   }
   if (forbidden_turns) bad += read_turns(*forbidden_turns, builder);
+  if (closed_roads) bad += read_closed_roads(*closed_roads, builder);
   std::ranges::move(bad.notes(), std::back_inserter(notes));
   Network network = std::move(builder).build();
   // Flows and forbidden turns show that directions were thought of. Without coordinates, any graph will do.
@@ -279,20 +270,16 @@ LoadedNetwork read_network_tables(const table::Source& edges, const std::optiona
 
 std::vector<std::string> network_files(const std::string& path) {
   const TablePaths paths = table_paths(path);
-  std::vector files{paths.edges, paths.nodes, paths.turns};
+  std::vector files{paths.edges, paths.nodes, paths.turns, paths.closed, paths.profile};
   std::erase(files, "");
   return files;
 }
 
-void write_network_folder(const Network& network, const std::string& folder) {
-  create_folder(folder);
-  // All three are written even if empty, so that none is left over from another map.
-  BufferedFile edges(folder + "/edges.csv"), nodes(folder + "/nodes.csv"),
-      turns(folder + "/forbidden_turns.csv");
-  write_edges(network, edges);
-  write_nodes(network, nodes);
-  write_turns(network, turns);
-  commit_together(nodes, turns, edges);
+void refuse_other_profile(const std::string& path, const Profile& own, std::string_view asked) {
+  if (asked.empty() || &profile_named(asked) == &own) return;
+  throw InputError(
+      "{} holds the roads and turns of the profile {}; give the map that it was made from with --profile {}",
+      path, own.name, asked);
 }
 
 }  // namespace onward

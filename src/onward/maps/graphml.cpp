@@ -14,7 +14,8 @@ namespace {
 
 class GraphmlReader {
  public:
-  explicit GraphmlReader(pugi::xml_node root) : graph_(root.child("graph")) {
+  GraphmlReader(pugi::xml_node root, const Profile& profile)
+      : graph_(root.child("graph")), builder_(profile) {
     for (const pugi::xml_node key : root.children("key")) {
       key_names_[key.attribute("id").value()] = key.attribute("attr.name").value();
     }
@@ -102,7 +103,7 @@ class GraphmlReader {
 
 }  // namespace
 
-Network read_graphml(table::TextStream& text) {
+Network read_graphml(table::TextStream& text, const Profile& profile) {
   std::string xml = text.read_all();
   pugi::xml_document document;
   const auto parsed =
@@ -111,7 +112,7 @@ Network read_graphml(table::TextStream& text) {
     if (!parsed)
       throw InputError("the XML is damaged at byte {} ({}); save it again", parsed.offset,
                        parsed.description());
-    return GraphmlReader(document.child("graphml")).read();
+    return GraphmlReader(document.child("graphml"), profile).read();
   } catch (const InputError& error) {
     throw InputError("{}: {}", text.name(), error.what());
   }

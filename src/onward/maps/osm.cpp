@@ -28,6 +28,8 @@ class WayCutter {
         vehicle_(vehicle),
         builder_(builder) {}
 
+  bool is_open() const { return (way_.directions.access() & vehicle_) != 0; }
+
   // Returns whether the extract holds all of the way.
   bool cut(const OsmRoads& roads) {
     bool whole = true;
@@ -39,7 +41,7 @@ class WayCutter {
         continue;
       }
       pass(node);
-      if (!node.shared && node.stopped == 0) continue;
+      if (is_open() ? !node.shared && node.stopped == 0 : !node.junction) continue;
       end_stretch();
       pass(node);
     }
@@ -54,6 +56,10 @@ class WayCutter {
   }
 
   void end_stretch() {
+    if (nodes_.size() > 1 && !is_open()) {
+      builder_.add_closed({"", std::to_string(nodes_.front()), std::to_string(nodes_.back()), shape_,
+                           std::nullopt, way_.highway, way_id_, way_.name});
+    }
     for (const Signs& signs : {way_.directions.forward, way_.directions.backward}) {
       if (nodes_.size() > 1 && (signs.access & vehicle_) != 0) add_edge(signs);
       std::ranges::reverse(nodes_);
@@ -85,14 +91,15 @@ class WayCutter {
 
 LoadedNetwork read_osm(const std::string& path, OsmFormat format, const Profile& profile) {
   const OsmRoads roads = read_osm_roads(path, format, profile.vehicle);
-  NetworkBuilder builder;
+  NetworkBuilder builder(profile);
   std::size_t clipped = 0;
   for (const OsmRoads::Way& way : roads.ways) {
-    if ((way.directions.access() & profile.vehicle) != 0)
-      clipped += WayCutter(way, profile.vehicle, builder).cut(roads) ? 0 : 1;
+    WayCutter cutter(way, profile.vehicle, builder);
+    if (!cutter.cut(roads) && cutter.is_open()) ++clipped;
   }
   if (builder.edge_count() == 0) {
-    throw InputError("{} has no road open to cars; the extract must hold highways and their nodes", path);
+    throw InputError("{} has no road open to {}s; the extract must hold highways and their nodes", path,
+                     profile.name);
   }
   Vocabulary barriers;
   for (const OsmRoads::Node& node : roads.nodes) {

@@ -132,7 +132,7 @@ void add_way(const osmium::Way& way, OsmRoads& roads, std::vector<osmium::NodeRe
   if (!way.tags().has_key("highway")) return;  // Most ways are buildings and the like.
   const Tags tags = tags_of(way);
   const Directions directions = drivable_directions(tags);
-  if (directions.access() == 0) return;
+  if (directions.access() == 0 && !is_street(tags)) return;
   OsmRoads::Way road{way.id(), directions, std::string(tags("highway")), std::string(tags("name")), {}};
   for (const osmium::NodeRef& node : way.nodes()) {
     if (road.nodes.empty() || road.nodes.back() != node.ref()) road.nodes.push_back(node.ref());
@@ -160,12 +160,15 @@ void add_restriction(const osmium::Relation& relation, Access vehicle, OsmRoads&
 
 void list_nodes(OsmRoads& roads) {
   std::ranges::sort(roads.ways, {}, &OsmRoads::Way::id);
-  std::vector<std::int64_t> ids;
-  for (const OsmRoads::Way& way : roads.ways) ids.insert(ids.end(), way.nodes.begin(), way.nodes.end());
-  std::ranges::sort(ids);
-  for (const std::int64_t id : ids) {
+  std::vector<std::pair<std::int64_t, bool>> passes;  // Those of ways that are closed to all sort last.
+  for (const OsmRoads::Way& way : roads.ways) {
+    for (const std::int64_t id : way.nodes) passes.emplace_back(id, way.directions.access() == 0);
+  }
+  std::ranges::sort(passes);
+  for (const auto& [id, closed] : passes) {
     if (!roads.nodes.empty() && roads.nodes.back().id == id) {
-      roads.nodes.back().shared = true;
+      roads.nodes.back().junction = true;
+      if (!closed) roads.nodes.back().shared = true;
     } else {
       roads.nodes.push_back({id});
     }

@@ -25,8 +25,9 @@ struct OsmRoads {
     std::int64_t id;
     std::optional<LonLat> place = {};  // None if the extract was clipped before it.
     std::uint32_t version = 0;
-    bool shared = false;  // Ways pass it more than once.
-    Access stopped = 0;   // By a barrier.
+    bool shared = false;    // Ways that some vehicle may drive pass it more than once.
+    bool junction = false;  // Likewise for all ways.
+    Access stopped = 0;     // By a barrier.
   };
 
   // The position in `nodes` of the first whose id is not less.

@@ -110,6 +110,10 @@ Directions drivable_directions(const Tags& way) {
           {static_cast<Access>(users & backward & against), speed_limit(way, "maxspeed:backward")}};
 }
 
+bool is_street(const Tags& way) {
+  return is_road(way) || (among(way("highway"), {"pedestrian", "construction"}) && way("area") != "yes");
+}
+
 Access stopped_vehicles(const Tags& node) {
   if (is_impassable(node)) return kAllVehicles;
   const std::string_view barrier = node("barrier");

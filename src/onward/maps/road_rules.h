@@ -37,6 +37,10 @@ struct Directions {
 
 Directions drivable_directions(const Tags& way);
 
+// Whether a vehicle could drive the way, whatever its signs say. A pedestrian street counts, and a path does
+// not.
+bool is_street(const Tags& way);
+
 // Those that cannot pass a barrier at the node.
 Access stopped_vehicles(const Tags& node);
 

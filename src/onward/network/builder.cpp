@@ -27,13 +27,13 @@ LonLat NetworkBuilder::place_of(std::string_view node) const {
   return places_[*found];
 }
 
-void NetworkBuilder::add_shape(const EdgeRecord& edge) {
+void NetworkBuilder::add_shape(const EdgeRecord& edge, Jagged<LonLat>& shapes) const {
   if (edge.shape.size() < 2) {
-    data_.shapes.add_row(std::vector{place_of(edge.from_node), place_of(edge.to_node)});
+    shapes.add_row(std::vector{place_of(edge.from_node), place_of(edge.to_node)});
   } else {
-    data_.shapes.add_row(edge.shape);
+    shapes.add_row(edge.shape);
   }
-  const auto shape = data_.shapes[data_.shapes.size() - 1];
+  const auto shape = shapes[shapes.size() - 1];
   for (const LonLat point : shape) {
     if (!in_degrees(point)) throw InputError("{}", why_not_degrees(point));
   }
@@ -61,7 +61,7 @@ Index NetworkBuilder::add_edge(const EdgeRecord& edge) {
     throw InputError("edge {} has {} geometry, unlike those before it; give the nodes' coordinates", edge.id,
                      has_shape ? "a" : "no");
   }
-  if (has_shape) add_shape(edge);
+  if (has_shape) add_shape(edge, data_.shapes);
   data_.lengths.push_back(edge.length ? *edge.length : has_shape ? line_length(data_.shapes[index]) : 1);
   data_.from_nodes.push_back(node_ids_.add(edge.from_node));
   data_.to_nodes.push_back(node_ids_.add(edge.to_node));
@@ -71,6 +71,20 @@ Index NetworkBuilder::add_edge(const EdgeRecord& edge) {
   data_.speed_limits.push_back(edge.speed_limit);
   data_.access.push_back(edge.access);
   return index;
+}
+
+void NetworkBuilder::add_closed(const EdgeRecord& road) {
+  const bool is_placed = road.shape.size() >= 2
+                             ? std::ranges::all_of(road.shape, in_degrees)
+                             : placed_ids_.find(road.from_node) && placed_ids_.find(road.to_node);
+  if (!is_placed || road.from_node.empty() || road.to_node.empty()) return;
+  ClosedRoads& closed = data_.closed;
+  add_shape(road, closed.shapes);
+  closed.from_nodes.add_row(road.from_node);
+  closed.to_nodes.add_row(road.to_node);
+  closed.highways.add_row(road.highway);
+  closed.way_ids.add_row(road.way_id);
+  closed.names.add_row(road.name);
 }
 
 void NetworkBuilder::add_reverse(Index edge) {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "onward/network/flow.h"
-#include "onward/network/network.h"
+#include "onward/network/profile.h"
 
 namespace onward {
 
@@ -22,6 +22,10 @@ struct EdgeRecord {
 // Collects a NetworkData. Either every edge has geometry or none has.
 class NetworkBuilder {
  public:
+  explicit NetworkBuilder(const Profile& profile = kCar) {
+    data_.profile = {profile.name.begin(), profile.name.end()};
+  }
+
   // Nodes are placed before the edges that use them. Returns false if the node already lies elsewhere.
   bool place_node(std::string_view id, LonLat place);
 
@@ -30,6 +34,9 @@ class NetworkBuilder {
   std::optional<Index> find_edge(std::string_view id) const { return edge_ids_.find(id); }
   std::size_t edge_count() const { return edge_ids_.size(); }
   const Vocabulary& edge_ids() const { return edge_ids_; }
+
+  // Keeps a road that the profile may not drive, if it is known where it runs. It needs no id.
+  void add_closed(const EdgeRecord& road);
 
   void forbid(Turn turn) { data_.forbidden_turns.push_back(turn); }
 
@@ -48,7 +55,7 @@ class NetworkBuilder {
   Network build() &&;
 
  private:
-  void add_shape(const EdgeRecord& edge);
+  void add_shape(const EdgeRecord& edge, Jagged<LonLat>& shapes) const;
   void add_reverse(Index edge);
   double length_ratio() const;
   LonLat place_of(std::string_view node) const;

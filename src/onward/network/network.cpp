@@ -22,10 +22,11 @@ bool has_rows(const Jagged<T>& rows, std::size_t count, std::size_t shortest = 0
          std::ranges::adjacent_find(rows.offsets, out_of_order) == rows.offsets.end();
 }
 
-bool fits_together(const ClosedEdges& closed) {
-  const std::array labels{&closed.ids,      &closed.from_nodes, &closed.to_nodes,
-                          &closed.highways, &closed.way_ids,    &closed.names};
-  return std::ranges::all_of(labels, [&](const Texts* texts) { return has_rows(*texts, closed.size()); }) &&
+bool fits_together(const ClosedRoads& closed) {
+  const std::array labels{&closed.from_nodes, &closed.to_nodes, &closed.highways, &closed.way_ids,
+                          &closed.names};
+  return !closed.shapes.offsets.empty() &&
+         std::ranges::all_of(labels, [&](const Texts* texts) { return has_rows(*texts, closed.size()); }) &&
          has_rows(closed.shapes, closed.size(), 2) && std::ranges::all_of(closed.shapes.values, in_degrees);
 }
 
@@ -60,7 +61,8 @@ bool fits_together(const NetworkData& data) {
          std::ranges::all_of(data.shapes.values, in_degrees) &&
          std::ranges::all_of(data.lengths, is_amount) && is_optional(data.access) &&
          is_optional(data.speed_limits) && std::ranges::all_of(data.speed_limits, is_amount) &&
-         fits_together(data.closed) && corrections_fit(data) &&
+         fits_together(data.closed) &&
+         std::ranges::all_of(data.trouble_spots, in_degrees, &TroubleSpot::place) && corrections_fit(data) &&
          std::ranges::all_of(data.forbidden_turns,
                              [=](Turn turn) { return std::max(turn.from, turn.to) < edges; });
 }

@@ -49,12 +49,18 @@ struct Correction {
   std::uint32_t trips = 0, vehicles = 0;
 };
 
-// The roads that the profile may not drive, a row for each direction. Traces may show that one is open.
-struct ClosedEdges {
-  Texts ids, from_nodes, to_nodes, highways, way_ids, names;
+// Where many traces fit neither the map nor its corrections.
+struct TroubleSpot {
+  LonLat place;
+  std::uint32_t trips = 0, vehicles = 0;
+};
+
+// The roads that the profile may drive in neither direction. Traces may show that one is open.
+struct ClosedRoads {
+  Texts from_nodes, to_nodes, highways, way_ids, names;
   Jagged<LonLat> shapes;
 
-  std::size_t size() const { return ids.size(); }
+  std::size_t size() const { return shapes.size(); }
 };
 
 // All that defines a network, as flat arrays. Unless noted, each has one entry for each edge.
@@ -71,9 +77,10 @@ struct NetworkData {
   std::vector<Access> access;
 
   std::vector<char> profile;  // Its name, or empty for the car.
-  ClosedEdges closed;
+  ClosedRoads closed;
   // Their edges are the last, in this order. The turns that they open are not among forbidden_turns.
   std::vector<Correction> corrections;
+  std::vector<TroubleSpot> trouble_spots;
 
   // Appends the length, labels and signs of one of the edges, for another on the same road.
   void repeat_road_of(Index edge);
@@ -101,11 +108,11 @@ void for_each_array(Data& data, const Visit& visit, const VisitOptional& visit_o
   visit_optional(std::string("access"), data.access);
   visit_optional(std::string("profile"), data.profile);
   visit_optional(std::string("corrections"), data.corrections);
+  visit_optional(std::string("trouble_spots"), data.trouble_spots);
   const auto closed = [&](const std::string& name, auto& rows) {
     visit_optional("closed." + name + ".values", rows.values);
     visit_optional("closed." + name + ".offsets", rows.offsets);
   };
-  closed("ids", data.closed.ids);
   closed("from_nodes", data.closed.from_nodes);
   closed("to_nodes", data.closed.to_nodes);
   closed("highways", data.closed.highways);

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "onward/network/profile.h"
+
 namespace onward {
 namespace {
 
@@ -128,6 +130,7 @@ Json describe(const Network& network) {
   summary["parts"] = parts.size();
   summary["edges_outside_largest_part"] = network.edge_count() - largest(parts);
   summary["edges_mutually_reachable"] = largest(group_sizes(network.derived<Reach>().parts()));
+  summary["profile"] = network.profile().name;
   summary["map"] = network.fingerprint();
   return summary;
 }

@@ -190,6 +190,7 @@ void add_drives(const FixGroup& group, std::span<const Fix> fixes, bool is_log, 
   for (std::size_t i = 0; i < drives.size(); ++i) {
     traces.add(drives.size() == 1 ? group.id : fmt::format("{}-{}", group.id, i + 1), drives[i],
                group.vehicle);
+    traces.sources.back() -= i;
     left_out -= drives[i].size();
   }
   (is_log ? counts.parked : counts.lone) += left_out;

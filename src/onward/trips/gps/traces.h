@@ -28,6 +28,8 @@ struct Traces {
   Texts ids;
   Jagged<Fix> fixes;
   Texts vehicles;  // Empty where it is not known.
+  // Traces that were cut from one log share a number, since one vehicle drove them, with or without an id.
+  std::vector<Index> sources;
   std::vector<FileSample> files;
   OwnColumns own;
 
@@ -36,6 +38,7 @@ struct Traces {
   std::string_view vehicle(std::size_t row) const { return text_at(vehicles, row); }
 
   void add(std::string_view id, std::span<const Fix> trace, std::string_view vehicle = "") {
+    sources.push_back(size());
     vehicles.add_row(vehicle);
     ids.add_row(id);
     fixes.add_row(trace);
