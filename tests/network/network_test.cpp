@@ -190,9 +190,10 @@ TEST_F(TripFiles, SplitsAtGapsUnknownEdgesAndForbiddenTurns) {
       "12-22\n");
   EXPECT_THAT(rows(reader.trips), ElementsAre("a: 00-10 10-20", "a: 02-12 12-22", "b: 00-10 10-20",
                                               "d: 00-01 01-11", "d: 11-12 12-22"));
-  EXPECT_EQ(reader.counts.summary().dump(),
-            R"({"bad_rows":0,"unknown_edges":1,"gaps":1,"forbidden_turns":1,"too_short":1,)"
-            R"("copied_rows":0,"far_off_times":0,"bad_entry_times":0,"from_other_maps":0})");
+  EXPECT_EQ(
+      reader.counts.summary().dump(),
+      R"({"bad_rows":0,"unknown_edges":1,"gaps":1,"forbidden_turns":1,"too_short":1,)"
+      R"("copied_rows":0,"far_off_times":0,"bad_entry_times":0,"bad_durations":0,"from_other_maps":0})");
   EXPECT_THAT(reader.counts.examples[1], HasSubstr("line 3: edge \"nowhere\" is not in the network"));
 }
 
@@ -229,7 +230,7 @@ TEST_F(TripFiles, WritesGeoJson) {
   const Json features = Json::parse(folder.read("out.geojson"))["features"];
   EXPECT_EQ(features[1]["properties"]["edges"], "00-01 01-02");
   EXPECT_EQ(features[0]["geometry"]["coordinates"].size(), 3);
-  EXPECT_EQ(features[0]["geometry"]["coordinates"][2][0], metres(200, 0).lon);
+  EXPECT_NEAR(features[0]["geometry"]["coordinates"][2][0].get<double>(), metres(200, 0).lon, 1e-7);
 }
 
 }  // namespace

@@ -108,7 +108,9 @@ void write_csv(BufferedFile& file, const Network& network, const Trips& trips,
       } else if (const auto* lists = std::get_if<Jagged<float>>(&column.values)) {
         append_seconds(text, (*lists)[row]);
       } else if (const double number = std::get<0>(column.values)[row]; std::isfinite(number)) {
-        text += fmt::format("{:.7g}", number);
+        // What was rounded to seven decimals or fewer, as a coordinate is, keeps them all.
+        text += std::round(number * 1e7) / 1e7 == number ? fmt::format("{}", number)
+                                                         : fmt::format("{:.7g}", number);
       }
     }
     text += ',' + map;
