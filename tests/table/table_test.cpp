@@ -150,6 +150,7 @@ TEST_F(TableTest, AStrayQuoteSpoilsOnlyItsOwnRow) {
               ElementsAre("1=12\" pan", "3=a, b", "4=c"));
   EXPECT_THAT(bad_.examples, ElementsAre(HasSubstr("line 3: a quote is not closed")));
   EXPECT_THAT(read("id\ttitle\n1\t\"Big\" box\n"), ElementsAre("1=\"Big\" box"));
+  EXPECT_THAT(read("id,title\n1,\t\"a, b\"\t\n2,\t\"cut off\n3,c\n"), ElementsAre("1=a, b", "3=c"));
 }
 
 TEST_F(TableTest, AFewBadRowsAreNamedAndManyStopTheRun) {

@@ -11,28 +11,18 @@
 #include "onward/base/error.h"
 #include "onward/base/hash.h"
 #include "onward/base/parallel.h"
+#include "onward/clicks/shared_ids.h"
 
 namespace onward::clicks {
 namespace {
 
 constexpr std::size_t kMaxClicks = std::numeric_limits<Index>::max();
 
-struct Entry {
-  table::Time time;
-  Index arrival, item;  // Its place in the bucket, and so in the files.
-};
-using Entries = std::span<Entry>;
-
 std::uint64_t name_key(std::string_view id) {
   std::uint64_t key = owner_order(id).first;
   for (std::size_t i = 0; i < 7; ++i)
     key = key << 8 | (i < id.size() ? static_cast<unsigned char>(id[i]) : 0);
   return key;
-}
-
-// Unsigned, since two times can be further apart than a Time holds.
-bool further_apart(const Entry& earlier, const Entry& later, table::Time gap) {
-  return static_cast<std::uint64_t>(later.time) - earlier.time > static_cast<std::uint64_t>(gap);
 }
 
 // Makes the sessions of one thread's buckets.
@@ -58,19 +48,12 @@ class Grouper {
                });
     result.far_off += bucket.clicks.size() - by_owner_.values.size();
 
-    sharing_.assign(by_owner_.size(), Sharing::kOneUser);
-    std::size_t in_shared_ids = 0;
-    for (Index row = 0; row < by_owner_.size(); ++row) {
-      sort(by_owner_[row]);
-      if (!details_.empty()) sharing_[row] = sharing_of(by_owner_[row]);
-      in_shared_ids += sharing_[row] >= Sharing::kLikely ? by_owner_[row].size() : 0;
-    }
-    // Where most ids are shared, numbers restart for each user, and no change of user is a login.
-    const Sharing enough = 2 * in_shared_ids > by_owner_.values.size() ? Sharing::kLogin : Sharing::kCertain;
+    for (Index row = 0; row < by_owner_.size(); ++row) sort(by_owner_[row]);
+    const std::vector<bool> shared = find_shared_ids(by_owner_, details_, rules_);
     for (Index row = 0; row < by_owner_.size(); ++row) {
       if (by_owner_[row].empty()) continue;
-      sharing_[row] >= enough ? add_each_user(first_owner + row, by_owner_[row])
-                              : add_owner(first_owner + row, by_owner_[row]);
+      shared[row] ? add_each_user(first_owner + row, by_owner_[row])
+                  : add_owner(first_owner + row, by_owner_[row]);
     }
   }
 
@@ -78,8 +61,6 @@ class Grouper {
   std::vector<std::pair<std::size_t, Index>> users_of_shared;  // By their places among the sessions.
 
  private:
-  enum class Sharing { kOneUser, kLogin, kLikely, kCertain };
-
   const Details& details(const Entry& entry) const {
     static constexpr Details kNone;
     return details_.empty() ? kNone : details_[entry.arrival];
@@ -102,48 +83,9 @@ class Grouper {
     sort_by([](const Entry& e) { return std::pair(e.time, e.arrival); });
   }
 
-  // A visitor who logs in and out again may have three ids within one visit.
-  Sharing sharing_of(Entries entries) {
-    users_.clear();
-    std::size_t named = 0;
-    bool after_silence = false, after_a_day = false;
-    const Entry* previous = nullptr;
-    for (const Entry& entry : entries) {
-      const Index user = details(entry).user;
-      if (user == kGuest) continue;
-      if (previous == nullptr || user != users_.back()) {
-        users_.push_back(user);
-        after_silence |= previous != nullptr && rules_.by_time && further_apart(*previous, entry, rules_.gap);
-        after_a_day |= previous != nullptr && further_apart(*previous, entry, table::kDay);
-      }
-      previous = &entry;
-      ++named;
-    }
-    if (users_.size() < 2) return Sharing::kOneUser;
-    std::ranges::sort(users_);
-    const std::size_t different = std::unique(users_.begin(), users_.end()) - users_.begin();
-    if (different == named) return Sharing::kLogin;  // The column may hold the ids of events.
-    const bool apart = after_silence || !rules_.by_time;
-    if (different > 3 || (different == 3 && apart) || after_a_day) return Sharing::kCertain;
-    return after_silence ? Sharing::kLikely : Sharing::kLogin;
-  }
-
-  // Guests belong to the one user who clicked in the same visit, if there is just one.
-  void assign_guests(Entries entries) {
-    for_each_visit(entries, [&](Entries visit) {
-      Index only = kGuest;
-      for (const Entry& entry : visit) {
-        const Index user = details(entry).user;
-        if (user != kGuest && only != kGuest && user != only) return;
-        if (user != kGuest) only = user;
-      }
-      for (const Entry& entry : visit) details_[entry.arrival].user = only;
-    });
-  }
-
   void add_each_user(Index owner, Entries entries) {
     ++result.shared_ids;
-    assign_guests(entries);
+    assign_guests(entries, details_, rules_.gap);
     const auto user_of = [&](const Entry& entry) { return details(entry).user; };
     std::ranges::stable_sort(entries, {}, user_of);
     for (auto begin = entries.begin(), end = begin; begin != entries.end(); begin = end) {
@@ -157,14 +99,6 @@ class Grouper {
     }
   }
 
-  template <class Body>
-  void for_each_visit(Entries entries, const Body& body) const {
-    for (std::size_t begin = 0, end = 1; begin < entries.size(); begin = end++) {
-      while (end < entries.size() && !further_apart(entries[end - 1], entries[end], rules_.gap)) ++end;
-      body(entries.subspan(begin, end - begin));
-    }
-  }
-
   void add_owner(Index owner, Entries entries) {
     if (entries.size() >= table::kManyRows)
       result.large_owners.push_back({owner, entries.size(), {entries.front().time, entries.back().time}});
@@ -173,7 +107,7 @@ class Grouper {
       return add_session(owner, 1, entries);
     }
     Index piece = 0;
-    for_each_visit(entries, [&](Entries visit) { add_session(owner, ++piece, visit); });
+    for_each_visit(entries, rules_.gap, [&](Entries visit) { add_session(owner, ++piece, visit); });
   }
 
   void look_for_restarts(Entries entries) {
@@ -261,8 +195,7 @@ class Grouper {
   Jagged<Entry> by_owner_;
   std::vector<Details> details_;
   std::vector<double> orders_;
-  std::vector<Sharing> sharing_;
-  std::vector<Index> users_, items_;
+  std::vector<Index> items_;
   std::vector<Copies::RowHash> hashes_;
 };
 

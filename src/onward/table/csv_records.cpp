@@ -13,14 +13,17 @@ namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
 
+// What may stand between a quoted field and its separator, as trim() drops it.
+bool is_padding(char c, char separator) { return is_blank(c) && c != separator && c != '\n'; }
+
 bool opens_field(std::string_view text, std::size_t quote, char separator) {
-  while (quote > 0 && text[quote - 1] == ' ' && separator != ' ') --quote;
+  while (quote > 0 && is_padding(text[quote - 1], separator)) --quote;
   return quote == 0 || text[quote - 1] == separator || text[quote - 1] == '\n';
 }
 
 bool closes_field(std::string_view text, std::size_t quote, char separator) {
   std::size_t next = quote + 1;
-  while (next < text.size() && text[next] != separator && (text[next] == ' ' || text[next] == '\r')) ++next;
+  while (next < text.size() && is_padding(text[next], separator)) ++next;
   return next == text.size() || text[next] == separator || text[next] == '\n';
 }
 

@@ -58,7 +58,11 @@ void pass_gate(const Model& model, const std::string& path, bool force, bool kee
   const std::string objection = force ? "" : objection_to(model, path);
   if (objection.empty()) return write(path);
   if (!keep_rejected) refuse_outright(objection);
-  write(path + kRejectedEnding);
+  try {
+    write(path + kRejectedEnding);
+  } catch (const InputError& error) {
+    throw InputError("the new model {}. Nor can it be kept aside: {}", objection, error.what());
+  }
   throw InputError(
       "{0} {1}, because the new model {2}. It is kept as {0}{3}; to accept it, rename it or use --force",
       path, fs::exists(path) ? "stays as it was" : "was not written", objection, kRejectedEnding);
