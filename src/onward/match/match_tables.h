@@ -19,6 +19,5 @@ PieceTable piece_table(const Network& network, const Traces& traces, const Match
 
 // A row for each fix, with its place on the road or why it was dropped, and all the user's own columns.
 std::vector<TripColumn> fix_table(const Network& network, const Traces& traces, const Matches& matches);
-void write_fixes(const std::string& path, const std::vector<TripColumn>& columns);
 
 }  // namespace onward
