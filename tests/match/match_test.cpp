@@ -151,6 +151,65 @@ TEST_F(Matching, PassesOverWildFixes) {
   EXPECT_EQ(last.off_road, 1);
 }
 
+TEST_F(Matching, InventsNoExcursionFromOneFixUpASideStreet) {
+  for (const std::size_t seconds : {10, 30, 60}) {
+    for (const double north : {15, 25, 40, 55, 80}) {
+      std::vector<Fix> fixes = Drive(0, 200).to(1400, 200).every(seconds);
+      fixes[60 / seconds].place = metres(600, 200 + north);
+      EXPECT_THAT(pieces(fixes), ElementsAre(testing::HasSubstr("11-21 21-31 31-41 41-51")))
+          << seconds << " " << north;
+    }
+  }
+}
+
+TEST_F(Matching, PassesOverFixesThatATrackerSentAgain) {
+  std::vector<Fix> fixes = Drive(100, 0).to(600, 0).to(600, 700).every(10);
+  const std::vector again(fixes.begin() + 4, fixes.begin() + 7);
+  fixes.insert(fixes.begin() + 7, again.begin(), again.end());
+  for (std::size_t i = 0; i < fixes.size(); ++i) fixes[i].time = 10.0 * i;
+  EXPECT_THAT(pieces(fixes), ElementsAre("00-10 10-20 20-30 30-31 31-32 32-33 33-34"));
+  EXPECT_EQ(last.spikes, 3);
+}
+
+TEST_F(Matching, PlacesEachFixOnItsPieceInTheOrderOfDriving) {
+  const Drive drive = Drive(100, 0).to(400, 0).to(400, 300);
+  pieces(drive.fixes);
+  const Piece& piece = last.pieces.at(0);
+  EXPECT_NEAR(piece.from_offset, 100, 12);
+  EXPECT_NEAR(piece.to_offset, 100, 12);
+  EXPECT_EQ(piece.end_time, 60);
+  EXPECT_FLOAT_EQ(last.explained, 1);
+  double before = 0;
+  for (std::size_t i = 0; i < drive.fixes.size(); ++i) {
+    const FixMatch& fix = last.fixes[i];
+    const double along = 200.0 * fix.step + fix.offset;
+    EXPECT_EQ(piece.edges.at(fix.step), fix.edge);
+    EXPECT_NEAR(along, 100 + 10.0 * i, 15) << i;
+    EXPECT_GE(along, before - 0.01) << i;
+    before = along;
+    EXPECT_NEAR(distance(place_on(network, fix.edge, fix.offset), drive.fixes[i].place), fix.distance, 0.1)
+        << i;
+  }
+}
+
+TEST_F(Matching, MarksATraceThatLeavesTheMapAsCutShort) {
+  pieces(Drive(200, 500).to(200, -1500).every(10));
+  EXPECT_TRUE(last.cut_short && !last.starts_late);
+  EXPECT_NEAR(last.explained, 0.25, 0.03);
+  EXPECT_EQ(last.fixes.back().fate, FixMatch::Fate::kOffRoad);
+}
+
+TEST(Carriageways, TheOneThatRunsTheVehiclesWayIsChosen) {
+  NetworkBuilder builder;
+  builder.add_edge({"east", "a", "b", std::vector{metres(0, 0), metres(2000, 0)}});
+  builder.add_edge({"west", "c", "d", std::vector{metres(2000, 25), metres(0, 25)}});
+  const Network network = std::move(builder).build();
+  for (const std::size_t seconds : {1, 5, 30}) {
+    const TraceMatch match = Matcher(network).match(Drive(200, 25).to(1700, 25).every(seconds));
+    EXPECT_EQ(ids_of(network, match.pieces.at(0).edges), "east") << seconds;
+  }
+}
+
 TEST_F(Matching, AllowsAForbiddenTurnThatWasDriven) {
   EXPECT_THAT(pieces(Drive(300, 600).to(600, 600).to(600, 900).every(5)),
               ElementsAre("13-23 23-33 33-34 34-35"));

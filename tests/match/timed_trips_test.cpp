@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "onward/match/match_tables.h"
 #include "onward/match/open_trips.h"
 #include "onward/trips/split_trips.h"
 #include "support/grid_network.h"
@@ -31,8 +30,7 @@ TEST_F(TimedTrips, ComeThroughAFileAndASplitAsTheyWereMatched) {
                          1'700'000'000 + 1000 * trip + (6 + trip) * fix);
     }
   }
-  const Traces traces = read_traces({folder.write("gps.csv", gps)}).traces;
-  const PieceTable matches = piece_table(network, traces, match_traces(network, traces));
+  const Matches matches = match_traces(network, read_traces({folder.write("gps.csv", gps)}).traces);
   ASSERT_EQ(matches.trips.entry_times.offsets, matches.trips.edges.offsets);
   const auto expect_same = [&](const table::Sources& files) {
     const Trips trips = open_trips(network, files).trips;

@@ -49,9 +49,10 @@ void add_ways(const Network& network, std::span<const Index> route, Texts& lists
 
 }  // namespace
 
-PieceTable piece_table(const Network& network, const Traces& traces, const Matches& matches) {
-  PieceTable table;
-  auto& [trips, columns] = table;
+std::pair<Trips, std::vector<TripColumn>> piece_table(const Network& network, const Traces& traces,
+                                                      const TraceMatches& matches) {
+  Trips trips;
+  std::vector<TripColumn> columns;
   struct Row {
     std::size_t trace, number;
     const TraceMatch& match;
@@ -72,7 +73,7 @@ PieceTable piece_table(const Network& network, const Traces& traces, const Match
   const auto add = [&](const char* name, Type type, const auto& value_of) {
     std::vector<double> values(rows.size());
     std::ranges::transform(rows, values.begin(), value_of);
-    table.columns.push_back({name, std::move(values), type});
+    columns.push_back({name, std::move(values), type});
   };
   add("piece", Type::kInteger, [](const Row& row) { return row.number; });
   add("confidence", Type::kNumber, [](const Row& row) { return rounded(row.piece.confidence, 1000); });
@@ -82,8 +83,8 @@ PieceTable piece_table(const Network& network, const Traces& traces, const Match
   if (!trips.entry_times.values.empty()) columns.push_back({kEntryColumn, trips.entry_times});
   add("duration_s", Type::kNumber,
       [](const Row& row) { return rounded(row.piece.end_time - row.piece.start_time, 10); });
-  add("from_offset_m", Type::kNumber, [](const Row& row) { return rounded(row.piece.from_offset, 10); });
-  add("to_offset_m", Type::kNumber, [](const Row& row) { return rounded(row.piece.to_offset, 10); });
+  add("start_offset_m", Type::kNumber, [](const Row& row) { return rounded(row.piece.from_offset, 10); });
+  add("end_offset_m", Type::kNumber, [](const Row& row) { return rounded(row.piece.to_offset, 10); });
   add("explained", Type::kNumber, [](const Row& row) { return rounded(row.match.explained, 1000); });
   add("starts_late", Type::kBoolean, [](const Row& row) { return row.match.starts_late; });
   add("cut_short", Type::kBoolean, [](const Row& row) { return row.match.cut_short; });
@@ -95,7 +96,7 @@ PieceTable piece_table(const Network& network, const Traces& traces, const Match
     for (const Row& row : rows) values.add_row(traces.own.values[i][traces.fixes[row.trace].front().row]);
     add_own_column(traces.own.names[i], std::move(values), columns);
   }
-  return table;
+  return {std::move(trips), std::move(columns)};
 }
 
 std::vector<TripColumn> fix_table(const Network& network, const Traces& traces, const Matches& matches) {

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <tuple>
 
 #include "onward/base/error.h"
 #include "onward/base/jobs.h"
 #include "onward/base/stopwatch.h"
+#include "onward/match/match_tables.h"
 #include "onward/match/matcher.h"
 #include "onward/trips/gps/lost_fixes.h"
 
@@ -30,7 +32,7 @@ void count(const Network& network, std::span<const Fix> fixes, const TraceMatch&
   }
 }
 
-void refuse_misfit(const Network& network, const Traces& traces, const MatchCounts& counts) {
+void refuse_unmatched(const Network& network, const Traces& traces, const MatchCounts& counts) {
   if (2 * counts.swapped > counts.traces - counts.off_map - counts.stationary) {
     throw InputError(
         "latitude and longitude are swapped: {} traces fit the map only the other way round. "
@@ -84,7 +86,7 @@ std::vector<std::string> MatchCounts::notes() const {
 }
 
 void match_again(const Network& network, const Traces& traces, std::span<const Index> which,
-                 Matches& matches) {
+                 TraceMatches& matches) {
   const Stopwatch stopwatch;
   share_out(which.size(), [&](Jobs& jobs) {
     Matcher matcher(network);
@@ -94,20 +96,30 @@ void match_again(const Network& network, const Traces& traces, std::span<const I
   matches.counts.seconds += stopwatch.seconds();
 }
 
-void count_matches(const Network& network, const Traces& traces, Matches& matches) {
+void count_matches(const Network& network, const Traces& traces, TraceMatches& matches) {
   matches.counts = {.seconds = matches.counts.seconds};
   for (std::size_t i = 0; i < traces.size(); ++i)
     count(network, traces.fixes[i], matches.traces[i], matches.counts);
 }
 
-Matches match_traces(const Network& network, const Traces& traces) {
-  Matches matches{std::vector<TraceMatch>(traces.size()), {}};
+TraceMatches match_each(const Network& network, const Traces& traces) {
+  TraceMatches matches{std::vector<TraceMatch>(traces.size()), {}};
   std::vector<Index> all(traces.size());
   std::iota(all.begin(), all.end(), 0);
   match_again(network, traces, all, matches);
   count_matches(network, traces, matches);
-  refuse_misfit(network, traces, matches.counts);
+  return matches;
+}
+
+void refuse_misfit(const Network& network, const Traces& traces, const MatchCounts& counts) {
+  refuse_unmatched(network, traces, counts);
   for (const FileSample& file : traces.files) refuse_leap_off_map(file, network);
+}
+
+Matches match_traces(const Network& network, const Traces& traces) {
+  Matches matches{match_each(network, traces)};
+  refuse_misfit(network, traces, matches.counts);
+  std::tie(matches.trips, matches.columns) = piece_table(network, traces, matches);
   return matches;
 }
 

@@ -22,18 +22,29 @@ struct MatchCounts {
   std::vector<std::string> notes() const;
 };
 
-struct Matches {
+struct TraceMatches {
   std::vector<TraceMatch> traces;
   MatchCounts counts;
 };
 
-// Matches on all threads, with the same result on any number of them. Refuses traces that cannot be meant
-// for this map, with the likely cause.
-Matches match_traces(const Network& network, const Traces& traces);
+// Matches on all threads, with the same result on any number of them.
+TraceMatches match_each(const Network& network, const Traces& traces);
+// Refuses traces that cannot be meant for this map, with the likely cause.
+void refuse_misfit(const Network& network, const Traces& traces, const MatchCounts& counts);
 
 // Matches some of them again, on a network that has changed. The counts stay until count_matches().
 void match_again(const Network& network, const Traces& traces, std::span<const Index> which,
-                 Matches& matches);
-void count_matches(const Network& network, const Traces& traces, Matches& matches);
+                 TraceMatches& matches);
+void count_matches(const Network& network, const Traces& traces, TraceMatches& matches);
+
+// Also as write_trips() takes them: a row for each piece, in the order of the traces. Of the user's own
+// columns, it has those that hold one value throughout each trace.
+struct Matches : TraceMatches {
+  Trips trips = {};
+  std::vector<TripColumn> columns = {};
+};
+
+// Matches, and refuses a misfit.
+Matches match_traces(const Network& network, const Traces& traces);
 
 }  // namespace onward

@@ -8,20 +8,22 @@ namespace {
 // All in metres.
 constexpr float kSearchRadius = 60;
 constexpr float kLeastNoise = 6;
-constexpr float kMisfitCost = 10;  // For lying one standard deviation off, when waypoints are 100 m apart.
-constexpr float kBackwardPerMetre = 1.5, kOffRoadPerMetre = 2;
-// For leaving a waypoint unmatched. The sparser the fixes, the longer the detour that one can vouch for.
-constexpr float kSkipCost = 60, kSkipPerSecond = 5;
-constexpr float kBreakCost = 300;  // For each piece after the first.
-constexpr float kBeam = 130;       // States this much worse than their waypoint's best are dropped.
+constexpr float kMisfitCost = 12;  // For lying one standard deviation off, when waypoints are 100 m apart.
+constexpr float kOffRoadPerMetre = 2;
+// For leaving a waypoint unmatched. The sparser the fixes, the longer the detour that one can vouch for,
+// above all where the trace seems to slow down.
+constexpr float kSkipCost = 60, kSkipPerSecond = 5, kSkipPerSquareSecond = 1 / 12.0F;
+// For each piece after the first. A detour that there was time for is no reason to break.
+constexpr float kBreakCost = 300, kBreakPerSecond = 15;
 
 constexpr Index kMostSkipped = 2;
 
 }  // namespace
 
-Matcher::Matcher(const Network& network)
+Matcher::Matcher(const Network& network, float beam)
     : network_(network),
       graph_(network.derived<MatchGraph>()),
+      beam_(beam),
       search_(network),
       candidate_of_edge_(network.edge_count()) {}
 
@@ -39,7 +41,8 @@ TraceMatch Matcher::match(std::span<const Fix> fixes) {
   };
   for (Index layer = 0; layer < layers_.size(); ++layer) {
     if (layer > 0) charge(kOffRoadPerMetre * travelled(layer - 1, layer));
-    const OffRoad after_break{after_one.cost + kBreakCost, after_one.last_state};
+    const OffRoad after_break{after_one.cost + std::max(kBreakCost, kBreakPerSecond * layers_[layer].seconds),
+                              after_one.last_state};
     advance(layer, before_any.cost <= after_break.cost ? before_any : after_break);
     charge(layers_[layer].worth);
     const Index best = layers_[layer].best_state;
@@ -62,24 +65,42 @@ void Matcher::find_candidates() {
     const double step = LocalPlane(waypoints_[i - 1].place)(waypoints_[i].place).length();
     layers_[i].travelled = layers_[i - 1].travelled + step;
     const double seconds = waypoints_[i].arrival - waypoints_[i - 1].departure;
-    layers_[i].worth =
-        kSkipCost + kSkipPerSecond * std::min(std::isnan(seconds) ? step / 10 : seconds, 120.0);
-    if (i == 1) layers_[0].worth = layers_[1].worth;
+    layers_[i].seconds = std::min(std::isnan(seconds) ? step / 10 : seconds, 120.0);
     layers_[i].bridged = can_bridge(waypoints_[i - 1], waypoints_[i], step, network_.profile());
+  }
+  for (Index layer = 0; layers_.size() > 1 && layer < layers_.size(); ++layer) {
+    const float seconds = layers_[std::max<Index>(layer, 1)].seconds;
+    layers_[layer].worth =
+        kSkipCost + seconds * (kSkipPerSecond + slowing_at(layer) * seconds * kSkipPerSquareSecond);
   }
   const auto median = nearest.begin() + nearest.size() / 2;
   std::ranges::nth_element(nearest, median);
   noise_ = std::max<float>(kLeastNoise, nearest.empty() ? 0 : 1.5F * *median);
 }
 
-// Huber's loss, as GPS errors have long tails. Close waypoints share their errors, so each counts for less.
-float Matcher::misfit(Index layer, float distance) const {
+// From 0 if the trace keeps its pace across the waypoint, and so had no time for a detour to it, up to 1.
+float Matcher::slowing_at(Index layer) const {
+  if (layer == 0 || layer + 1 == layers_.size()) return 1;
+  const auto pace = [&](Index to) { return travelled(to - 1, to) / std::max(layers_[to].seconds, 1.0F); };
+  const double around =
+      std::max(layer > 1 ? pace(layer - 1) : 0, layer + 2 < layers_.size() ? pace(layer + 2) : 0);
+  const double across = LocalPlane(waypoints_[layer - 1].place)(waypoints_[layer + 1].place).length() /
+                        std::max(layers_[layer].seconds + layers_[layer + 1].seconds, 1.0F);
+  return around > 0 ? std::clamp(3 * (1 - across / around), 0.0, 1.0) : 1;
+}
+
+// Close waypoints share their errors, so each counts for less.
+float Matcher::weight_of(Index layer) const {
   const Index before = layer - (layer > 0 ? 1 : 0), after = std::min<Index>(layer + 1, layers_.size() - 1);
   const float spacing = travelled(before, after) / std::max<Index>(after - before, 1);
-  const float weight = kMisfitCost * std::sqrt(std::clamp(spacing, 20.0F, 1000.0F) / 100);
-  constexpr float kKnee = 3;
+  return std::sqrt(std::clamp(spacing, 20.0F, 1000.0F) / 100);
+}
+
+// As Student's distribution has it, since GPS errors have long tails: one stray fix is worth no excursion.
+float Matcher::misfit(float distance) const {
+  constexpr float kTail = 7;
   const float z = distance / noise_;
-  return weight * (z < kKnee ? z * z : kKnee * (2 * z - kKnee));
+  return kMisfitCost * weight_ * kTail * std::log(1 + z * z / kTail);
 }
 
 // Passing over waypoints must not pay off as a short cut, or the tip of every real U-turn would be lost.
@@ -97,10 +118,11 @@ void Matcher::advance(Index layer, const OffRoad& entry) {
   layers_[layer].first_state = layers_[layer].end_state = states_.size();
   const auto candidates = candidates_[layer];
   if (candidates.empty()) return;
+  weight_ = weight_of(layer);
   arrivals_.clear();
   for (const NearbyEdge& candidate : candidates) {
     candidate_of_edge_.change(candidate.edge) = arrivals_.size();
-    arrivals_.push_back({misfit(layer, candidate.distance), kUnreached});
+    arrivals_.push_back({misfit(candidate.distance), kUnreached});
   }
 
   // The search counts in floats, from a base below every source.
@@ -124,7 +146,8 @@ void Matcher::advance(Index layer, const OffRoad& entry) {
     gather_sources(layer, depth, base);
     best = search(layer, entry_cost);
   }
-  keep_states(layer, best + kBeam, base, entry.last_state);
+  // A state that fits badly may yet be saved a U-turn.
+  keep_states(layer, best + beam_ * std::max(1.0F, weight_), base, entry.last_state);
   candidate_of_edge_.clear();
 }
 
@@ -132,13 +155,14 @@ void Matcher::gather_sources(Index layer, Index depth, double base) {
   sources_.clear();
   for (Index from = layer - depth; from < layer; ++from) {
     const double extra = skip_cost(from, layer) - base;
+    const float u_turn_cost = graph_.u_turn_cost * std::max(1.0F, 1.2F * weight_of(from));
     for (Index state = layers_[from].first_state; state < layers_[from].end_state; ++state) {
       const NearbyEdge& at = states_[state].at;
       const float cost = states_[state].cost + extra;
       sources_.push_back({state, at.edge, at.along, cost});
       const MatchGraph::Road& road = graph_.roads[at.edge];
       if (road.opposite == kNoEdge) continue;
-      sources_.push_back({state, road.opposite, road.length - at.along, cost + graph_.u_turn_cost});
+      sources_.push_back({state, road.opposite, road.length - at.along, cost + u_turn_cost});
     }
   }
 }
@@ -156,21 +180,26 @@ float Matcher::search(Index layer, float entry_cost) {
     if (!candidate_of_edge_[edge]) return;
     const Index candidate = *candidate_of_edge_[edge];
     const float ahead = candidates[candidate].along - along;
-    cost += ahead >= 0 ? ahead * graph_.roads[edge].cost_per_metre : -ahead * kBackwardPerMetre;
     Arrival& arrival = arrivals_[candidate];
+    // No vehicle drives backward. It stood, and the fix lies that much further from it.
+    if (ahead < -kSearchRadius) return;
+    cost += ahead >= 0 ? ahead * graph_.roads[edge].cost_per_metre
+                       : -ahead + misfit(std::hypot(ahead, candidates[candidate].distance)) - arrival.misfit;
     if (cost >= arrival.cost) return;
     arrival = {arrival.misfit, cost, source, source == kNone};
     best = std::min(best, cost + arrival.misfit);
   };
   const LocalPlane plane(waypoints_[layer].place);
+  // The less the fixes say, the more it counts that drivers go straight on.
+  const float turn_weight = std::max(1.0F, weight_ / 1.5F);
   const auto drive_on = [&](Index edge, float along, float cost, Index parent) {
     const auto moves = graph_.moves[edge];
     if (moves.empty()) return;
     cost += (graph_.roads[edge].length - along) * graph_.roads[edge].cost_per_metre;
     const float estimate = plane(graph_.roads[moves.front().edge].start).length();
     for (const auto& move : moves) {
-      if (cost + move.cost + estimate <= best + kBeam)
-        search_.offer(move.edge, cost + move.cost, parent, estimate);
+      const float turned = cost + turn_weight * move.cost;
+      if (turned + estimate <= best + beam_) search_.offer(move.edge, turned, parent, estimate);
     }
   };
 
@@ -180,7 +209,7 @@ float Matcher::search(Index layer, float entry_cost) {
   for (Index s = 0; s < sources_.size(); ++s) {
     drive_on(sources_[s].edge, sources_[s].along, sources_[s].cost, graph_.roads.size() + s);
   }
-  for (Index edge = 0; (edge = search_.settle_next(best + kBeam)) != kNoEdge;) {
+  for (Index edge = 0; (edge = search_.settle_next(best + beam_)) != kNoEdge;) {
     arrive(edge, 0, search_.cost(edge), kNone);
     drive_on(edge, 0, search_.cost(edge), edge);
   }
@@ -195,6 +224,10 @@ void Matcher::keep_states(Index layer, float limit, double base, Index last_piec
     State state{candidates_[layer][i], layer, base + arrival.cost + arrival.misfit};
     state.path_begin = paths_.size();
     Index source = arrival.source;
+    if (source != kNone && sources_[source].along > state.at.along) {
+      state.at.distance = std::hypot(state.at.distance, sources_[source].along - state.at.along);
+      state.at.along = sources_[source].along;
+    }
     if (arrival.searched) {
       Index edge = state.at.edge;
       for (; edge < graph_.roads.size(); edge = search_.parent(edge)) paths_.push_back(edge);

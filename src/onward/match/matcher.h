@@ -22,7 +22,8 @@ namespace onward {
 // to begin a new piece later. Each thread needs its own Matcher.
 class Matcher {
  public:
-  explicit Matcher(const Network& network);
+  // It drops the states that are `beam` metres worse than their waypoint's best.
+  explicit Matcher(const Network& network, float beam = 130);
 
   TraceMatch match(std::span<const Fix> fixes);
 
@@ -41,7 +42,8 @@ class Matcher {
   // What belongs to one waypoint.
   struct Layer {
     double travelled = 0;  // Metres from waypoint to waypoint, since the first.
-    float worth = 0;       // The cost of leaving it unmatched.
+    float seconds = 0;  // Since the waypoint before, or what that distance would take. At most two minutes.
+    float worth = 0;    // The cost of leaving it unmatched.
     bool bridged = false;  // Whether a piece may run here from the waypoint before.
     Index first_state = 0, end_state = 0, best_state = kNone;
   };
@@ -68,7 +70,9 @@ class Matcher {
 
   double travelled(Index from, Index to) const { return layers_[to].travelled - layers_[from].travelled; }
   void find_candidates();
-  float misfit(Index layer, float distance) const;
+  float slowing_at(Index layer) const;
+  float weight_of(Index layer) const;
+  float misfit(float distance) const;
   double skip_cost(Index from, Index to) const;
   void advance(Index layer, const OffRoad& entry);
   void gather_sources(Index layer, Index depth, double base);
@@ -82,6 +86,7 @@ class Matcher {
 
   const Network& network_;
   const MatchGraph& graph_;
+  float beam_;
   EdgeSearch search_;
   EdgeTable<std::optional<Index>> candidate_of_edge_;  // For the current waypoint.
 
@@ -89,6 +94,7 @@ class Matcher {
   std::vector<Waypoint> waypoints_;
   Jagged<NearbyEdge> candidates_;
   float noise_ = 0;
+  float weight_ = 1;  // Of the current waypoint.
   std::vector<Layer> layers_;
   std::vector<State> states_;
   std::vector<Index> paths_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,5 +28,12 @@ struct TripInput {
 
 // Reads matched trips and raw GPS alike, and matches the GPS. Refuses files that give no trip at all.
 TripInput open_trips(const Network& network, const table::Sources& sources, const TripOptions& options = {});
+
+// The same, but first the GPS corrects the map. `network` is replaced by the one that the trips are on.
+TripInput open_trips_and_correct(std::shared_ptr<const Network>& network, const table::Sources& sources,
+                                 const TripOptions& options = {});
+
+// Of traces that are at hand. It refuses none, so there may be no trip.
+TripInput trips_of(const Network& network, Traces traces);
 
 }  // namespace onward

@@ -17,6 +17,7 @@ void check_path(const std::string& path, const std::vector<std::string>& other_f
 //   "settings"  and "training", as the model file holds them
 //   "figures"   if any, as evaluate gives them, and "measured_on", a phrase that says on what
 //   "errors"    if any, as error_map() gives them
+//   "corrections"  of a route model, as corrections_of() gives them
 void write(const std::string& path, const Json& contents);
 
 }  // namespace onward::report

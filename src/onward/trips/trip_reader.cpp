@@ -167,12 +167,12 @@ TripColumns::TripColumns(const table::Table& table, const TripOptions& options)
       time(table.find(wanted_start(options))),
       entry_times(table.find({"entry times", {kEntryColumn}})),
       duration(table.find({"duration", {"duration_s"}})),
-      from_offset(table.find({"start offset", {"from_offset_m"}})),
-      to_offset(table.find({"end offset", {"to_offset_m"}})),
+      from_offset(table.find({"start offset", {"start_offset_m"}})),
+      to_offset(table.find({"end offset", {"end_offset_m"}})),
       starts_late(table.find({"starts late", {"starts_late"}})),
       cut_short(table.find({"cut short", {"cut_short"}})),
       all(table.columns()) {
-  if (time) times.emplace(table, *time, options.time_format);
+  if (time) times.emplace(table, *time, options.time_format, options.time_zone);
 }
 
 std::string TripColumns::id_of(const table::Row& row) const {

@@ -15,6 +15,7 @@ namespace onward {
 struct TripOptions {
   std::string trip, edges, time, time_format, vehicle;
   std::string lon, lat, geometry;  // Only in GPS files.
+  std::string time_zone;           // Of dates that have no offset. Empty for UTC.
   std::string row_order;           // "oldest-first" or "newest-first", for GPS whose times do not show it.
   std::optional<std::size_t> max_bad_rows;
 

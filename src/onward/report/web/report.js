@@ -83,6 +83,33 @@ function addCurves(history) {
     Object.keys(history[0]?.validation ?? {}).map((key) => chart(`Validation ${words(key)}`, (record) => record.validation?.[key]))));
 }
 
+const CORRECTIONS = ["reversed_one_way", "closed_road", "missing_link", "forbidden_turn", "trouble_spot"];
+
+function addCorrections({ features }, roads) {
+  const colourOf = (kind) => COLOURS[CORRECTIONS.indexOf(kind)];
+  const placeOf = ({ geometry: { type, coordinates } }) => (type === "Point" ? coordinates : coordinates[0]);
+  const rows = CORRECTIONS.flatMap((kind) => features.filter(({ properties }) => properties.kind === kind).slice(0, 5))
+    .map((feature) => {
+      const { kind, name, way_ids: ways, trips, vehicles } = feature.properties;
+      return [[swatch(colourOf(kind)), words(kind)], name ?? "", ways ?? "", placeOf(feature).map((degrees) => degrees.toFixed(5)).join(","), whole(trips), whole(vehicles)];
+    });
+  const node = roads.length > 0 && window.L !== undefined && html("div", { class: "map" });
+  addSection("What the traces say of the map", node && legend(CORRECTIONS.map(words)), node,
+    faint("Plans take these roads only with --use-corrections. A trouble spot is where trips still break into pieces. The table has the five busiest of each kind, and routes corrections writes them all."),
+    table(["Kind", "Street", "Ways", "Place", "Trips", "Vehicles"], rows));
+  if (!node) return;
+  const map = new RoadMap(node);
+  map.leaflet.scrollWheelZoom.disable();
+  map.fit(roads);
+  map.drawRoads(roads);
+  for (const { geometry: { type, coordinates }, properties: { kind, name, trips } } of features) {
+    const mark = type === "Point"
+      ? map.dot([coordinates[1], coordinates[0]], { radius: Math.min(2 + Math.sqrt(trips), 14), fillColor: colourOf(kind), fillOpacity: 0.8 })
+      : map.line([{ line: coordinates }], { color: colourOf(kind), weight: 4, interactive: true });
+    labelled(mark, `${name ? `${name}: ` : ""}${words(kind)}, ${whole(trips)} trips`);
+  }
+}
+
 function addFacts(title, facts) {
   const shown = (value) => (typeof value === "number" ? value.toLocaleString("en", { maximumSignificantDigits: 10 }) : `${value}`);
   addSection(title, html("dl", {}, Object.entries(facts).filter(([, value]) => typeof value !== "object").map(([name, value]) =>
@@ -103,6 +130,7 @@ if (contents.figures) {
   page.append(faint("No data was held out. For accuracy, run evaluate with --report on a test set."));
 }
 if (contents.errors) addErrors(contents.errors);
+if (contents.corrections?.features.length > 0) addCorrections(contents.corrections, contents.errors?.roads ?? []);
 addCurves(contents.training.history ?? []);
 addFacts("Training", contents.training);
 addFacts("Settings", contents.settings);

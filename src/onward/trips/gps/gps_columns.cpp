@@ -65,7 +65,7 @@ GpsColumns::GpsColumns(const table::Table& table, const TripOptions& options)
   choose_places(table, options);
   if (geometry_ && table::fold(geometry_->name) == "polyline") interval_ = kPolylineInterval;
   if (time_ && !trip && table.sample(*time_).empty()) time_.reset();
-  if (time_) times_.emplace(table, *time_, options.time_format);
+  if (time_) times_.emplace(table, *time_, options.time_format, options.time_zone);
 
   // A bare "id" names a line's trip. Beside single fixes it is a row number, unless it repeats.
   const bool has_lines = geometry_ && holds_lines(table, *geometry_);
