@@ -2,6 +2,7 @@
 
 #include "bindings.h"
 #include "gil.h"
+#include "onward/base/request_error.h"
 #include "onward/queries/engine.h"
 #include "onward/queries/options.h"
 
@@ -16,6 +17,18 @@ Query query_from(const nb::dict& keywords) {
   Query query;
   read(query.fields(), keywords);
   return query;
+}
+
+// Returns `work()`. If that blames an option, the option gets its name in Python.
+template <class Work>
+auto in_python_terms(const queries::Fields& fields, const Work& work) try {
+  return work();
+} catch (const RequestError& error) {
+  const auto field = std::ranges::find(fields, error.option(), &queries::Field::name);
+  std::string message = error.what();
+  if (field == fields.end() || field->keyword == nullptr) throw;
+  if (message.starts_with(error.option() + ' ')) message.replace(0, error.option().size(), field->keyword);
+  throw RequestError(error.kind(), "{}", message).about(field->keyword);
 }
 
 // A group of options, as a class that takes them as keyword arguments.

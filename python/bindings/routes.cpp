@@ -25,7 +25,7 @@ void check(const Roads& roads, const Output& output, const table::Sources& sourc
 Columns deliver(const Network& network, RouteTable table, const Output& output) {
   Texts edges, map;
   compute(0, [&] {
-    if (output) write_trips(*output, network, table.trips, table.columns);
+    if (output) table.write(*output, network);
     for (const Index edge : table.trips.edges.values) edges.add_row(network.edge_ids()[edge]);
     const std::string& fingerprint = network.fingerprint();
     while (map.size() < table.trips.size()) map.add_row(fingerprint);
@@ -100,27 +100,54 @@ class RouteModel : public Model {
   }
 
   Json plan(const Output& output, const nb::kwargs& keywords) const {
-    const auto query = query_from<queries::Plan>(keywords);
+    auto query = query_from<queries::Plan>(keywords);
     return run([&] {
       check(roads_, output, {}, FileKind::kPlans);
-      queries::Answer answer = query.answer(engine_);
-      if (output) write_trips(*output, *model_.network, answer.routes->trips, answer.routes->columns);
+      queries::Answer answer = in_python_terms(query.fields(), [&] { return query.answer(engine_); });
+      if (output) answer.routes->write(*output, *model_.network);
       return engine_.to_json(std::move(answer));
     });
   }
 
-  Columns plan_batch(const SourceList& sources, TripOptions options, nb::handle count,
-                     const Output& output) const {
+  Columns plan_batch(const SourceList& sources, const TripOptions& options, nb::handle count,
+                     const routes::Conditions& conditions, const Output& output) const {
     std::size_t k = 1;
     assign(queries::plan_count(k), count);
-    options.ends_only = true;
-    return table(sources, output, FileKind::kPlans,
-                 [&] { return plan_trips(model_, read(sources, options).trips, k); });
+    return table(sources, output, FileKind::kPlans, [&] {
+      routes::JourneyInput input = read_journeys(model_, sources, options);
+      workflow::pass_notes(notes(), input.read.notes());
+      return engine_.navigator().plan(std::move(input.journeys), k, conditions);
+    });
+  }
+
+  Columns matrix_table(const table::Source& from, const std::optional<table::Source>& to,
+                       const routes::Conditions& conditions, const Output& output) const {
+    check(roads_, output, {from, to.value_or(from)}, FileKind::kAsWritten);
+    Texts from_ids, to_ids;
+    routes::MatrixTable found = run([&] {
+      routes::MatrixTable made = engine_.navigator().matrix_table(from, to, conditions);
+      workflow::pass_notes(notes(), made.notes());
+      if (!model_.times.learned()) notes().on_note(timing::kNoTimes);
+      if (output) made.write(*output);
+      for (std::size_t cell = 0; cell < made.matrix.metres.size(); ++cell) {
+        from_ids.add_row(text_at(made.from.ids, cell / made.to.ids.size()));
+        to_ids.add_row(text_at(made.to.ids, cell % made.to.ids.size()));
+      }
+      return made;
+    });
+    nb::dict columns;
+    columns["from_id"] = to_column(std::move(from_ids));
+    columns["to_id"] = to_column(std::move(to_ids));
+    columns["duration_s"] = to_column(std::move(found.matrix.seconds));
+    columns["length_m"] = to_column(std::move(found.matrix.metres));
+    return columns;
   }
 
   Columns sample(const Output& output, const nb::kwargs& keywords) const {
-    const auto query = query_from<queries::Sample>(keywords);
-    return table({}, output, FileKind::kPlans, [&] { return *query.answer(engine_).routes; });
+    auto query = query_from<queries::Sample>(keywords);
+    return table({}, output, FileKind::kPlans, [&] {
+      return *in_python_terms(query.fields(), [&] { return query.answer(engine_); }).routes;
+    });
   }
 
   Columns score(const SourceList& sources, const TripOptions& options, bool detours,
@@ -185,6 +212,7 @@ Json describe_prepared(const workflow::PreparedRoutes& prepared) {
 void bind_routes(nb::module_& module) {
   bind_options<TripOptions>(module, "TripOptions");
   bind_options<TripSplitOptions>(module, "TripSplitOptions");
+  bind_options<routes::Conditions>(module, "Conditions");
   nb::class_<Roads>(module, "Roads")
       .def("describe", [](const Roads& roads) { return describe(*roads.network); })
       .def("save", save_roads)
@@ -200,6 +228,7 @@ void bind_routes(nb::module_& module) {
       .def("plan", &RouteModel::plan,
            nb::sig("def plan(self, output: str | None, /, **fields: object) -> dict[str, typing.Any]"))
       .def("plan_batch", &RouteModel::plan_batch)
+      .def("matrix_table", &RouteModel::matrix_table)
       .def("sample", &RouteModel::sample,
            nb::sig("def sample(self, output: str | None, /, **fields: object) -> dict[str, typing.Any]"))
       .def("score", &RouteModel::score)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from . import _core
 from ._model import Model
 from ._options import Id, Path, TripOptions, as_output, as_path
 from ._results import result_table
-from ._tables import Data, sources
+from ._tables import Data, Table, source, sources
 from ._training import Listener, OnEpoch, make_run
 from .network import Network
 
@@ -19,6 +21,31 @@ if TYPE_CHECKING:
 
 # An edge id, or (lon, lat).
 Place = Id | Sequence[float]
+# WKT, GeoJSON as text or a dict, anything with a __geo_interface__, or the corners as (lon, lat).
+Area = Any
+
+
+class Conditions(TypedDict, total=False):
+    """What holds for all the routes of a query. docs/queries.md describes each."""
+
+    depart: datetime | float | str | None
+    use_corrections: bool
+    radius: float
+    close_edges: Iterable[Id]
+    close_ways: Iterable[Id]
+    close_areas: Iterable[Area]
+
+
+class Wishes(Conditions, total=False):
+    """What one route is asked to do, beyond joining its ends."""
+
+    via: Iterable[Place]
+    from_heading: float | None
+    to_heading: float | None
+
+
+class BatchOptions(Conditions, TripOptions, total=False):
+    """The conditions of plans, and how to read their table."""
 
 
 class RouteDataset:
@@ -148,22 +175,56 @@ class RouteModel(Model):
         return self._engine.ask("destination", edges=edges, k=k)
 
     def plan(
-        self, origin: Place, destination: Place, k: int = 3, *, output: Path | None = None
+        self,
+        origin: Place,
+        destination: Place,
+        k: int = 3,
+        *,
+        output: Path | None = None,
+        **wishes: Unpack[Wishes],
     ) -> list[dict[str, Any]]:
-        """The routes that drivers would most likely take, with "edges", "probability" and "length_m"."""
+        """The routes that drivers would most likely take, each with its "length_m", "duration_s" and more."""
         ends = {"origin": _as_place(origin), "destination": _as_place(destination)}
-        return self._engine.plan(as_output(output), k=k, **ends)["routes"]
+        return self._engine.plan(as_output(output), k=k, **ends, **_as_fields(wishes))["routes"]
 
-    def shortest(self, origin: Place, destination: Place) -> dict[str, Any]:
-        """The "edges" and "length_m" of the shortest legal route."""
-        return self._engine.ask("shortest", origin=_as_place(origin), destination=_as_place(destination))
+    def shortest(self, origin: Place, destination: Place, **wishes: Unpack[Wishes]) -> dict[str, Any]:
+        """The "edges", "length_m" and more of the shortest legal route."""
+        ends = {"origin": _as_place(origin), "destination": _as_place(destination)}
+        return self._engine.ask("shortest", **ends, **_as_fields(wishes))
 
     def plan_batch(
-        self, trips: Data, k: int = 1, *, output: Path | None = None, **options: Unpack[TripOptions]
+        self, trips: Data, k: int = 1, *, output: Path | None = None, **options: Unpack[BatchOptions]
     ) -> pa.Table:
-        """Up to k routes from each trip's first edge to its last. With none, its row gives the "reason"."""
-        how = _core.TripOptions(**options)
-        return result_table(self._engine.plan_batch(sources(trips, "edges"), how, k, as_output(output)))
+        """Up to k routes for each pair, trip or trace. With none, its row gives the "reason"."""
+        reading = _as_fields(options)
+        conditions = {name: reading.pop(name) for name in Conditions.__annotations__ if name in reading}
+        how, when = _core.TripOptions(**reading), _core.Conditions(**conditions)
+        return result_table(self._engine.plan_batch(sources(trips, "edges"), how, k, when, as_output(output)))
+
+    def matrix(
+        self,
+        origins: Iterable[Place],
+        destinations: Iterable[Place] | None = None,
+        **conditions: Unpack[Conditions],
+    ) -> dict[str, Any]:
+        """The "durations_s" and "lengths_m" of the usual ways, as a list for each origin."""
+        ends = {"origins": _as_places(origins), "destinations": _as_places(destinations)}
+        return self._engine.ask("matrix", **ends, **_as_fields(conditions))
+
+    def matrix_table(
+        self,
+        origins: Table,
+        destinations: Table | None = None,
+        *,
+        output: Path | None = None,
+        **conditions: Unpack[Conditions],
+    ) -> pa.Table:
+        """The same between tables of id, lon and lat, with a row for each pair."""
+        to, when = (
+            None if destinations is None else source(destinations),
+            _core.Conditions(**_as_fields(conditions)),
+        )
+        return result_table(self._engine.matrix_table(source(origins), to, when, as_output(output)))
 
     def sample(
         self,
@@ -252,3 +313,33 @@ def _as_place(place: Place | None) -> Id | None:
     if isinstance(place, Iterable) and not isinstance(place, str):
         return ",".join(str(float(degrees)) for degrees in place)
     return place
+
+
+def _as_places(places: Iterable[Place] | None) -> list[Id | None] | None:
+    if places is None:
+        return None
+    listed = list(places)
+    if isinstance(places, str) or hasattr(places, "columns") or any(isinstance(p, float) for p in listed):
+        raise TypeError(
+            "give a list of places, such as [(-8.61, 41.14)]; a table of them is for matrix_table"
+        )
+    return [_as_place(place) for place in listed]
+
+
+def _as_area(area: Area) -> str:
+    if isinstance(area, str):
+        return area
+    return json.dumps(getattr(area, "__geo_interface__", area), default=lambda array: array.tolist())
+
+
+def _as_fields(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Times, places and areas as the text that the engine takes."""
+    fields = dict(options)
+    if (depart := fields.get("depart")) is not None:
+        fields["depart"] = depart.isoformat() if isinstance(depart, datetime) else str(depart)
+    if "via" in fields:
+        fields["via"] = _as_places(fields["via"])
+    if (areas := fields.get("close_areas")) is not None:
+        is_one = isinstance(areas, str | Mapping) or hasattr(areas, "__geo_interface__")
+        fields["close_areas"] = [_as_area(area) for area in ([areas] if is_one else areas)]
+    return fields

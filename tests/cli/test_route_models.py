@@ -108,13 +108,13 @@ def test_plans_for_a_file(onward, town, tmp_path):
     )
 
 
-def test_a_trace_that_cannot_be_matched_still_gets_its_row(onward, town, tmp_path):
+def test_a_trace_off_the_map_still_gets_its_row(onward, town, tmp_path):
     header, *fixes = (town / "gps.csv").read_text().splitlines()[:20]
     (tmp_path / "gps.csv").write_text("\n".join([header, "lost,2,48,0", "lost,2.01,48,60", *fixes]))
     plan = ["routes", "plan", town / "town.onward", "--input", tmp_path / "gps.csv"]
     onward.run(*plan, "-o", tmp_path / "p.csv")
     lost, found = rows(tmp_path / "p.csv")[:2]
-    assert (lost["trip_id"], lost["reason"], found["reason"]) == ("lost", "no edges", "")
+    assert (lost["trip_id"], lost["reason"], found["reason"]) == ("lost", "no road near the start", "")
 
 
 def test_samples_follow_their_seed_on_any_number_of_threads(onward, town, tmp_path):

@@ -13,7 +13,7 @@ from onward import _core
 PAGES = [Path(__file__).parents[2] / "docs" / name for name in ("commands.md", "queries.md")]
 DESCRIPTION = _core.describe_all()
 # The commands of these read many trips from files, where the query has one.
-COMMANDS_OF_FILES = {"score", "match"}
+COMMANDS_OF_FILES = {"score", "match", "matrix"}
 # Python's plans are a list, and it has `shortest` as a method.
 NOT_IN_PYTHON = {("plan", "shortest")}
 

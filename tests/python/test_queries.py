@@ -74,7 +74,12 @@ def requests(town):
         "search": {"text": "nordic TENT", "k": 2},
         "next": {"edges": trip[:3], "to": trip[-1]},
         "plan": {**ends, "k": 100},
-        "shortest": ends,
+        "shortest": {**ends, "via": [trip[2], "-8.646,41.143"], "from_heading": 90, "close_edges": [trip[4]]},
+        "matrix": {
+            "from": [trip[0], "-8.646,41.143", "2,48"],
+            "to": [trip[-1]],
+            "depart": "2024-01-08 08:00",
+        },
         "sample": {"count": 3, "seed": 2**64 - 1, "to": trip[-1]},
         "score": {"edges": trip},
         "destination": {"edges": trip[:3]},
@@ -112,7 +117,7 @@ def test_what_a_filter_lists_in_vain_is_named(onward, front_ends, requests, name
 
 
 def bad_values():
-    for name in QUERIES:
+    for name in sorted(QUERIES.keys() - reference.COMMANDS_OF_FILES):
         for field, rules in reference.fields_of(name).items():
             if "maximum" in rules:
                 yield name, field, rules["minimum"] - 1
@@ -154,6 +159,14 @@ def test_a_method_has_the_fields_and_defaults_of_its_query(name):
     kind = ow.SessionModel if QUERIES[name]["kind"] == "sessions" else ow.RouteModel
     parameters = inspect.signature(getattr(kind, reference.method_of(name))).parameters
     ours = {key: parameter.default for key, parameter in parameters.items() if key not in ("self", "output")}
+    # Options that several queries share are a TypedDict, and get their defaults from the engine.
+    for key, parameter in parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            del ours[key]
+            shared = getattr(ow.routes, parameter.annotation.removeprefix("Unpack[").removesuffix("]"))
+            ours |= {
+                field: reference.fields_of(name)[field].get("default") for field in shared.__annotations__
+            }
     required = QUERIES[name]["request"]["required"]
     described = {
         rules["x-keyword"]: inspect.Parameter.empty if field in required else rules.get("default") or None

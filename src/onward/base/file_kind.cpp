@@ -43,7 +43,25 @@ constexpr std::string_view kGeoJsonStart = R"({"type":"FeatureCollection","map":
 
 // Whether an output has it depends on the options or the input.
 bool is_optional(const std::string& column) {
-  static const Columns optional{"time", "start_time", "vehicle_id", "entry_s", "reason", "step"};
+  static const Columns optional{"time",
+                                "start_time",
+                                "vehicle_id",
+                                "entry_s",
+                                "reason",
+                                "duration_s",
+                                "duration_p10_s",
+                                "duration_p90_s",
+                                "uses_corrections",
+                                "streets",
+                                "start_offset_m",
+                                "start_distance_m",
+                                "start_lon",
+                                "start_lat",
+                                "end_offset_m",
+                                "end_distance_m",
+                                "end_lon",
+                                "end_lat",
+                                "step"};
   const bool of_vector = column.starts_with('v') && column.find_first_not_of("0123456789", 1) == column.npos;
   return of_vector || optional.contains(column);
 }

@@ -12,6 +12,7 @@ void add_sessions_split(Command& sessions);    // And check, which only reads a 
 
 void add_routes_maps(Command& routes);      // network, match and split.
 void add_routes_learning(Command& routes);  // train and evaluate.
+void add_routes_plans(Command& routes);
 void add_routes_queries(Command& routes);
 
 void add_info(Command& program);

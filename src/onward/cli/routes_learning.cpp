@@ -95,6 +95,8 @@ void print_evaluation(const Json& result) {
   std::vector<std::vector<std::string>> rows{
       {"", "NLL", "accuracy %", "junctions %", "route F1 %", "arrived %", "fallback %", "destination m"},
       figures_row("model", result)};
+  if (result.contains("with_corrections"))
+    rows.push_back(figures_row("with corrections", result["with_corrections"]));
   const Json baselines = result.value("baselines", Json::object());
   for (const auto& baseline : baselines.items())
     rows.push_back(figures_row(baseline.key(), baseline.value()));
@@ -103,6 +105,9 @@ void print_evaluation(const Json& result) {
   fmt::print(
       "\n{} trips. NLL is in nats a trip. The last column is the mean error at 30%, 50% and 70% of a trip.\n",
       result["trips"].get<std::size_t>());
+  if (!result.contains("traces")) return;
+  fmt::print("Routes were planned between the first and last fix of {} traces, and judged by their fixes.\n",
+             result["traces"].get<std::size_t>());
 }
 
 void add_evaluate(Command& routes) {

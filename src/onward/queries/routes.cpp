@@ -53,25 +53,80 @@ Json match_to_cells(const routes::Grid& grid, const Network& network, const std:
   throw RequestError(RequestError::kNotFound, "{}", error.what());
 }
 
+Keys joined(Keys first, const Keys& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 Keys route_with(Keys figures) {
-  figures.insert(figures.begin(),
-                 {{"edges", "string[]", "In the order of driving"}, {"length_m", "number", "Their length"}});
+  figures.insert(figures.begin(), {{"edges", "string[]", "In the order of driving"},
+                                   {"length_m", "number", "Of what is driven of them"}});
   return figures;
 }
 
 }  // namespace
 
+Fields fields_of(routes::Conditions& conditions) {
+  return {
+      Field{"depart", &conditions.depart,
+            "When to leave: now, seconds since 1970, or a date and time, by default on the fleet's clocks"},
+      Field{"use_corrections", &conditions.use_corrections,
+            "Also take the roads that the fleet's traces opened"},
+      Field{"radius", &conditions.radius, "How many metres from a place its road may lie"}.range(1, 100'000),
+      Field{"close_edges", &conditions.close_edges, "Keep off these edges"}.range(
+          0, routes::Navigator::kLongestTrip),
+      Field{"close_ways", &conditions.close_ways, "Keep off these OpenStreetMap ways"}.range(
+          0, routes::Navigator::kLongestTrip),
+      Field{"close_areas", &conditions.close_areas,
+            "Keep off every edge that touches these polygons: WKT, GeoJSON or [[lon, lat], ...]"}
+          .range(0, 100)
+          .one_at_a_time()};
+}
+
+Fields fields_of(routes::Wishes& wishes) {
+  return Fields{Field{"via", &wishes.via, "Places to pass on the way, in order"}.range(0, 100),
+                Field{"from_heading", &wishes.from_heading,
+                      "Start on a road that runs within 60 degrees of this, clockwise from north"}
+                    .range(0, 360),
+                Field{"to_heading", &wishes.to_heading, "End on one, likewise"}.range(0, 360)} +
+         fields_of(wishes.conditions);
+}
+
 Answer Next::answer(const Engine& engine) const { return {.json = engine.navigator().next(edges, to)}; }
 
 Answer Plan::answer(const Engine& engine) const {
-  Answer answer{.routes = engine.navigator().plan(from, to, k)};
-  if (shortest) answer.json["shortest"] = Shortest{from, to}.answer(engine).json;
+  Answer answer{.routes = engine.navigator().plan(from, to, k, wishes)};
+  if (shortest) answer.json["shortest"] = Shortest{from, to, wishes}.answer(engine).json;
   return answer;
 }
 
 Answer Shortest::answer(const Engine& engine) const {
   const routes::Navigator& navigator = engine.navigator();
-  return {.json = describe_route(*navigator.model().network, navigator.shortest(from, to))};
+  return {.json = describe(navigator.model(), navigator.shortest(from, to, wishes))};
+}
+
+Fields TravelMatrix::fields() {
+  constexpr std::size_t kMostPlaces = 100'000;
+  return Fields{Field{"from", &from, "The places of the rows, each an edge id or lon,lat"}
+                    .required()
+                    .range(1, kMostPlaces)
+                    .in_python("origins"),
+                Field{"to", &to, "Those of the columns (default: the same)"}
+                    .range(1, kMostPlaces)
+                    .in_python("destinations")} +
+         fields_of(conditions);
+}
+
+Answer TravelMatrix::answer(const Engine& engine) const {
+  const routes::Navigator& navigator = engine.navigator();
+  const auto places_of = [&](const Ids& texts, const char* option) {
+    std::vector<routes::Place> places;
+    for (const std::string& text : texts) places.push_back(navigator.place_of(text, option));
+    return places;
+  };
+  const std::vector<routes::Place> rows = places_of(from, "from");
+  return {.json = describe(navigator.model(),
+                           navigator.matrix(rows, to ? places_of(*to, "to") : rows, conditions))};
 }
 
 Answer Sample::answer(const Engine& engine) const {
@@ -127,6 +182,23 @@ std::vector<Query> route_queries() {
                   {"name?", "string"},
                   {"lon?", "number", "Of its end"},
                   {"lat?", "number"}};
+  const Keys snap{{"edge", "string"},
+                  {"offset_m", "number", "From the edge's start"},
+                  {"distance_m", "number", "From the place that was asked for"},
+                  {"lon?", "number"},
+                  {"lat?", "number"},
+                  {"name?", "string"}};
+  const Keys durations{{"duration_s", "number?", "The median, or null if the model has no times"},
+                       {"duration_p10_s", "number?"},
+                       {"duration_p90_s", "number?"}};
+  const Keys itinerary = joined(
+      durations,
+      {{"uses_corrections", "boolean", "Whether it takes a road or turn that only the fleet's traces opened"},
+       {"places", "object[]", "Where on the roads it starts, passes each via point and ends", snap},
+       {"legs", "object[]", "From each of those to the next", joined({{"length_m", "number"}}, durations)},
+       {"streets", "object[]", "In the order of driving", {{"name", "string"}, {"length_m", "number"}}},
+       {"geometry?", "object", "A GeoJSON LineString", {{"type", "string"}, {"coordinates", "number[][]"}}}});
+  const Key no_times{"no_times?", "string", "Why there are no durations, if so"};
   const Keys plan = route_with(
       {{"rank", "integer"},
        {"probability", "number"},
@@ -149,9 +221,19 @@ std::vector<Query> route_queries() {
           {"plan",
            "The routes that drivers would most likely take",
            make_request<Plan>,
-           {{"routes", "object[]", "The likeliest first", plan},
-            {"shortest?", "object", "If it was asked for", route_with({})}}},
-          {"shortest", "The shortest legal route between two places", make_request<Shortest>, route_with({})},
+           {{"routes", "object[]", "The likeliest first", joined(plan, itinerary)},
+            no_times,
+            {"shortest?", "object", "If it was asked for", route_with(itinerary)}}},
+          {"shortest", "The shortest legal route between two places", make_request<Shortest>,
+           route_with(itinerary)},
+          {"matrix",
+           "The duration and length of the usual way from each of some places to each of others",
+           make_request<TravelMatrix>,
+           {{"durations_s", "number?[][]", "Medians, a list for each of from. Null where no route leads"},
+            {"lengths_m", "number?[][]", "Likewise"},
+            {"from", "object?[]", "The likeliest road at each place, or null if none is near"},
+            {"to", "object?[]", "Likewise"},
+            no_times}},
           {"sample",
            "Realistic trips for a simulation. An end that is left out is drawn from the training trips",
            make_request<Sample>,

@@ -30,6 +30,9 @@ inline Field plan_count(std::size_t& k) {
   return Field{"k", &k, "How many routes"}.range(1, routes::kMostPlans);
 }
 
+Fields fields_of(routes::Conditions& conditions);
+Fields fields_of(routes::Wishes& wishes);
+
 struct Next {
   Ids edges{};
   std::string to{};
@@ -44,19 +47,35 @@ struct Plan {
   std::string from{}, to{};
   std::size_t k = 3;
   bool shortest = false;
+  routes::Wishes wishes{};
 
   Fields fields() {
-    return {origin(from).required(), destination(to).required(), plan_count(k),
-            Field{"shortest", &shortest, "Also give the shortest route"}};
+    return Fields{origin(from).required(), destination(to).required(), plan_count(k),
+                  Field{"shortest", &shortest, "Also give the shortest route"}} +
+           fields_of(wishes);
   }
   Answer answer(const Engine& engine) const;
 };
 
 struct Shortest {
   std::string from{}, to{};
+  routes::Wishes wishes{};
 
-  Fields fields() { return {origin(from).required(), destination(to).required()}; }
+  Fields fields() { return Fields{origin(from).required(), destination(to).required()} + fields_of(wishes); }
   Answer answer(const Engine& engine) const;
+};
+
+struct TravelMatrix {
+  Ids from{};
+  std::optional<Ids> to{};
+  routes::Conditions conditions{};
+
+  Fields fields();
+  Answer answer(const Engine& engine) const;
+  // A cell is a small part of a row of any other answer.
+  std::size_t rows(const Engine& /*engine*/) const {
+    return 1 + from.size() * (to ? to->size() : from.size()) / 4;
+  }
 };
 
 struct Sample {

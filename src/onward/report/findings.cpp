@@ -13,11 +13,10 @@ Json findings_on(const std::string& data, const routes::Model& model, const Jagg
   return {{"measured_on", data}, {"figures", figures}, {"errors", error_map(model, trips)}};
 }
 
-Json held_out_findings(const routes::Model& model, const Jagged<Index>& training,
-                       const Jagged<Index>& validation) {
+Json held_out_findings(const routes::Model& model, const Trips& training, const Trips& validation) {
   Json figures = evaluate(model, validation);
-  figures["baselines"] = routes::evaluate_baselines(*model.network, training, validation);
-  return findings_on("the validation trips", model, validation, figures);
+  figures["baselines"] = routes::evaluate_baselines(model, training.edges, validation);
+  return findings_on("the validation trips", model, validation.edges, figures);
 }
 
 Json held_out_findings(const sessions::Model& model, const clicks::Log& log) {

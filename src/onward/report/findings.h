@@ -10,8 +10,7 @@ namespace onward::report {
 // `data` is a phrase that says which trips these are.
 Json findings_on(const std::string& data, const routes::Model& model, const Jagged<Index>& trips,
                  const Json& figures);
-Json held_out_findings(const routes::Model& model, const Jagged<Index>& training,
-                       const Jagged<Index>& validation);
+Json held_out_findings(const routes::Model& model, const Trips& training, const Trips& validation);
 Json held_out_findings(const sessions::Model& model, const clicks::Log& log);
 
 }  // namespace onward::report

@@ -153,11 +153,11 @@ Json evaluate_routes(const routes::Model& model, const table::Sources& tests, co
                      const TripOptions& options, const Report& report, Monitor& monitor) {
   report.check({tests.paths(), training.paths()});
   const TripInput test = read_trips(model, tests, options, monitor);
-  Json result = evaluate(model, test.trips.edges);
+  Json result = evaluate(model, test);
   add_learned_share(result, routes::learned_share(model, test.trips), "trips", monitor);
   if (!training.empty()) {
-    result["baselines"] = routes::evaluate_baselines(
-        *model.network, read_trips(model, training, options, monitor).trips.edges, test.trips.edges);
+    result["baselines"] =
+        routes::evaluate_baselines(model, read_trips(model, training, options, monitor).trips.edges, test);
   }
   if (report.wanted()) {
     report.write("routes", to_json(model.settings()), model.training,

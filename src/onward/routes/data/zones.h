@@ -4,6 +4,7 @@
 
 #include "onward/base/random.h"
 #include "onward/routes/model/rnn.h"
+#include "onward/trips/trips.h"
 
 namespace onward::routes {
 
@@ -20,7 +21,13 @@ struct Zoning {
   std::vector<Index> zone_of_edge;  // For those where a trip ends.
 };
 
+// For each row, the edge where its whole trip ended, or kNoEdge if that was off the map. A break is no
+// destination.
+std::vector<Index> destinations_of(const Trips& trips);
+
 // At most `count` zones, grown along the roads from the destinations of random trips.
-Zoning make_zones(const Network& network, const Jagged<Index>& trips, std::size_t count, Random random);
+Zoning make_zones(const Network& network, const Trips& trips, std::size_t count, Random random);
+// The zones of an earlier model, whose weights stand for them: their edges stay, and these trips are added.
+Zoning extend_zones(const Network& network, Zones zones, const Trips& trips);
 
 }  // namespace onward::routes

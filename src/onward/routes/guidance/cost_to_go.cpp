@@ -46,13 +46,13 @@ std::size_t guidance_size(const Network& network, Route steps) {
   return count;
 }
 
-CostToGo::CostToGo(const TurnCounts& turn_counts)
+CostToGo::CostToGo(const TurnCounts& turn_counts, const Closures& closures)
     : network_(&turn_counts.network()),
-      remaining_{BackwardDijkstra(*network_, turn_counts.costs(kLength)),
-                 BackwardDijkstra(*network_, turn_counts.costs(kHabit))} {}
+      remaining_{BackwardDijkstra(turn_counts, kLength, closures),
+                 BackwardDijkstra(turn_counts, kHabit, closures)} {}
 
-void CostToGo::aim(Index destination) {
-  for (BackwardDijkstra& remaining : remaining_) remaining.aim(destination);
+void CostToGo::aim(Index destination, Route origins) {
+  for (BackwardDijkstra& remaining : remaining_) remaining.aim(destination, origins);
 }
 
 PackedCost CostToGo::regrets(Turn turn, Index number) {
@@ -89,13 +89,16 @@ Jagged<PackedCost> guidance_for(const TurnCounts& turn_counts, const Jagged<Inde
     std::optional<TurnCounts> others;
     CostToGo cost_to_go(counted == Counted::kYes ? others.emplace(turn_counts) : turn_counts);
     std::vector<PackedCost> found;
+    std::vector<Index> origins;
     while (const auto group = jobs.next()) {
       const auto count = [&](int times) {
         if (!others) return;
         for (const Index row : groups[*group]) others->add(trips[row], times);
       };
       count(-1);
-      cost_to_go.aim(trips[groups[*group].front()].back());
+      origins.clear();
+      for (const Index row : groups[*group]) origins.push_back(trips[row].front());
+      cost_to_go.aim(trips[groups[*group].front()].back(), origins);
       for (const Index row : groups[*group]) {
         found.clear();
         cost_to_go.add_guidance(steps_of(trips[row]), found);

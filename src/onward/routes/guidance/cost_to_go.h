@@ -22,9 +22,10 @@ std::size_t guidance_size(const Network& network, Route steps);
 class CostToGo {
  public:
   // Follows changes to the turn counts from the next aim() on.
-  explicit CostToGo(const TurnCounts& turn_counts);
+  explicit CostToGo(const TurnCounts& turn_counts, const Closures& closures = kAllOpen);
 
-  void aim(Index destination);
+  // The origins only make it quicker.
+  void aim(Index destination, Route origins = {});
   Index destination() const { return remaining_[kHabit].destination(); }
   BackwardDijkstra& by_habit() { return remaining_[kHabit]; }
 

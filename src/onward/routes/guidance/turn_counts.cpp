@@ -27,10 +27,17 @@ TurnCounts::TurnCounts(const Network& network, std::vector<std::uint32_t> counts
 }
 
 void TurnCounts::add(Route trip, int times) {
+  landmarks_ = {};
   for (std::size_t i = 1; i < trip.size(); ++i) {
     counts_[network_->find_turn(trip[i - 1], trip[i]).value()] += times;
     price_turns_from(trip[i - 1]);
   }
+}
+
+void TurnCounts::find_landmarks() {
+  parallel_tasks(kMetricCount, [&](std::size_t metric) {
+    landmarks_[metric] = routes::find_landmarks(*network_, costs_[metric]);
+  });
 }
 
 void TurnCounts::price_turns_from(Index edge) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "onward/network/costing.h"
+#include "onward/routes/guidance/landmarks.h"
 
 namespace onward::routes {
 
@@ -30,8 +31,15 @@ class TurnCounts {
   // The network must outlive this.
   TurnCounts(const Network& network, std::vector<std::uint32_t> counts);
 
-  // Counts a trip in, or with -1 takes one out again.
+  // Counts a trip in, or with -1 takes one out again. That drops the landmarks.
   void add(Route trip, int times);
+
+  // Searches are the same without them, but slower. They are worth finding once the counts are final.
+  using AllLandmarks = std::array<Landmarks, kMetricCount>;
+  const AllLandmarks& landmarks() const { return landmarks_; }
+  void find_landmarks();
+  // Those found earlier for the same counts.
+  void set_landmarks(AllLandmarks landmarks) { landmarks_ = std::move(landmarks); }
 
   const Network& network() const { return *network_; }
   const std::vector<std::uint32_t>& counts() const { return counts_; }
@@ -46,6 +54,7 @@ class TurnCounts {
   const Costing* costing_;
   std::vector<std::uint32_t> counts_, departures_;
   std::array<std::vector<float>, kMetricCount> costs_;
+  AllLandmarks landmarks_;
 };
 
 }  // namespace onward::routes

@@ -20,6 +20,27 @@ NetworkData read_network(ModelReader& file) {
   return data;
 }
 
+constexpr std::array kLandmarkTensors{"landmarks.length", "landmarks.habit"};
+
+// Older files and checkpoints have none.
+void read_landmarks(ModelReader& file, TurnCounts& turn_counts) {
+  if (!file.has_description("landmark_units")) return;
+  TurnCounts::AllLandmarks all;
+  for (const Metric metric : {kLength, kHabit}) {
+    file.read(kLandmarkTensors[metric], all[metric].rows);
+    all[metric].unit = file.description("landmark_units").at(metric);
+    if (!all[metric].fits(turn_counts.network()))
+      file.refuse_as_damaged("its landmarks do not fit its network");
+  }
+  turn_counts.set_landmarks(std::move(all));
+}
+
+void add_landmarks(ModelWriter& file, const TurnCounts::AllLandmarks& all) {
+  if (all[kLength].rows.empty()) return;
+  file.describe("landmark_units", {all[kLength].unit, all[kHabit].unit});
+  for (const Metric metric : {kLength, kHabit}) file.add(kLandmarkTensors[metric], all[metric].rows);
+}
+
 Model read_model(ModelReader& file, const Device& device) {
   file.expect_kind(kKind);
   auto network = std::make_shared<const Network>(read_network(file));
@@ -53,6 +74,7 @@ Model read_model(ModelReader& file, const Device& device) {
   }
   model.training = file.description("training").dump();
   model.sketch.read(file);
+  read_landmarks(file, model.turn_counts);
   model.times = timing::TravelTimes::read(file, model.network);
   return model;
 }
@@ -84,6 +106,7 @@ Model for_queries(Model model, const Device& device) {
   Model ready(model.settings(), model.network, model.turn_counts.counts(), std::move(model.zones),
               model.rows.known(), backend_for(device, Work::kQueries));
   copy_values(model.rnn.parameters(), ready.rnn.parameters());
+  ready.turn_counts.set_landmarks(model.turn_counts.landmarks());
   ready.grid = model.grid;
   ready.times = std::move(model.times);
   ready.demand = std::move(model.demand);
@@ -109,6 +132,7 @@ ModelWriter to_file(const Model& model) {
   for_each_array(model.network->data(), add, add);
   file.add("known_edges", model.rows.known());
   file.add("turn_counts", model.turn_counts.counts());
+  add_landmarks(file, model.turn_counts.landmarks());
   file.add("zones.edges", model.zones.edges);
   file.add("zones.trips", model.zones.trips);
   file.add("demand", model.demand);

@@ -25,6 +25,11 @@ struct Model {
 
   const Settings& settings() const { return rnn.settings(); }
   BatchBuilder batch_builder() const { return {settings(), turn_counts, features, rows}; }
+  // What only some queries need, as Network::derived() has it.
+  template <class T>
+  const T& derived() const {
+    return derived_.get<T>(*this);
+  }
 
   std::shared_ptr<const Network> network;
   TurnCounts turn_counts;
@@ -35,10 +40,13 @@ struct Model {
   RouteRnn rnn;
   timing::TravelTimes times{network};
   std::optional<Grid> grid;           // If the network is made of cells.
-  Jagged<Index> demand;               // The first and last edge of some training trips, for sampling.
+  Jagged<Index> demand;               // The first and last edge of some whole training trips.
   std::vector<Threshold> thresholds;  // By rising length.
   std::string training = "{}";        // As JSON: the size of the data and the record of each epoch.
   TrainingSketch sketch;
+
+ private:
+  mutable Derived derived_;
 };
 
 Model load_model(const std::string& path, const Device& device = {});

@@ -83,18 +83,19 @@ TurnScore score_turn(std::span<const float> logits, std::size_t chosen, float sc
           logits[chosen] == largest && std::ranges::count(logits, largest) == 1};
 }
 
-Json turn_figures(const Network& network, const Jagged<Index>& trips, const Jagged<TurnScore>& turn_scores) {
+Json turn_figures(const Network& network, const Jagged<Index>& pieces, const Jagged<TurnScore>& turn_scores,
+                  std::size_t trips) {
   double right = 0, junctions = 0, right_at_junctions = 0;
-  for (std::size_t row = 0; row < trips.size(); ++row) {
+  for (std::size_t row = 0; row < pieces.size(); ++row) {
     for (std::size_t i = 0; i < turn_scores[row].size(); ++i) {
-      const bool junction = network.successors()[trips[row][i]].size() > 1,
+      const bool junction = network.successors()[pieces[row][i]].size() > 1,
                  expected = turn_scores[row][i].expected;
       right += expected;
       junctions += junction;
       right_at_junctions += junction && expected;
     }
   }
-  return {{"nll_per_trip", total_nll(turn_scores.values) / trips.size()},
+  return {{"nll_per_trip", total_nll(turn_scores.values) / trips},
           {"accuracy", right / turn_scores.values.size()},
           {"junction_accuracy", junctions > 0 ? right_at_junctions / junctions : 1}};
 }

@@ -27,7 +27,8 @@ Jagged<TurnScore> blank_turn_scores(const Jagged<Index>& trips);
 // Of the turn at place `chosen` among some with these logits.
 TurnScore score_turn(std::span<const float> logits, std::size_t chosen, float scale = 1);
 
-// nll_per_trip, accuracy and junction_accuracy.
-Json turn_figures(const Network& network, const Jagged<Index>& trips, const Jagged<TurnScore>& turn_scores);
+// nll_per_trip, accuracy and junction_accuracy, of so many whole trips in these pieces.
+Json turn_figures(const Network& network, const Jagged<Index>& pieces, const Jagged<TurnScore>& turn_scores,
+                  std::size_t trips);
 
 }  // namespace onward::routes

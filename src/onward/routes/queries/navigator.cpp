@@ -5,14 +5,11 @@
 
 #include "onward/base/parallel.h"
 #include "onward/base/request_error.h"
-#include "onward/network/edge_index.h"
 #include "onward/routes/queries/destination.h"
 #include "onward/table/number.h"
 
 namespace onward::routes {
 namespace {
-
-constexpr double kFurthestRoad = 1000;  // Metres.
 
 // Places in `values`, from the largest value down.
 std::vector<Index> ranking(std::span<const float> values) {
@@ -42,10 +39,13 @@ std::optional<LonLat> coordinates_of(const std::string& place) {
   return LonLat{*lon, *lat};
 }
 
-Index Navigator::edge_named(const std::string& id) const {
+Index Navigator::edge_named(const std::string& id, const char* option) const {
   if (const auto edge = network_.edge_ids().find(id)) return *edge;
-  throw RequestError(RequestError::kNotFound, "the model's network has no edge '{}'; its ids look like '{}'",
-                     id, network_.edge_ids()[0]);
+  throw RequestError(
+      RequestError::kNotFound,
+      "{} must be on the map, but the model's network has no edge '{}'; its ids look like '{}'", option, id,
+      network_.edge_ids()[0])
+      .about(option);
 }
 
 std::vector<Index> Navigator::trip_of(const std::vector<std::string>& ids) const {
@@ -58,53 +58,34 @@ std::vector<Index> Navigator::trip_of(const std::vector<std::string>& ids) const
       throw RequestError(
           RequestError::kNotFound,
           "no legal turn leads from edge '{}' to edge '{}'; give every edge of the trip, in order",
-          network_.edge_ids()[trip.back()], id);
+          network_.edge_ids()[trip.back()], id)
+          .about("edges");
     }
     trip.push_back(edge);
   }
   return trip;
 }
 
-// Coordinates give both directions of the nearest road.
-std::vector<Index> Navigator::edges_at(const std::string& place) const {
-  const std::optional<LonLat> point = coordinates_of(place);
-  if (!point) return {edge_named(place)};
-  const auto [lon, lat] = *point;
-  if (!network_.has_geometry())
-    throw RequestError(RequestError::kUnsupported,
-                       "the model's network has no coordinates, so give an edge id for '{}'", place);
-
-  const auto& index = network_.derived<EdgeIndex>();
-  std::vector<Index> edges;
-  for (const NearbyEdge nearby : index.nearest({lon, lat}, kFurthestRoad)) edges.push_back(nearby.edge);
-  if (!edges.empty()) return edges;
-  if (in_degrees({lat, lon}) && !index.nearest({lat, lon}, kFurthestRoad).empty())
-    throw RequestError(RequestError::kBadValue, "{} has latitude and longitude swapped; write {},{}", place,
-                       lat, lon);
-  throw RequestError(RequestError::kNotFound,
-                     "no road is within {} m of {}; the model's network is around {:.3f},{:.3f}",
-                     kFurthestRoad, place, network_.end(0).lon, network_.end(0).lat);
+void Navigator::expect_geometry(const char* option) const {
+  if (network_.has_geometry()) return;
+  throw RequestError(RequestError::kUnsupported,
+                     "{} cannot be placed, as the model's network has no coordinates; give edge ids", option)
+      .about(option);
 }
 
-Ends Navigator::nearest_ends(Route origins, Route destinations) const {
-  BackwardDijkstra remaining(network_, model_.turn_counts.costs(kLength));
-  Ends best{};
-  float least = kUnreached;
-  for (const Index destination : destinations) {
-    remaining.aim(destination);
-    for (const Index origin : origins) {
-      const float cost =
-          remaining.from(origin, least) + network_.length(origin) / model_.turn_counts.mean_length();
-      if (cost < least) best = {origin, destination};
-      least = std::min(least, cost);
-    }
-  }
-  if (least == kUnreached) {
-    throw RequestError(RequestError::kNotFound,
-                       "edge '{}' cannot be reached from edge '{}': no legal path joins them",
-                       network_.edge_ids()[destinations.front()], network_.edge_ids()[origins.front()]);
-  }
-  return best;
+Place Navigator::place_of(const std::string& text, const char* option) const {
+  const std::optional<LonLat> point = coordinates_of(text);
+  if (!point) return {edge_named(text, option)};
+  expect_geometry(option);
+  return {.point = *point};
+}
+
+// As trips drive, corrections and all.
+Ends Navigator::ends_between(const Place& from, const std::string& to) const {
+  const Journey journey{{from, place_of(to, "to")}};
+  const Leg leg =
+      plan_or_refuse(journey, {.use_corrections = true, .method = Method::kUsual}).routes[0].legs[0];
+  return {leg.from.edge, leg.to.edge};
 }
 
 Json Navigator::describe_edge(Index edge, std::optional<double> probability) const {
@@ -127,8 +108,7 @@ Json Navigator::next(const std::vector<std::string>& edges, const std::string& t
   if (!to.empty() && !model_.settings().destination)
     throw RequestError(RequestError::kUnsupported,
                        "this model was trained with no destination and cannot use one; leave it out");
-  const Index destination =
-      to.empty() ? kNoEdge : nearest_ends(Route(trip).last(1), edges_at(to)).destination;
+  const Index destination = to.empty() ? kNoEdge : ends_between({trip.back()}, to).destination;
   const Route turns = network_.successors()[trip.back()];
   Json found = Json::array();
   if (turns.empty()) return {{"edges", found}};
@@ -136,7 +116,7 @@ Json Navigator::next(const std::vector<std::string>& edges, const std::string& t
   std::vector<PackedCost> guidance;
   if (!to.empty() && model_.settings().steered()) {
     CostToGo cost_to_go(model_.turn_counts);
-    cost_to_go.aim(destination);
+    cost_to_go.aim(destination, trip);
     cost_to_go.add_guidance(trip, guidance);
   }
   BatchBuilder builder = model_.batch_builder();
@@ -165,31 +145,8 @@ Json Navigator::destinations(const std::vector<std::string>& edges, std::size_t 
   return answer;
 }
 
-RouteTable Navigator::plan(const std::string& from, const std::string& to, std::size_t k) const {
-  const Ends ends = nearest_ends(edges_at(from), edges_at(to));
-  Trips pair;
-  pair.add("1", std::array{ends.origin, ends.destination});
-  return plan_trips(model_, pair, k);
-}
-
-Json Navigator::describe(const RouteTable& plans) const {
-  Json routes = plans.rows(network_);
-  for (Json& route : routes) {
-    route.erase("trip_id");
-    route.erase("reason");
-  }
-  return {{"routes", std::move(routes)}};
-}
-
-std::vector<Index> Navigator::shortest(const std::string& from, const std::string& to) const {
-  const Ends ends = nearest_ends(edges_at(from), edges_at(to));
-  BackwardDijkstra remaining(network_, model_.turn_counts.costs(kLength));
-  remaining.aim(ends.destination);
-  return remaining.route_from(ends.origin);
-}
-
 std::vector<Ends> Navigator::demand_between(const std::string& from, const std::string& to) const {
-  if (!from.empty() && !to.empty()) return {nearest_ends(edges_at(from), edges_at(to))};
+  if (!from.empty() && !to.empty()) return {ends_between(place_of(from, "from"), to)};
   std::vector<Ends> demand = ends_of(model_.demand), matching;
   if (demand.empty())
     throw RequestError(RequestError::kUnsupported,
@@ -198,11 +155,29 @@ std::vector<Ends> Navigator::demand_between(const std::string& from, const std::
 
   // Trips that really had this end, or else all that can still be driven with that end moved here.
   Index Ends::*const end = from.empty() ? &Ends::destination : &Ends::origin;
-  const std::vector<Index> edges = edges_at(from.empty() ? to : from);
+  const char* option = from.empty() ? "to" : "from";
+  const Place place = place_of(from.empty() ? to : from, option);
+  // Of the nearest road that joins some trip's other end, both directions.
+  constexpr float kSameRoad = 0.5f;  // Metres.
+  const auto& reach = network_.derived<Reach>();
+  const std::vector<Snap> near = place.edge != kNoEdge ? std::vector{Snap{place.edge}}
+                                                       : roads_near(network_, place, kFurthestRoad, kAllOpen);
+  if (near.empty()) refuse_place(place, option, {.use_corrections = true});
+  const auto nearest = std::ranges::find_if(near, [&](const Snap& snap) {
+    return std::ranges::any_of(std::span(demand).first(std::min<std::size_t>(demand.size(), 100)),
+                               [&](Ends pair) {
+                                 pair.*end = snap.edge;
+                                 return reach.leads(pair.origin, pair.destination);
+                               });
+  });
+  std::vector<Index> edges;
+  for (const Snap& snap : near) {
+    if (std::abs(snap.distance - (nearest == near.end() ? near.front() : *nearest).distance) <= kSameRoad)
+      edges.push_back(snap.edge);
+  }
   std::ranges::copy_if(demand, std::back_inserter(matching),
                        [&](Ends pair) { return std::ranges::count(edges, pair.*end) > 0; });
   if (!matching.empty()) return matching;
-  const auto& reach = network_.derived<Reach>();
   for (Ends pair : demand) {
     for (const Index edge : edges) {
       pair.*end = edge;

@@ -10,12 +10,10 @@
 namespace onward::routes {
 namespace {
 
-// How many routes a beam keeps at each step. A model that is not steered seldom rules any out, so it pays for
-// its whole width at every step.
-constexpr std::size_t kFullWidth = kMostPlans, kUnsteeredWidth = 32;
-// Of the quick first pass.
-constexpr std::size_t kWidthPerPlan = 4, kLeastWidth = 12;
-constexpr float kMargin = 3;  // In nats.
+// A model that is not steered seldom rules any route out, so it pays for its whole width at every step.
+constexpr std::size_t kUnsteeredWidth = 32;
+// Routes within so many nats of the likeliest take their steps together.
+constexpr float kBand = 1;
 
 // How many steps a route may take before it counts as lost.
 std::size_t step_limit(Index origin, CostToGo& cost_to_go) {
@@ -27,51 +25,43 @@ float log_of(float probability) { return std::log(std::max(probability, 1e-30f))
 // The search for one pair's routes. An LSTM's cost of a turn depends on the whole route before it, so
 // Dijkstra's algorithm does not apply.
 //
-// The answer is the k best of a beam whose width does not depend on k, so neither does the first route. A
-// quick, narrow pass usually gives that answer: a route only grows less likely, so nothing is lost if all
-// that the pass dropped was already below its k-th route. Otherwise that route is a floor for the full beam.
+// It is a beam that takes its likeliest routes first, whatever their number of steps (Meister, Vieira and
+// Cotterell, 2020). A route only grows less likely, so the search ends once none is above the k-th that
+// arrived, which is mostly long before the beam is full. Only that end depends on k, so the first route does
+// not.
 class Beam {
  public:
-  Beam(const Model& model, Index origin, std::size_t k, CostToGo& cost_to_go)
+  Beam(const Model& model, Index origin, std::size_t k, std::size_t width, CostToGo& cost_to_go)
       : network_(*model.network),
         cost_to_go_(cost_to_go),
-        origin_(origin),
         k_(k),
-        steered_(model.settings().steered()) {
-    if (cost_to_go.by_habit().arrives_from(origin)) begin(steered_ ? Pass::kQuick : Pass::kFull);
+        steered_(model.settings().steered()),
+        width_(steered_ ? width : std::min(width, kUnsteeredWidth)) {
+    if (!cost_to_go.by_habit().arrives_from(origin)) return;
+    taken_.resize(step_limit(origin, cost_to_go) + 1);
+    first_node(origin);
+    keep({{origin, kNoEdge, 0, 0}, 0, 0, nullptr});
   }
 
   void ask(Stepper& stepper) {
-    for (const Index node : alive_)
-      nodes_[node].row = stepper.add(nodes_[node].row, nodes_[node].edge, cost_to_go_);
+    for (Alive& alive : alive_)
+      alive.step = stepper.add(std::move(alive.step), nodes_[alive.node].edge, cost_to_go_);
   }
 
-  void advance(const Stepper& stepper) {
+  void advance() {
     if (alive_.empty()) return;
-    candidates_.clear();
-    for (const Index parent : alive_) {
-      const Node& node = nodes_[parent];
-      const Route turns = network_.successors()[node.edge];
-      for (std::size_t i = 0; i < turns.size(); ++i) {
-        const float log_probability = node.log_probability + log_of(stepper.probabilities(node.row)[i]);
-        if (steered_ && log_probability <= floor_) continue;
-        // A model that knows the way needs no pull towards the destination. Any other would wander off.
-        const float pull = steered_ ? 0 : cost_to_go_.by_habit().from(turns[i]);
-        candidates_.push_back({turns[i], parent, log_probability, log_probability - pull, node.row});
-      }
-    }
-    std::ranges::stable_sort(candidates_, std::greater(), &Node::promise);
+    for (const Alive& alive : alive_) offer_turns(alive);
     alive_.clear();
-    for (const Node& candidate : candidates_) {
-      if (!has_room_for(candidate)) {
-        best_dropped_ = std::max(best_dropped_, candidate.log_probability);
-        break;
+    while (alive_.empty() && has_hope()) {
+      // The promises of an unsteered model say nothing of how routes of different lengths will end.
+      const float least = steered_ ? candidates_.front().promise - kBand : -kUnreached;
+      while (!candidates_.empty() && candidates_.front().promise >= least) {
+        std::ranges::pop_heap(candidates_, std::less());
+        if (is_allowed(candidates_.back().node)) keep(std::move(candidates_.back()));
+        candidates_.pop_back();
       }
-      if (!passes(candidate.parent, candidate.edge) && cost_to_go_.by_habit().arrives_from(candidate.edge))
-        keep(candidate);
+      if (!has_hope()) alive_.clear();
     }
-    const auto has_hope = [&](Index node) { return nodes_[node].log_probability > floor_; };
-    if (--steps_left_ == 0 || std::ranges::none_of(alive_, has_hope)) end_pass();
   }
 
   std::vector<Plan> plans() {
@@ -82,51 +72,66 @@ class Beam {
   }
 
  private:
-  enum class Pass { kQuick, kAboveFloor, kFull };
-
   struct Node {
-    Index edge, parent;
-    float log_probability, promise;
-    Index row;  // In the stepper: its own once it has been asked, and until then its parent's.
+    Index edge, parent, steps;
+    float log_probability;
+  };
+  struct Candidate {
+    Node node;
+    float promise;
+    Index number;  // Of equals, the first offered is taken first.
+    Stepper::Step before;
+
+    bool operator<(const Candidate& other) const {
+      return std::pair(promise, other.number) < std::pair(other.promise, number);
+    }
+  };
+  struct Alive {
+    Index node;
+    Stepper::Step step;  // Its own once it has been asked for, and until then its parent's.
   };
 
-  void begin(Pass pass, float floor = -kUnreached) {
-    pass_ = pass;
-    floor_ = floor;
-    steps_left_ = step_limit(origin_, cost_to_go_);
-    nodes_.clear();
-    arrived_.clear();
-    met_.clear();
-    first_nodes_.clear();
-    first_node(origin_);
-    keep({origin_, kNoEdge, 0, 0, Stepper::kStart});
+  void offer_turns(const Alive& alive) {
+    const Node& node = nodes_[alive.node];
+    if (node.steps + 1 == taken_.size()) return;
+    const Route turns = network_.successors()[node.edge];
+    const Index first = network_.successors().offsets[node.edge];
+    for (std::size_t i = 0; i < turns.size(); ++i) {
+      if (cost_to_go_.by_habit().closures().closed(first + i, turns[i])) continue;
+      const float log_probability = node.log_probability + log_of(alive.step->probabilities[i]);
+      // A model that knows the way needs no pull towards the destination. Any other would wander off.
+      const float pull = steered_ ? 0 : cost_to_go_.by_habit().from(turns[i]);
+      candidates_.push_back({{turns[i], alive.node, node.steps + 1, log_probability},
+                             log_probability - pull,
+                             offered_++,
+                             alive.step});
+      std::ranges::push_heap(candidates_, std::less());
+    }
   }
 
-  void end_pass() {
-    constexpr float kRounding = 1e-3f;
-    alive_.clear();
-    if (pass_ == Pass::kFull || (pass_ == Pass::kQuick && best_dropped_ <= floor_)) return;
-    if (arrived_.size() < k_) return begin(Pass::kFull);
-    if (pass_ == Pass::kQuick) begin(Pass::kAboveFloor, floor_ - kRounding);
+  bool has_hope() const {
+    const auto is_above = [&](const Node& node) { return node.log_probability > floor_; };
+    return (!candidates_.empty() && (!steered_ || is_above(candidates_.front().node))) ||
+           std::ranges::any_of(alive_, [&](const Alive& alive) { return is_above(nodes_[alive.node]); });
   }
 
-  bool has_room_for(const Node& candidate) const {
-    if (pass_ != Pass::kQuick) return alive_.size() < (steered_ ? kFullWidth : kUnsteeredWidth);
-    if (alive_.size() < k_) return true;
-    // Beyond k, routes are only kept in case the best ones go wrong.
-    return alive_.size() < std::clamp(kWidthPerPlan * k_, kLeastWidth, kFullWidth) &&
-           candidate.promise > nodes_[alive_[k_ - 1]].promise - kMargin;
+  bool is_allowed(const Node& node) {
+    return taken_[node.steps] < width_ && !passes(node.parent, node.edge) &&
+           cost_to_go_.by_habit().arrives_from(node.edge);
   }
 
-  void keep(const Node& node) {
+  void keep(Candidate candidate) {
     const Index number = nodes_.size();
-    nodes_.push_back(node);
-    if (node.edge != cost_to_go_.destination()) return alive_.push_back(number);
+    const Node& node = nodes_.emplace_back(candidate.node);
+    if (node.edge != cost_to_go_.destination()) {
+      ++taken_[node.steps];
+      return alive_.push_back({number, std::move(candidate.before)});
+    }
     const auto likelihood = [&](Index i) { return nodes_[i].log_probability; };
     arrived_.insert(std::ranges::upper_bound(arrived_, node.log_probability, std::greater(), likelihood),
                     number);
     if (arrived_.size() > k_) arrived_.pop_back();
-    if (arrived_.size() == k_) floor_ = std::max(floor_, likelihood(arrived_.back()));
+    if (arrived_.size() == k_) floor_ = likelihood(arrived_.back());
   }
 
   Index first_node(Index edge) {
@@ -163,16 +168,18 @@ class Beam {
 
   const Network& network_;
   CostToGo& cost_to_go_;
-  Index origin_;
-  std::size_t k_, steps_left_ = 0;
+  std::size_t k_;
   bool steered_;
-  Pass pass_ = Pass::kFull;
+  std::size_t width_;
   float floor_ = -kUnreached;  // No route at or below it can be among the k best.
-  float best_dropped_ = -kUnreached;
+  Index offered_ = 0;
   Slots met_;
   std::vector<Index> first_nodes_;  // For each edge met, no earlier node has it.
-  std::vector<Node> nodes_, candidates_;
-  std::vector<Index> alive_, arrived_;  // Best first.
+  std::vector<Index> taken_;        // How many routes went on, for each number of steps.
+  std::vector<Node> nodes_;
+  std::vector<Candidate> candidates_;  // A heap.
+  std::vector<Alive> alive_;
+  std::vector<Index> arrived_;  // Best first.
 };
 
 // One route being drawn.
@@ -186,24 +193,23 @@ class Draw {
   }
 
   void ask(Stepper& stepper) {
-    if (under_way()) row_ = stepper.add(row_, plan.edges.back(), cost_to_go_);
+    if (under_way()) step_ = stepper.add(step_, plan.edges.back(), cost_to_go_);
   }
 
-  void advance(const Stepper& stepper) {
+  void advance() {
     if (!under_way()) return;
     const Route turns = network_.successors()[plan.edges.back()];
     // The largest log-probability plus Gumbel noise is a draw, and needs no total when turns are left out.
     std::size_t best = 0;
     double highest = -kUnreached;
     for (std::size_t i = 0; i < turns.size(); ++i) {
-      const double key =
-          log_of(stepper.probabilities(row_)[i]) - std::log(-std::log(random_.uniform(1e-300, 1)));
+      const double key = log_of(step_->probabilities[i]) - std::log(-std::log(random_.uniform(1e-300, 1)));
       if (key <= highest || !cost_to_go_.by_habit().arrives_from(turns[i])) continue;
       highest = key;
       best = i;
     }
     plan.edges.push_back(turns[best]);
-    plan.log_probability += log_of(stepper.probabilities(row_)[best]);
+    plan.log_probability += log_of(step_->probabilities[best]);
     if (under_way() && plan.edges.size() > limit_) finish();
   }
 
@@ -226,7 +232,7 @@ class Draw {
   CostToGo& cost_to_go_;
   Random random_;
   std::size_t limit_ = 0;
-  Index row_ = Stepper::kStart;
+  Stepper::Step step_;
 };
 
 template <class Walker>
@@ -236,7 +242,7 @@ void walk_together(std::vector<Walker>& walkers, Stepper& stepper) {
     for (Walker& walker : walkers) walker.ask(stepper);
     if (!stepper.has_steps()) return;
     stepper.run();
-    for (Walker& walker : walkers) walker.advance(stepper);
+    for (Walker& walker : walkers) walker.advance();
   }
 }
 
@@ -250,12 +256,14 @@ void rescore_fallbacks(const Model& model, const std::vector<Plan*>& plans) {
 
 }  // namespace
 
-std::vector<std::vector<Plan>> plan_routes(const Model& model, std::span<const Ends> pairs, std::size_t k) {
+std::vector<std::vector<Plan>> plan_routes(const Model& model, std::span<const Ends> pairs, std::size_t k,
+                                           const Closures& closures, std::span<const std::size_t> widths) {
   if (k < 1 || k > kMostPlans) throw InputError("k must be from 1 to {}, not {}", kMostPlans, k);
   std::vector<std::vector<Plan>> plans(pairs.size());
-  walk_in_groups(model, pairs, [&](std::span<const PlanTask> tasks, Stepper& stepper) {
+  walk_in_groups(model, pairs, closures, [&](std::span<const PlanTask> tasks, Stepper& stepper) {
     std::vector<Beam> beams;
-    for (const auto [row, cost_to_go] : tasks) beams.emplace_back(model, pairs[row].origin, k, *cost_to_go);
+    for (const auto [row, cost_to_go] : tasks)
+      beams.emplace_back(model, pairs[row].origin, k, widths.empty() ? kMostPlans : widths[row], *cost_to_go);
     walk_together(beams, stepper);
     for (std::size_t i = 0; i < beams.size(); ++i) plans[tasks[i].row] = beams[i].plans();
   });
@@ -269,7 +277,7 @@ std::vector<std::vector<Plan>> plan_routes(const Model& model, std::span<const E
 
 std::vector<Plan> sample_routes(const Model& model, std::span<const Ends> pairs, std::uint64_t seed) {
   std::vector<Plan> plans(pairs.size());
-  walk_in_groups(model, pairs, [&](std::span<const PlanTask> tasks, Stepper& stepper) {
+  walk_in_groups(model, pairs, kAllOpen, [&](std::span<const PlanTask> tasks, Stepper& stepper) {
     std::vector<Draw> draws;
     for (const auto [row, cost_to_go] : tasks)
       draws.emplace_back(model, pairs[row].origin, Random{seed, row}, *cost_to_go);

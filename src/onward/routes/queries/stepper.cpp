@@ -25,60 +25,81 @@ Jagged<Index> walking_groups(const Network& network, std::span<const Ends> pairs
 
 }  // namespace
 
-Index Stepper::add(Index from, Index edge, CostToGo& cost_to_go) {
+Stepper::Step Stepper::add(Step from, Index edge, CostToGo& cost_to_go) {
   if (!has_steps()) builder_.start();
   guidance_.clear();
-  if (model_.settings().steered())
-    cost_to_go.add_guidance(from == kStart ? kNoEdge : last_edges_[from], edge, guidance_);
+  if (model_.settings().steered()) cost_to_go.add_guidance(from ? from->edge : kNoEdge, edge, guidance_);
   builder_.add({Route(&edge, 1), cost_to_go.destination(), guidance_});
-  sources_.push_back(from);
-  edges_.push_back(edge);
-  return edges_.size() - 1;
+  sources_.push_back(std::move(from));
+  return steps_.emplace_back(std::make_shared<Position>(Position{edge}));
 }
 
 void Stepper::run() {
   Tape& tape = model_.rnn.query_tape();
   const std::size_t layers = model_.settings().layers, width = 2 * model_.settings().dim,
                     rows = sources_.size();
-  const Matrix before{state_.data(), layers * last_edges_.size(), width};
   const Matrix state = tape.arena().matrix(layers * rows, width);
   for (std::size_t layer = 0; layer < layers; ++layer) {
     for (std::size_t row = 0; row < rows; ++row) {
       float* to = state.row(layer * rows + row);
-      if (sources_[row] == kStart) {
-        std::fill_n(to, width, 0.0f);
+      if (sources_[row]) {
+        std::copy_n(sources_[row]->state.data() + layer * width, width, to);
       } else {
-        std::copy_n(before.row(layer * last_edges_.size() + sources_[row]), width, to);
+        std::fill_n(to, width, 0.0f);
       }
     }
   }
   const Batch& batch = builder_.batch();
   const std::span shares = model_.rnn.probabilities(tape, batch, state);
-  probabilities_.values.assign(shares.begin(), shares.end());
-  probabilities_.offsets = batch.choices.offsets;
-  state_.assign(state.data, state.data + state.size());
-  last_edges_.swap(edges_);
-  edges_.clear();
+  for (std::size_t row = 0; row < rows; ++row) {
+    Position& position = *steps_[row];
+    for (std::size_t layer = 0; layer < layers; ++layer) {
+      const float* after = state.row(layer * rows + row);
+      position.state.insert(position.state.end(), after, after + width);
+    }
+    position.probabilities.assign(&shares[batch.choices.offsets[row]],
+                                  shares.data() + batch.choices.offsets[row + 1]);
+    if (!closures_.empty()) leave_out_closed(position);
+  }
   sources_.clear();
+  steps_.clear();
 }
 
-void walk_in_groups(const Model& model, std::span<const Ends> pairs, const Walk& walk) {
+void Stepper::leave_out_closed(Position& position) const {
+  constexpr float kLeastShare = 1e-30f;
+  const Route turns = model_.network->successors()[position.edge];
+  const Index first = model_.network->successors().offsets[position.edge];
+  float open = std::numeric_limits<float>::min();
+  for (std::size_t i = 0; i < turns.size(); ++i) {
+    float& share = position.probabilities[i];
+    share = closures_.closed(first + i, turns[i]) ? 0 : std::max(share, kLeastShare);
+    open += share;
+  }
+  for (float& share : position.probabilities) share /= open;
+}
+
+void walk_in_groups(const Model& model, std::span<const Ends> pairs, const Closures& closures,
+                    const Walk& walk) {
   const Jagged<Index> groups = walking_groups(*model.network, pairs);
   share_out(groups.size(), [&](Jobs& jobs) {
     // One query must not wake other threads for each of its small steps.
     const ThreadLimit alone(1);
     std::deque<CostToGo> searches;
-    Stepper stepper(model);
+    Stepper stepper(model, closures);
+    std::vector<Index> origins;
     while (const auto job = jobs.next()) {
+      const Route rows = groups[*job];
       std::vector<PlanTask> tasks;
-      std::size_t used = 0;
-      for (const Index row : groups[*job]) {
-        const Index destination = pairs[row].destination;
-        if (used == 0 || searches[used - 1].destination() != destination) ++used;
-        if (used > searches.size()) searches.emplace_back(model.turn_counts);
-        CostToGo& cost_to_go = searches[used - 1];
-        if (cost_to_go.destination() != destination) cost_to_go.aim(destination);
-        tasks.push_back({row, &cost_to_go});
+      for (std::size_t used = 0; tasks.size() < rows.size(); ++used) {
+        if (used == searches.size()) searches.emplace_back(model.turn_counts, closures);
+        const Index destination = pairs[rows[tasks.size()]].destination;
+        origins.clear();
+        for (std::size_t i = tasks.size(); i < rows.size() && pairs[rows[i]].destination == destination;
+             ++i) {
+          origins.push_back(pairs[rows[i]].origin);
+          tasks.push_back({rows[i], &searches[used]});
+        }
+        if (searches[used].destination() != destination) searches[used].aim(destination, origins);
       }
       walk(tasks, stepper);
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "onward/routes/queries/plan.h"
 
 namespace onward::routes {
@@ -7,28 +9,34 @@ namespace onward::routes {
 // Takes many unfinished routes one edge further at a time, so that they share the model's matrix products.
 class Stepper {
  public:
-  static constexpr Index kStart = kNoEdge;
+  // Where a route stands. It lasts for as long as some route may go on from it.
+  struct Position {
+    Index edge;
+    // These are there once run() has taken the step.
+    std::vector<float> state{};          // For each layer in turn, [h ; c].
+    std::vector<float> probabilities{};  // Of the edge's successors. Closed ones leave theirs to the others.
+  };
+  using Step = std::shared_ptr<const Position>;
 
-  explicit Stepper(const Model& model) : model_(model), builder_(model.batch_builder()) {}
+  Stepper(const Model& model, const Closures& closures)
+      : model_(model), closures_(closures), builder_(model.batch_builder()) {}
 
-  // Asks for a step along `edge`, which must have a successor. It carries on the route that had the row
-  // `from` in the last run(), or begins one at kStart. Returns the step's row.
-  Index add(Index from, Index edge, CostToGo& cost_to_go);
+  // Asks for a step along `edge`, which must have a successor. It carries on from a step that was taken, or
+  // with none begins a route.
+  Step add(Step from, Index edge, CostToGo& cost_to_go);
   bool has_steps() const { return !sources_.empty(); }
   void run();
 
-  // Of the successors of that row's edge, in the last run().
-  std::span<const float> probabilities(Index row) const { return probabilities_[row]; }
-
  private:
+  void leave_out_closed(Position& position) const;
+
   const Model& model_;
+  const Closures& closures_;
   BatchBuilder builder_;
   std::vector<PackedCost> guidance_;
-  std::vector<Index> sources_, edges_;  // Of the steps asked for.
-  // Of the last run().
-  std::vector<Index> last_edges_;
-  std::vector<float> state_;
-  Jagged<float> probabilities_;
+  // Of the steps asked for.
+  std::vector<Step> sources_;
+  std::vector<std::shared_ptr<Position>> steps_;
 };
 
 // A pair of ends to join, and the cost to go to its destination.
@@ -40,6 +48,7 @@ struct PlanTask {
 // Calls `walk(tasks, stepper)` on several threads, for groups of these pairs. Pairs with one destination
 // share a search. The groups do not depend on the number of threads.
 using Walk = std::function<void(std::span<const PlanTask>, Stepper&)>;
-void walk_in_groups(const Model& model, std::span<const Ends> pairs, const Walk& walk);
+void walk_in_groups(const Model& model, std::span<const Ends> pairs, const Closures& closures,
+                    const Walk& walk);
 
 }  // namespace onward::routes

@@ -42,13 +42,6 @@ void add_plan(RouteTable& table, const Network& network, std::string_view id, co
                                                   network.length(plan.edges), plan.fallback ? 1.0 : 0.0});
 }
 
-constexpr std::string_view kNoPath = "no legal path";
-
-std::string_view fault_of_ends(Route trip) {
-  if (trip.empty()) return "no edges";
-  return trip.front() == kNoEdge ? "unknown first edge" : trip.back() == kNoEdge ? "unknown last edge" : "";
-}
-
 }  // namespace
 
 Json edge_ids(const Network& network, Route route) {
@@ -73,29 +66,11 @@ double RouteTable::total(std::string_view column) const {
                          [](double sum, double x) { return std::isnan(x) ? sum : sum + x; });
 }
 
-RouteTable plan_trips(const Model& model, const Trips& trips, std::size_t k) {
-  std::vector<Ends> pairs;
-  for (std::size_t row = 0; row < trips.size(); ++row) {
-    if (fault_of_ends(trips.edges[row]).empty())
-      pairs.push_back({trips.edges[row].front(), trips.edges[row].back()});
-  }
-  const auto plans = plan_routes(model, pairs, k);
-
-  RouteTable table = table_of_plans();
-  Texts reasons;
-  for (std::size_t row = 0, pair = 0; row < trips.size(); ++row) {
-    const std::string_view fault = fault_of_ends(trips.edges[row]);
-    const std::span<const Plan> found = fault.empty() ? plans[pair++] : std::span<const Plan>();
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      add_plan(table, *model.network, trips.id(row), found[i], i + 1);
-      reasons.end_row();
-    }
-    if (!found.empty()) continue;
-    add_plan(table, *model.network, trips.id(row), {}, 0);
-    reasons.add_row(fault.empty() ? kNoPath : fault);
-  }
-  table.columns.push_back({"reason", std::move(reasons)});
-  return table;
+void RouteTable::write(const std::string& path, const Network& network) const {
+  Jagged<LonLat> lines;
+  for (const Itinerary& route : itineraries)
+    lines.add_row(route.legs.empty() ? std::vector<LonLat>() : line_of(network, route.whole()));
+  write_trips(path, network, trips, columns, lines);
 }
 
 RouteTable sample_trips(const Model& model, std::span<const Ends> pairs, std::uint64_t seed) {
@@ -103,19 +78,6 @@ RouteTable sample_trips(const Model& model, std::span<const Ends> pairs, std::ui
   for (const Plan& plan : sample_routes(model, pairs, seed))
     add_plan(table, *model.network, std::to_string(table.trips.size() + 1), plan, 1);
   return table;
-}
-
-Json summarise_plans(const RouteTable& plans) {
-  const auto* reasons = std::get_if<Texts>(&plans.columns.back().values);
-  std::size_t unreachable = 0, unknown = 0;
-  for (std::size_t row = 0; row < plans.trips.size(); ++row) {
-    if (plans.trips.edges[row].empty())
-      ++(reasons == nullptr || text_at(*reasons, row) == kNoPath ? unreachable : unknown);
-  }
-  return {{"routes", plans.trips.size() - unreachable - unknown},
-          {"unreachable", unreachable},
-          {"unknown_ends", unknown},
-          {"fallbacks", std::lround(plans.total("fallback"))}};
 }
 
 Scores score_trips(const Model& model, const Trips& trips) {

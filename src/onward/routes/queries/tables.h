@@ -1,5 +1,6 @@
 #pragma once
 
+#include "onward/routes/planning/itinerary.h"
 #include "onward/routes/queries/plan.h"
 
 // The queries that answer with many routes.
@@ -9,19 +10,18 @@ namespace onward::routes {
 struct RouteTable {
   Trips trips;
   std::vector<TripColumn> columns;
+  std::vector<Itinerary> itineraries{};  // Only in a table of plans. A row with no route has no legs.
 
   // An object for each row: trip_id, edges as a list, and the columns.
   Json rows(const Network& network) const;
+  // GeoJSON has an itinerary from its start to its end, and any other route with its edges whole.
+  void write(const std::string& path, const Network& network) const;
   double total(std::string_view column) const;
 };
 
-// Up to k rows for each trip, from its first edge to its last. A trip with no route gets one row with no
-// edges. Columns: rank, probability, log_probability, length_m, fallback, and the reason for having no route.
-RouteTable plan_trips(const Model& model, const Trips& trips, std::size_t k);
-// The same but for the reason, for routes drawn at random. Their ids count from 1.
+// Routes drawn at random, whose ids count from 1. Columns: rank, probability, log_probability, length_m,
+// fallback.
 RouteTable sample_trips(const Model& model, std::span<const Ends> pairs, std::uint64_t seed);
-// Of either: routes, unreachable, unknown_ends, fallbacks.
-Json summarise_plans(const RouteTable& plans);
 
 struct Scores {
   // Columns: length_m, nll, detour_score, threshold, flagged, extra_m, detours. Both tables end with

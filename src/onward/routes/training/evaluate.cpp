@@ -11,47 +11,41 @@
 namespace onward::routes {
 namespace {
 
-using Routes = std::vector<std::vector<Index>>;
-
-std::vector<Index> distinct_edges(Route route) {
-  std::vector<Index> edges(route.begin(), route.end());
-  std::ranges::sort(edges);
-  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
-  return edges;
+// The first route of each, as one leg. It has no edges if there is none.
+std::vector<Leg> best_routes(const std::vector<Plans>& plans) {
+  std::vector<Leg> routes;
+  routes.reserve(plans.size());
+  for (const Plans& found : plans) routes.push_back(found.refusal ? Leg() : found.routes.front().whole());
+  return routes;
 }
 
-Json route_figures(const Network& network, const Routes& planned, const Jagged<Index>& trips) {
-  double f1 = 0, arrived = 0;
-  for (std::size_t row = 0; row < trips.size(); ++row) {
-    f1 += route_f1(network, planned[row], trips[row]);
-    arrived += !planned[row].empty() && planned[row].back() == trips[row].back();
-  }
-  return {{"route_f1", f1 / trips.size()}, {"arrived", arrived / trips.size()}};
+// Raw GPS gets the plans that a user would. Matched trips may start and end on corrections.
+PlanOptions options_for(const TestTrips& trips, Method method) {
+  return {.use_corrections = !trips.has_traces(), .method = method};
 }
 
 // The mean metres from where `guess(beginnings)` says that trips end to where they do, at three stages.
 template <class Guess>
-Json destination_errors(const Network& network, const Jagged<Index>& trips, const Guess& guess) {
-  Json errors;
+Json destination_errors(const Network& network, const TestTrips& trips, const Guess& guess) {
+  const std::vector<Index> destinations = trips.destinations();
+  Json errors = Json::object();
   for (const std::size_t percent : {30, 50, 70}) {
-    Jagged<Index> beginnings;
-    for (std::size_t row = 0; row < trips.size(); ++row)
-      beginnings.add_row(trips[row].first(std::max<std::size_t>(1, trips[row].size() * percent / 100)));
-    const std::vector<Index> guesses = guess(beginnings);
+    if (destinations.empty()) break;
+    const std::vector<Index> guesses = guess(trips.beginnings(percent));
     double sum = 0;
-    for (std::size_t row = 0; row < trips.size(); ++row)
-      sum += distance(network.end(guesses[row]), network.end(trips[row].back()));
-    errors[fmt::format("{}%", percent)] = sum / trips.size();
+    for (std::size_t row = 0; row < guesses.size(); ++row)
+      sum += distance(network.end(guesses[row]), network.end(destinations[row]));
+    errors[fmt::format("{}%", percent)] = sum / guesses.size();
   }
   return errors;
 }
 
 template <class Pick>
-Json model_destination_errors(const Model& model, const Jagged<Index>& trips, const Pick& pick) {
+Json model_destination_errors(const Model& model, const TestTrips& trips, const Pick& pick) {
   return destination_errors(*model.network, trips, [&](const Jagged<Index>& beginnings) {
     const Jagged<float> probabilities = zone_probabilities(model, beginnings);
-    std::vector<Index> guesses(trips.size());
-    parallel_tasks(trips.size(), [&](std::size_t row) {
+    std::vector<Index> guesses(beginnings.size());
+    parallel_tasks(guesses.size(), [&](std::size_t row) {
       guesses[row] = pick(model, probabilities[row], beginnings[row].back());
     });
     return guesses;
@@ -60,7 +54,8 @@ Json model_destination_errors(const Model& model, const Jagged<Index>& trips, co
 
 // Add-one counts of each turn, given the one or two edges before it.
 Json ngram_figures(const Network& network, std::size_t order, const Jagged<Index>& training,
-                   const Jagged<Index>& trips) {
+                   const TestTrips& test) {
+  const Jagged<Index>& trips = test.pieces();
   const auto key = [&](Route trip, std::size_t i, Index next) {
     const std::uint64_t before = order > 2 && i > 0 ? trip[i - 1] : kNoEdge;
     return before << 32 | network.find_turn(trip[i], next).value();
@@ -80,20 +75,22 @@ Json ngram_figures(const Network& network, std::size_t order, const Jagged<Index
       turn_scores[row][i] = score_turn(logits, std::ranges::find(turns, trips[row][i + 1]) - turns.begin());
     }
   }
-  return turn_figures(network, trips, turn_scores);
+  return turn_figures(network, trips, turn_scores, test.size());
 }
 
-Json cheapest_path_figures(const Network& network, const std::vector<float>& costs,
-                           const Jagged<Index>& trips) {
-  Routes routes(trips.size());
-  share_out(trips.size(), [&](Jobs& jobs) {
-    BackwardDijkstra remaining(network, costs);
+// Between the ends of these routes. One that ends on its first edge stays as it is.
+std::vector<Leg> cheapest_paths(const Network& network, const std::vector<float>& costs,
+                                const Closures& closures, std::vector<Leg> routes) {
+  share_out(routes.size(), [&](Jobs& jobs) {
+    BackwardDijkstra remaining(network, costs, closures);
     while (const auto row = jobs.next()) {
-      remaining.aim(trips[*row].back());
-      routes[*row] = remaining.route_from(trips[*row].front());
+      Leg& route = routes[*row];
+      if (route.from.edge == route.to.edge) continue;
+      remaining.aim(route.to.edge);
+      route.edges = remaining.route_from(route.from.edge);
     }
   });
-  return route_figures(network, routes, trips);
+  return routes;
 }
 
 // −log of each turn's add-one bigram probability.
@@ -128,44 +125,20 @@ std::vector<Index> commonest_destinations(const Network& network, const Jagged<I
   return commonest;
 }
 
-}  // namespace
-
-double route_f1(const Network& network, Route planned, Route driven) {
-  const std::vector<Index> a = distinct_edges(planned), b = distinct_edges(driven);
-  std::vector<Index> both;
-  std::ranges::set_intersection(a, b, std::back_inserter(both));
-  const double total = network.length(a) + network.length(b);
-  return total > 0 ? 2 * network.length(both) / total : a == b;
-}
-
-Json evaluate(const Model& model, const Jagged<Index>& trips) {
-  Json figures{{"trips", trips.size()}, {"transitions", trips.values.size() - trips.size()}};
-  figures.update(turn_figures(*model.network, trips, score_turns(model, trips)));
-
-  Routes routes;
-  double fallbacks = 0;
-  for (std::vector<Plan>& plans : plan_routes(model, ends_of(trips), 1)) {
-    fallbacks += plans.at(0).fallback;
-    routes.push_back(std::move(plans[0].edges));
-  }
-  figures.update(route_figures(*model.network, routes, trips));
-  figures["fallback"] = fallbacks / trips.size();
-
-  if (model.zones.edges.empty() || !model.network->has_geometry()) return figures;
-  figures["destination_error_m"] = model_destination_errors(model, trips, central_destination);
-  figures["likeliest_destination_error_m"] = model_destination_errors(model, trips, likeliest_destination);
-  return figures;
-}
-
-Json evaluate_baselines(const Network& network, const Jagged<Index>& training, const Jagged<Index>& trips) {
+Json baseline_figures(const Network& network, const Jagged<Index>& training, const TestTrips& trips,
+                      const std::vector<Leg>& ends) {
+  const Closures closures = options_for(trips, Method::kUsual).all_closures(network);
+  const auto figures_by = [&](const std::vector<float>& costs) {
+    return trips.route_figures(network, cheapest_paths(network, costs, closures, ends));
+  };
   const TurnCounts turn_counts(network, count_turns(network, training));
   std::vector<float> lengths;
   for (const Index next : network.successors().values)
     lengths.push_back(network.length(next) / turn_counts.mean_length());
   Json baselines{{"bigram", ngram_figures(network, 2, training, trips)},
                  {"trigram", ngram_figures(network, 3, training, trips)},
-                 {"shortest_path", cheapest_path_figures(network, lengths, trips)},
-                 {"markov_path", cheapest_path_figures(network, markov_costs(turn_counts), trips)}};
+                 {"shortest_path", figures_by(lengths)},
+                 {"markov_path", figures_by(markov_costs(turn_counts))}};
   if (!network.has_geometry()) return baselines;
   const std::vector<Index> commonest = commonest_destinations(network, training);
   baselines["commonest_destination"]["destination_error_m"] =
@@ -176,6 +149,43 @@ Json evaluate_baselines(const Network& network, const Jagged<Index>& training, c
         return guesses;
       });
   return baselines;
+}
+
+}  // namespace
+
+Json evaluate(const Model& model, const TestTrips& trips) {
+  const Network& network = *model.network;
+  const Jagged<Index>& pieces = trips.pieces();
+  Json figures{{"trips", trips.size()},
+               {"pieces", pieces.size()},
+               {"transitions", pieces.values.size() - pieces.size()}};
+  figures.update(turn_figures(network, pieces, score_turns(model, pieces), trips.size()));
+
+  const std::vector<Journey> journeys = trips.journeys();
+  const std::vector<Plans> plans = plan_journeys(model, journeys, options_for(trips, Method::kLikeliest));
+  figures.update(trips.route_figures(network, best_routes(plans)));
+  const auto is_fallback = [](const Plans& found) { return !found.refusal && found.routes.front().fallback; };
+  figures["fallback"] = static_cast<double>(std::ranges::count_if(plans, is_fallback)) / plans.size();
+  if (trips.has_traces() && !network.corrections().empty()) {
+    figures["with_corrections"] =
+        trips.route_figures(network, best_routes(plan_journeys(model, journeys, {.use_corrections = true})));
+  }
+
+  if (model.zones.edges.empty() || !network.has_geometry()) return figures;
+  figures["destination_error_m"] = model_destination_errors(model, trips, central_destination);
+  figures["likeliest_destination_error_m"] = model_destination_errors(model, trips, likeliest_destination);
+  return figures;
+}
+
+Json evaluate_baselines(const Model& model, const Jagged<Index>& training, const TestTrips& trips) {
+  const auto usual = plan_journeys(model, trips.journeys(), options_for(trips, Method::kUsual));
+  return baseline_figures(*model.network, training, trips, best_routes(usual));
+}
+
+Json evaluate_baselines(const Network& network, const Jagged<Index>& training, const Jagged<Index>& trips) {
+  std::vector<Leg> ends;
+  for (const Ends pair : ends_of(trips)) ends.push_back({{pair.origin}, {pair.destination}, {pair.origin}});
+  return baseline_figures(network, training, trips, ends);
 }
 
 }  // namespace onward::routes

@@ -19,9 +19,21 @@ Sequences sequences_of(const Trips& trips) {
           is_timed(trips) ? trips.start_times : std::span<const double>()};
 }
 
-Jagged<Index> sample_demand(const Jagged<Index>& trips, Random random) {
-  std::vector<Ends> ends = ends_of(trips);
-  std::erase_if(ends, [](Ends pair) { return pair.origin == pair.destination; });
+std::size_t count_whole(const Trips& trips) {
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < trips.size(); ++row) count += trips.continues(row) ? 0 : 1;
+  return count;
+}
+
+Jagged<Index> sample_demand(const Network& network, const Trips& trips, Random random) {
+  const std::vector<Index> destinations = destinations_of(trips);
+  std::vector<Ends> ends;
+  for (std::size_t row = 0; row < trips.size(); ++row) {
+    const Ends pair{trips.edges[row].front(), destinations[row]};
+    if (trips.has_origin(row) && pair.destination != kNoEdge && pair.origin != pair.destination &&
+        network.derived<Reach>().leads(pair.origin, pair.destination))
+      ends.push_back(pair);
+  }
   random.shuffle(std::span(ends));
   Jagged<Index> demand;
   for (const Ends pair : std::span(ends).first(std::min(ends.size(), kMostDemand)))
@@ -61,6 +73,7 @@ class RouteTask final : public Task {
   RouteTask(Model& model, const HoldOut& split, std::vector<Index> zone_of_edge)
       : model_(model),
         settings_(model.settings()),
+        split_(split),
         training_(split.training.edges),
         validation_(split.validation.edges),
         guidance_(settings_.steered() ? split.training_guidance : no_hints_),
@@ -120,10 +133,12 @@ class RouteTask final : public Task {
       Example example{.steps = steps, .next = trip[stretch.first_step + steps.size()], .counted = true};
       if (!order_[i].blind) {
         example.destination = trip.back();
-        example.hide_id = random.uniform() < settings_.id_dropout;
+        // The way to a break is worth learning, but not the break as a place to go.
+        example.hide_id = random.uniform() < settings_.id_dropout ||
+                          (settings_.id_dropout > 0 && !split_.training.has_destination(stretch.row));
         if (settings_.steered()) example.guidance = guidance_[stretch.row].subspan(stretch.first_cost);
-      } else if (!zone_of_edge_.empty()) {
-        example.zone = zone_of_edge_[trip.back()];
+      } else if (!zone_of_edge_.empty() && destinations_[stretch.row] != kNoEdge) {
+        example.zone = zone_of_edge_[destinations_[stretch.row]];
       }
       builders_[slot].add(example);
     }
@@ -143,7 +158,8 @@ class RouteTask final : public Task {
   Json validate() override {
     if (validation_.empty()) return nullptr;
     return turn_figures(*model_.network, validation_,
-                        score_turns(model_, validation_, validation_guidance_, logit_scale()));
+                        score_turns(model_, validation_, validation_guidance_, logit_scale()),
+                        count_whole(split_.validation));
   }
 
   float logit_scale() const {
@@ -156,8 +172,9 @@ class RouteTask final : public Task {
   }
 
   void record(const Json& history, const Json& faults = Json::object()) {
-    Json training{{"trips", training_.size() + validation_.size()},
-                  {"validation_trips", validation_.size()},
+    Json training{{"trips", count_whole(split_.training) + count_whole(split_.validation)},
+                  {"pieces", training_.size() + validation_.size()},
+                  {"validation_trips", count_whole(split_.validation)},
                   {"epochs", history.size()},
                   {"history", history}};
     training.update(faults);
@@ -196,11 +213,12 @@ class RouteTask final : public Task {
 
   Model& model_;
   const Settings& settings_;
+  const HoldOut& split_;
   const Jagged<Index>&training_, &validation_;
   const Jagged<PackedCost> no_hints_{};
   const Jagged<PackedCost>&guidance_, &validation_guidance_;
   const std::vector<Stretch> stretches_;
-  const std::vector<Index> zone_of_edge_;
+  const std::vector<Index> zone_of_edge_, destinations_ = destinations_of(split_.training);
   std::size_t stage_ = 0;
   std::vector<Sample> order_;
   std::vector<BatchBuilder> builders_;
@@ -226,14 +244,14 @@ Trained fit(const Dataset& dataset, const TrainOptions& options, Monitor& monito
   const std::shared_ptr<const HoldOut> split = dataset.split(settings, monitor);
   const double guidance_seconds = clock.seconds();
   const Jagged<Index>&training = split->training.edges, &validation = split->validation.edges;
-  Zoning zoning = make_zones(*network, training, settings.zones, {settings.seed});
+  Zoning zoning = make_zones(*network, split->training, settings.zones, {settings.seed});
   // A file of embeddings may give any edge a vector.
   std::vector known =
       options.embeddings.empty() ? edges_worth_a_row(*network, training) : std::vector<Index>();
   Model model(settings, network, split->turn_counts, std::move(zoning.zones), std::move(known),
               backend_for(options.device, Work::kTraining));
   model.grid = dataset.grid();
-  model.demand = sample_demand(trips.edges, {settings.seed});
+  model.demand = sample_demand(*network, trips, {settings.seed});
   model.sketch.add(sequences_of(trips), model.rnn.parameters());
   model.rnn.initialise();
   if (!options.embeddings.empty())
@@ -250,8 +268,10 @@ Trained fit(const Dataset& dataset, const TrainOptions& options, Monitor& monito
   // Only once they have set the thresholds may the validation trips join the counts.
   model.thresholds = detour_thresholds(model, validation);
   if (const std::string why = why_no_flags(model); !why.empty()) monitor.on_note(why);
-  if (options.on_held_out && !validation.empty()) options.on_held_out(model, training, validation);
+  if (options.on_held_out && !validation.empty())
+    options.on_held_out(model, split->training, split->validation);
   for (std::size_t row = 0; row < validation.size(); ++row) model.turn_counts.add(validation[row], 1);
+  model.turn_counts.find_landmarks();
   return {std::move(model), totals, guidance_seconds};
 }
 

@@ -14,8 +14,7 @@ struct TrainOptions {
   std::string checkpoint{};    // See LoopSettings.
   double checkpoint_seconds = 30;
   // Sees the finished model before the validation trips, if there are any, join its counts.
-  std::function<void(const Model&, const Jagged<Index>& training, const Jagged<Index>& validation)>
-      on_held_out{};
+  std::function<void(const Model&, const Trips& training, const Trips& validation)> on_held_out{};
 };
 
 struct Trained {

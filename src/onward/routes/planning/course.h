@@ -1,0 +1,13 @@
+#pragma once
+
+#include "onward/routes/planning/planner.h"
+#include "onward/routes/planning/usual_ways.h"
+
+namespace onward::routes {
+
+// Chooses the roads that two or more places mean, all together, and gives the usual way through them as the
+// one route. Its lengths and durations are not set.
+Plans set_course(const Model& model, std::span<const Place> places, const Closures& closures,
+                 UsualWays& ways);
+
+}  // namespace onward::routes
