@@ -2,7 +2,9 @@
 
     python3 demo/city.py FOLDER [--size 16] [--trips 4000] [--seed 1]
 
-FOLDER gets network/, the same as map.osm, train.csv, test.csv and gps.csv (the test trips as raw fixes).
+FOLDER gets network/, the same as map.osm, train.csv, test.csv and gps.csv (the test trips as raw fixes), and
+so-far.csv (the first half of one of those) and ranks.csv (a few places).
+Traffic is slow in the rush hours of working days, most of all on the main roads.
 """
 
 import argparse
@@ -10,7 +12,7 @@ import csv
 import heapq
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 from pathlib import Path
@@ -22,7 +24,8 @@ CORNER = (-8.65, 41.14)
 METRES_PER_DEGREE = 111_195
 BLOCK = 140  # Metres.
 SPEEDS = {"primary": 14.0, "secondary": 11.0, "residential": 7.0}  # Metres a second.
-FIRST_DEPARTURE = 1_704_096_000
+FIRST_DEPARTURE = 1_704_096_000  # 8 in the morning of a Monday, in UTC.
+JAMS = {"primary": 1.2, "secondary": 0.8, "residential": 0.3}  # What a rush hour adds to the time.
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,12 @@ class Trip:
 def lon_lat(point: Point) -> Point:
     east = point[0] / math.cos(math.radians(CORNER[1]))
     return round(CORNER[0] + east / METRES_PER_DEGREE, 7), round(CORNER[1] + point[1] / METRES_PER_DEGREE, 7)
+
+
+def rush(time: float) -> float:
+    """From 0 to 1, which is at half past eight and half past five on a working day."""
+    day, second = divmod(time - FIRST_DEPARTURE + 8 * 3600, 86_400)
+    return 0 if day % 7 >= 5 else sum(math.exp(-((second / 3600 - peak) ** 2) / 2) for peak in (8.5, 17.5))
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path:
@@ -120,8 +129,8 @@ class City:
         path.write_text('<osm version="0.6">\n' + "\n".join(lines) + "\n</osm>\n")
         return path
 
-    def trips(self, count: int, seed: int = 1) -> list[Trip]:
-        """Trips a minute apart, by four kinds of driver. Most go to a few popular places."""
+    def trips(self, count: int, seed: int = 1, apart: int = 60) -> list[Trip]:
+        """Trips so many seconds apart, by four kinds of driver. Most go to a few popular places."""
         rng = random.Random(seed)
         drivers = [Driver(self, rng) for _ in range(4)]
         places = rng.sample(range(len(self.edges)), min(len(self.edges), 200))
@@ -131,15 +140,15 @@ class City:
             (destination,) = rng.choices(places, cum_weights=popularity)
             edges = rng.choice(drivers).drive(rng.randrange(len(self.edges)), destination, rng)
             if len(edges) >= 4:
-                trips.append(Trip(f"t{len(trips)}", FIRST_DEPARTURE + 60 * len(trips), edges))
+                trips.append(Trip(f"t{len(trips)}", FIRST_DEPARTURE + apart * len(trips), edges))
         return trips
 
-    def positions(self, edges: Sequence[int], rng: random.Random) -> Iterator[Point]:
+    def positions(self, edges: Sequence[int], rng: random.Random, traffic: float = 0) -> Iterator[Point]:
         """Where a car is each second, from the middle of the first edge to the middle of the last."""
         overshoot = 0.0
         for step, index in enumerate(edges):
             edge = self.edges[index]
-            speed = SPEEDS[edge.highway] * rng.uniform(0.8, 1.2)
+            speed = SPEEDS[edge.highway] * rng.uniform(0.8, 1.2) / (1 + traffic * JAMS[edge.highway])
             last = step == len(edges) - 1
             for a, b in pairwise(edge.shape[step == 0 : 2 if last else None]):
                 length = math.dist(a, b)
@@ -151,10 +160,15 @@ class City:
             if not last and rng.random() < 0.15:  # A red light.
                 yield from [edge.shape[-1]] * rng.randrange(5, 45)
 
+    def duration(self, trip: Trip, seed: int = 1) -> int:
+        """The seconds from the first fix of its trace to the last."""
+        rng = random.Random(f"{seed} {trip.id}")
+        return sum(1 for _ in self.positions(trip.edges, rng, rush(trip.start_time))) - 1
+
     def trace(self, trip: Trip, interval: int = 5, noise: float = 6, seed: int = 1) -> list[Fix]:
         """A fix every `interval` seconds and one on arrival, each off by `noise` metres along each axis."""
         rng = random.Random(f"{seed} {trip.id}")
-        positions = list(self.positions(trip.edges, rng))
+        positions = list(self.positions(trip.edges, rng, rush(trip.start_time)))
         fixes: list[Fix] = []
         # Half of a receiver's error drifts over about half a minute, and half is new with each fix.
         spread, memory = noise / math.sqrt(2), math.exp(-1 / 30)
@@ -210,9 +224,18 @@ def wkt(shape: Iterable[Point]) -> str:
     return "LINESTRING ({})".format(", ".join("{} {}".format(*lon_lat(point)) for point in shape))
 
 
-def write_trips(path: Path, trips: Iterable[Trip]) -> Path:
-    rows = ((trip.id, trip.start_time, " ".join(map(str, trip.edges))) for trip in trips)
-    return write_table(path, ["trip_id", "start_time", "edges"], rows)
+def write_trips(path: Path, trips: Iterable[Trip], durations: Mapping[str, int] | None = None) -> Path:
+    header = ["trip_id", "start_time", "edges", *(["duration_s"] if durations else [])]
+    rows = (
+        (
+            trip.id,
+            trip.start_time,
+            " ".join(map(str, trip.edges)),
+            *([durations[trip.id]] if durations else []),
+        )
+        for trip in trips
+    )
+    return write_table(path, header, rows)
 
 
 def write_traces(path: Path, traces: dict[str, list[Fix]]) -> Path:
@@ -221,15 +244,26 @@ def write_traces(path: Path, traces: dict[str, list[Fix]]) -> Path:
 
 
 def generate(folder: Path, size: int = 16, trip_count: int = 4000, seed: int = 1) -> None:
-    """Writes the files that this module's summary lists. The newest tenth of the trips is the test."""
+    """Writes the files that this module's summary lists. The test is the newest tenth of two weeks."""
     city = City(size, seed)
     city.write(folder / "network")
     city.write_osm(folder / "map.osm")
-    trips = city.trips(trip_count, seed)
+    trips = city.trips(trip_count, seed, apart=max(14 * 86_400 // trip_count, 1))
+    durations = {trip.id: city.duration(trip, seed) for trip in trips}
     cut = trip_count - trip_count // 10
-    write_trips(folder / "train.csv", trips[:cut])
-    write_trips(folder / "test.csv", trips[cut:])
-    write_traces(folder / "gps.csv", {trip.id: city.trace(trip, seed=seed) for trip in trips[cut:]})
+    write_trips(folder / "train.csv", trips[:cut], durations)
+    write_trips(folder / "test.csv", trips[cut:], durations)
+    traces = {trip.id: city.trace(trip, seed=seed) for trip in trips[cut:]}
+    write_traces(folder / "gps.csv", traces)
+    write_traces(
+        folder / "so-far.csv", {name: fixes[: len(fixes) // 2] for name, fixes in list(traces.items())[:1]}
+    )
+    ranks = random.Random(seed).sample(city.nodes, 5)
+    write_table(
+        folder / "ranks.csv",
+        ["id", "lon", "lat"],
+        ((f"rank-{i}", *lon_lat(p)) for i, p in enumerate(ranks, 1)),
+    )
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ print("After", edges[:2], model.next(edges[:2], to=edges[-1]))
 for route in model.plan(edges[0], edges[-1], k=2):
     print(f"{route['probability']:.0%} of drivers take {route['length_m']:.0f} m:", *route["edges"])
 
-scores = model.score(trips).sort_by([("detour_score", "descending")])
-print("The worst detour:", scores.select(["trip_id", "extra_m"]).to_pylist()[0])
+scores = model.score(trips).sort_by([("score", "descending")])
+print("The worst detour:", scores.select(["trip_id", "excess_m"]).to_pylist()[0])
 
 model.save("city.onward")

@@ -5,6 +5,9 @@
 #include "arrays.h"
 #include "onward/maps/folder.h"
 #include "onward/queries/routes.h"
+#include "onward/routes/audit/scores.h"
+#include "onward/routes/queries/times.h"
+#include "onward/trips/column_file.h"
 #include "onward/workflow/model_output.h"
 #include "onward/workflow/routes.h"
 #include "queries.h"
@@ -19,6 +22,19 @@ using Output = std::optional<Path>;
 
 void check(const Roads& roads, const Output& output, const table::Sources& sources, FileKind kind) {
   if (output) roads.check_output(*output, sources.paths(), kind);
+}
+
+void add_columns(std::vector<TripColumn> added, nb::dict& columns) {
+  for (TripColumn& column : added) {
+    nb::object values = std::visit([](auto& all) { return to_column(std::move(all)); }, column.values);
+    if (column.type != TripColumn::Type::kNumber) {
+      nb::dict typed;
+      typed["numbers"] = values;
+      typed["type"] = column.type == TripColumn::Type::kInteger ? "int32" : "bool";
+      values = typed;
+    }
+    columns[column.name.c_str()] = values;
+  }
 }
 
 // The table as write_trips() has it, and written if there is an output. Call it with the GIL.
@@ -36,16 +52,7 @@ Columns deliver(const Network& network, RouteTable table, const Output& output) 
   if (!std::ranges::all_of(trips.start_times, [](double time) { return std::isnan(time); }))
     columns["start_time"] = to_column(std::move(trips.start_times));
   columns["edges"] = nb::make_tuple(to_column(std::move(trips.edges.offsets)), to_column(std::move(edges)));
-  for (TripColumn& column : table.columns) {
-    nb::object values = std::visit([](auto& all) { return to_column(std::move(all)); }, column.values);
-    if (column.type != TripColumn::Type::kNumber) {
-      nb::dict typed;
-      typed["numbers"] = values;
-      typed["type"] = column.type == TripColumn::Type::kInteger ? "int32" : "bool";
-      values = typed;
-    }
-    columns[column.name.c_str()] = values;
-  }
+  add_columns(std::move(table.columns), columns);
   columns["map"] = to_column(std::move(map));
   return columns;
 }
@@ -153,10 +160,17 @@ class RouteModel : public Model {
   Columns score(const SourceList& sources, const TripOptions& options, bool detours,
                 const Output& output) const {
     return table(sources, output, detours ? FileKind::kDetours : FileKind::kScores, [&] {
-      routes::Scores scores = score_trips(model_, read(sources, options).trips);
-      if (!scores.why_no_flags.empty()) notes().on_note(scores.why_no_flags);
+      routes::Scores scores = scores_of(sources, options);
       return std::move(detours ? scores.detours : scores.trips);
     });
+  }
+
+  Columns vehicle_totals(const SourceList& sources, const TripOptions& options, const Output& output) const {
+    return plain_table(sources, output, [&] { return scores_of(sources, options).vehicles; });
+  }
+
+  Columns time(const SourceList& sources, const TripOptions& options, const Output& output) const {
+    return plain_table(sources, output, [&] { return time_trips(model_, read(sources, options).trips); });
   }
 
   Json evaluate(const SourceList& tests, const SourceList& training, const TripOptions& options,
@@ -170,6 +184,25 @@ class RouteModel : public Model {
                 const std::function<RouteTable()>& make) const {
     check(roads_, output, sources, kind);
     return deliver(*model_.network, run(make), output);
+  }
+
+  Columns plain_table(const SourceList& sources, const Output& output,
+                      const std::function<std::vector<TripColumn>()>& make) const {
+    check(roads_, output, sources, FileKind::kAsWritten);
+    nb::dict columns;
+    add_columns(run([&] {
+                  std::vector<TripColumn> made = make();
+                  if (output) write_columns(*output, made);
+                  return made;
+                }),
+                columns);
+    return columns;
+  }
+
+  routes::Scores scores_of(const SourceList& sources, const TripOptions& options) const {
+    routes::Scores scores = score_trips(model_, read(sources, options));
+    if (!scores.why_no_flags.empty()) notes().on_note(scores.why_no_flags);
+    return scores;
   }
 
   TripInput read(const SourceList& sources, const TripOptions& options) const {
@@ -232,6 +265,8 @@ void bind_routes(nb::module_& module) {
       .def("sample", &RouteModel::sample,
            nb::sig("def sample(self, output: str | None, /, **fields: object) -> dict[str, typing.Any]"))
       .def("score", &RouteModel::score)
+      .def("vehicle_totals", &RouteModel::vehicle_totals)
+      .def("time", &RouteModel::time)
       .def("evaluate", &RouteModel::evaluate);
   module.def("open_roads", open_roads);
   module.def("read_roads", read_roads);

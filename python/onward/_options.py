@@ -53,6 +53,7 @@ class TripOptions(TypedDict, total=False):
     geometry: Column
     time: Column
     time_format: str
+    time_zone: str
     row_order: str
     cut_minutes: float
     max_bad_rows: int

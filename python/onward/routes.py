@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from . import _core
 from ._model import Model
-from ._options import Id, Path, TripOptions, as_output, as_path
+from ._options import Id, Path, TripOptions, as_id, as_output, as_path
 from ._results import result_table
 from ._tables import Data, Table, source, sources
 from ._training import Listener, OnEpoch, make_run
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 Place = Id | Sequence[float]
 # WKT, GeoJSON as text or a dict, anything with a __geo_interface__, or the corners as (lon, lat).
 Area = Any
+# (lon, lat), (lon, lat, time), or a dict of those. A time is seconds since 1970.
+Fix = Sequence[float] | dict[str, float]
 
 
 class Conditions(TypedDict, total=False):
@@ -42,6 +44,7 @@ class Wishes(Conditions, total=False):
     via: Iterable[Place]
     from_heading: float | None
     to_heading: float | None
+    vehicle: Id | None
 
 
 class BatchOptions(Conditions, TripOptions, total=False):
@@ -128,6 +131,7 @@ class RouteModel(Model):
             embeddings: A file of edge ids and vectors to start from.
             output, report, force, on_epoch, progress: As for SessionModel.train.
             options: How to read the trips: `edges` names a column, and the rest are as for Network.match.
+                `time_zone` is also the one whose hours travel time goes by.
         """
         if not isinstance(trips, RouteDataset):
             fit = partial(_core.train_routes, *_inputs(trips, network, grid, options))
@@ -239,13 +243,43 @@ class RouteModel(Model):
         ends = {"origin": _as_place(origin), "destination": _as_place(destination)}
         return result_table(self._engine.sample(as_output(output), count=count, seed=seed, **ends))
 
-    def match(self, fixes: Iterable[Sequence[float] | dict[str, float]]) -> dict[str, Any]:
+    def match(self, fixes: Iterable[Fix]) -> dict[str, Any]:
         """The "pieces" that one trace drove. A fix is (lon, lat), (lon, lat, time), or a dict of those."""
-        keys = "lon", "lat", "time"
-        named = [
-            fix if isinstance(fix, dict) else dict(zip(keys[: len(fix)], fix, strict=True)) for fix in fixes
-        ]
-        return self._engine.ask("match", fixes=named)
+        return self._engine.ask("match", fixes=_as_fixes(fixes))
+
+    def track(
+        self,
+        fixes: Iterable[Fix],
+        to: Place | None = None,
+        *,
+        route: Iterable[Id] | None = None,
+        k: int = 3,
+        use_corrections: bool = False,
+        vehicle: Id | None = None,
+    ) -> dict[str, Any]:
+        """A vehicle's "position", "next" roads, "destinations" and "arrival", and if it is "off_route".
+
+        `fixes` are all those of its trip so far, and `to` is its booked destination.
+        """
+        booking = {"to": _as_place(to), "route": route, "k": k, "use_corrections": use_corrections}
+        return self._engine.ask("track", fixes=_as_fixes(fixes), vehicle=vehicle, **booking)
+
+    def time_trip(
+        self,
+        edges: Iterable[Id],
+        depart: datetime | str | float | None = None,
+        *,
+        vehicle: Id | None = None,
+        under_way: bool = False,
+    ) -> dict[str, Any]:
+        """The "duration_s" of one path, with its p10 and p90."""
+        when = _as_fields({"depart": depart})
+        return self._engine.ask("time", edges=edges, vehicle=vehicle, under_way=under_way, **when)
+
+    def time(self, trips: Data, *, output: Path | None = None, **options: Unpack[TripOptions]) -> pa.Table:
+        """The same for each trip, from its edges and start time alone."""
+        how = _core.TripOptions(**options)
+        return result_table(self._engine.time(sources(trips, "edges"), how, as_output(output)))
 
     def roads(
         self,
@@ -259,14 +293,31 @@ class RouteModel(Model):
         """The shapes of the "roads" in an area, or of these edges, for a map."""
         return self._engine.ask("roads", west=west, south=south, east=east, north=north, edges=edges)
 
-    def score_trip(self, edges: Iterable[Id]) -> dict[str, Any]:
-        """As `score` for one trip, with a list of its "detours"."""
-        return self._engine.ask("score", edges=edges)
+    def score_trip(
+        self, edges: Iterable[Id] | None = None, *, fixes: Iterable[Fix] | None = None
+    ) -> dict[str, Any]:
+        """As `score` for one trip, with lists of its "detours" and "stops"."""
+        return self._engine.ask("score", edges=edges, fixes=None if fixes is None else _as_fixes(fixes))
+
+    def audit(self, trips: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+        """The same for trips with "fixes", a "trip_id" and a "vehicle_id", and totals by vehicle."""
+        listed = [
+            {key: _as_fixes(value) if key == "fixes" else as_id(value) for key, value in trip.items()}
+            for trip in trips
+        ]
+        return self._engine.ask("audit", trips=listed)
 
     def score(self, trips: Data, *, output: Path | None = None, **options: Unpack[TripOptions]) -> pa.Table:
-        """For each trip its negative log-likelihood "nll", and whether it is "flagged" for a detour."""
+        """For each trip its "excess_m" over the plan, a "score" to rank by, and if it is "flagged"."""
         how = _core.TripOptions(**options)
         return result_table(self._engine.score(sources(trips, "edges"), how, False, as_output(output)))
+
+    def vehicle_totals(
+        self, trips: Data, *, output: Path | None = None, **options: Unpack[TripOptions]
+    ) -> pa.Table:
+        """The scores of the trips, added up for each vehicle."""
+        how = _core.TripOptions(**options)
+        return result_table(self._engine.vehicle_totals(sources(trips, "edges"), how, as_output(output)))
 
     def detours(self, trips: Data, *, output: Path | None = None, **options: Unpack[TripOptions]) -> pa.Table:
         """Each flagged detour of the trips, as a route of its own."""
@@ -313,6 +364,11 @@ def _as_place(place: Place | None) -> Id | None:
     if isinstance(place, Iterable) and not isinstance(place, str):
         return ",".join(str(float(degrees)) for degrees in place)
     return place
+
+
+def _as_fixes(fixes: Iterable[Fix]) -> list[dict[str, float]]:
+    keys = "lon", "lat", "time"
+    return [fix if isinstance(fix, dict) else dict(zip(keys[: len(fix)], fix, strict=True)) for fix in fixes]
 
 
 def _as_places(places: Iterable[Place] | None) -> list[Id | None] | None:

@@ -74,7 +74,7 @@ def test_titles_stay_text_and_the_token_is_asked_for(onward, page, tmp_path):
         assert page.locator("img, b").count() == 0
 
 
-def test_routes_turns_and_detours_are_shown(page, server, town_trips):
+def test_routes_turns_and_detours_are_shown(page, server, town, town_trips):
     page.goto(server.url)
     page.click("text=town · routes")
     expect(page.locator("#map canvas")).to_have_count(1)
@@ -83,6 +83,12 @@ def test_routes_turns_and_detours_are_shown(page, server, town_trips):
     expect(page.locator("#plans")).to_contain_text("Shortest")
     plans = server.ask("plan", {"from": page.input_value("#from"), "to": page.input_value("#to")})["routes"]
     expect(page.locator("#plans tbody tr").first).to_contain_text(f"{plans[0]['probability']:.1%}")
+
+    page.fill("#day", "2024-01-15")
+    ends = {"from": page.input_value("#from"), "to": page.input_value("#to")}
+    seconds = server.ask("plan", ends | {"depart": "2024-01-15T08:00"})["routes"][0]["duration_s"]
+    expect(page.locator("#hours tbody tr").nth(8)).to_contain_text(f"08:0008:{int(seconds + 30) // 60:02}")
+    expect(page.locator("#map")).to_contain_text("OpenStreetMap contributors")
 
     page.check("[value=junction]")
     page.click("#map", position={"x": 420, "y": 360})
@@ -97,6 +103,12 @@ def test_routes_turns_and_detours_are_shown(page, server, town_trips):
     page.fill("#trip", ", ".join([trip[0], *there, *back[1:], *trip[3:]]))
     page.click("#score button")
     expect(page.locator("#detours")).to_contain_text("Extra")
+    with (town / "so-far.csv").open() as file:
+        fixes = [[float(fix[key]) for key in ("lon", "lat", "time")] for fix in csv.DictReader(file)]
+    page.fill("#trip", str(fixes))
+    page.click("#score button")
+    expect(page.locator("#detours")).to_contain_text("raw fixes")
+    expect(page.locator("#detours")).to_contain_text("Expected")
     page.fill("#trip", "<i> <i>")
     page.click("#score button")
     expect(page.locator("#problem")).to_contain_text("no edge '<i>'")

@@ -86,7 +86,7 @@ def test_scores_and_matches_as_the_commands_do(onward, server, town, town_model,
     ]
     for result, row in zip(results, rows(tmp_path / "scores.csv"), strict=True):
         assert result["nll"] == pytest.approx(float(row["nll"]), abs=1e-3)
-        assert result["flagged"] == bool(result["detours"]) == (row["flagged"] == "1")
+        assert result["flagged"] == (result["score"] > 1) == (row["flagged"] == "1")
 
     onward.run(
         "routes", "match", "--network", town / "network", town / "gps.csv", "-o", tmp_path / "trips.csv"

@@ -13,13 +13,13 @@ from onward import _core
 PAGES = [Path(__file__).parents[2] / "docs" / name for name in ("commands.md", "queries.md")]
 DESCRIPTION = _core.describe_all()
 # The commands of these read many trips from files, where the query has one.
-COMMANDS_OF_FILES = {"score", "match", "matrix"}
+COMMANDS_OF_FILES = {"score", "audit", "time", "track", "match", "matrix"}
 # Python's plans are a list, and it has `shortest` as a method.
 NOT_IN_PYTHON = {("plan", "shortest")}
 
 
 def method_of(query):
-    return "score_trip" if query == "score" else query
+    return f"{query}_trip" if query in ("score", "time") else query
 
 
 def fields_of(query):

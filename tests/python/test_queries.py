@@ -82,6 +82,9 @@ def requests(town):
         },
         "sample": {"count": 3, "seed": 2**64 - 1, "to": trip[-1]},
         "score": {"edges": trip},
+        "audit": {"trips": [{"trip_id": "a", "vehicle_id": "b", "fixes": trace}]},
+        "time": {"edges": trip, "depart": "2024-01-15T08:30"},
+        "track": {"fixes": trace[:5], "to": trip[-1]},
         "destination": {"edges": trip[:3]},
         "match": {"fixes": trace},
         "roads": {"east": -8.648},
@@ -135,7 +138,8 @@ def test_each_front_end_has_the_same_limits_and_its_own_names(
     status, answer = front_ends.http(name, request)
     assert (status, answer["kind"], answer["option"]) == (400, "bad_value", field)
     cause = answer["error"].removeprefix(field)
-    assert onward.refusal(*front_ends.command(name, request)) == f"error: {rules['x-flag']}{cause}\n"
+    if name not in reference.COMMANDS_OF_FILES:
+        assert onward.refusal(*front_ends.command(name, request)) == f"error: {rules['x-flag']}{cause}\n"
     with pytest.raises(ow.InputError) as raised:
         front_ends.python(name, request)
     assert (str(raised.value), raised.value.option) == (rules["x-keyword"] + cause, rules["x-keyword"])

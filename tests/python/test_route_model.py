@@ -82,6 +82,23 @@ def test_tables_hold_what_the_command_writes(onward, town, path, tmp_path):
     assert ours.read_text() == theirs.read_text()
 
 
+def test_times_and_totals_are_the_commands(onward, town, path, tmp_path):
+    model, ours, theirs = ow.load(path), tmp_path / "ours.csv", tmp_path / "theirs.csv"
+    times = model.time(pd.read_csv(town / "test.csv"), output=ours)
+    onward.run("routes", "time", path, town / "test.csv", "-o", theirs)
+    assert ours.read_text() == theirs.read_text()
+    assert times["duration_s"].to_pylist() == list(pd.read_csv(theirs)["duration_s"])
+    totals = model.vehicle_totals(pd.read_csv(town / "gps.csv").assign(vehicle_id="cab")).to_pylist()
+    assert [(row["vehicle_id"], row["trips"]) for row in totals] == [("cab", 100)]
+
+
+def test_timestamps_with_no_zone_are_on_the_fleets_clocks(town, path):
+    model, trips = ow.load(path), pd.read_csv(town / "test.csv")
+    local = pd.to_datetime(trips["start_time"], unit="s", utc=True).dt.tz_convert("Asia/Tokyo")
+    for starts in (local, local.dt.tz_localize(None)):
+        assert model.time(trips.assign(start_time=starts), time_zone="Asia/Tokyo") == model.time(trips)
+
+
 def test_networks_and_splits_are_the_commands(onward, town, tmp_path):
     network = ow.Network(town / "map.osm")
     network.save(tmp_path / "ours")

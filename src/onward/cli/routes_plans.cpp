@@ -97,7 +97,8 @@ void add_plan(Command& routes) {
                   "Pairs of coordinates, trips or GPS: plans from the start of each to its end, by "
                   "default one route")
           .needs(output);
-  for (const char* name : {"--from", "--to", "--via", "--from-heading", "--to-heading", "--shortest"})
+  for (const char* name :
+       {"--from", "--to", "--via", "--from-heading", "--to-heading", "--vehicle-id", "--shortest"})
     input.excludes(command.find(name).required(false));
   add_trip_options(command, files->trip_options);
   const auto run = [arguments, files, k = command.find("-k")] {

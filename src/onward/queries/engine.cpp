@@ -42,7 +42,9 @@ Json Engine::describe() const {
   return {{"edges", model.network->edge_count()},
           {"has_geometry", model.network->has_geometry()},
           {"takes_destination", model.settings().destination},
-          {"needs_destination", model.settings().needs_destination()}};
+          {"needs_destination", model.settings().needs_destination()},
+          {"has_times", model.times.learned()},
+          {"time_zone", model.times.zone().name()}};
 }
 
 const sessions::Recommender& Engine::recommender() const {

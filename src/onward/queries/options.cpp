@@ -127,6 +127,10 @@ Fields fields_of(TripOptions& options) {
           Field{"geometry", &options.geometry, "A column of lines, as WKT or [[lon, lat], ...]"},
           Field{"time", &options.time, "The column of times"},
           time_format(options.time_format),
+          Field{"time_zone", &options.time_zone,
+                "The fleet's, such as Europe/Lisbon, for hours and for times with no offset (default: the "
+                "model's, or UTC)"}
+              .checked_by([](const std::string& name) { static_cast<void>(table::TimeZone(name)); }),
           row_order(options.row_order),
           Field{"cut_minutes", &options.cut_minutes,
                 "Cut GPS at stops and gaps this long (default: 10, and only without trip ids)"}

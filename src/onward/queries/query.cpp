@@ -1,6 +1,7 @@
 #include "onward/queries/query.h"
 
 #include "onward/base/request_error.h"
+#include "onward/queries/fleet.h"
 
 namespace onward::queries {
 
@@ -22,6 +23,7 @@ std::span<const Query> all_queries() {
     std::vector<Query> queries;
     for (const Query& query : session_queries()) queries.emplace_back(query).kind = "sessions";
     for (const Query& query : route_queries()) queries.emplace_back(query).kind = "routes";
+    for (const Query& query : fleet_queries()) queries.emplace_back(query).kind = "routes";
     return queries;
   }();
   return all;

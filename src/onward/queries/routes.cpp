@@ -2,7 +2,6 @@
 
 #include "onward/base/request_error.h"
 #include "onward/match/matcher.h"
-#include "onward/queries/query.h"
 #include "onward/report/roads.h"
 
 namespace onward::queries {
@@ -12,23 +11,9 @@ Json describe_route(const Network& network, routes::Route route) {
   return {{"edges", routes::edge_ids(network, route)}, {"length_m", network.length(route)}};
 }
 
-const routes::Model& model_with_geometry(const Engine& engine) {
-  const routes::Model& model = engine.navigator().model();
-  if (!model.network->has_geometry())
-    throw RequestError(RequestError::kUnsupported, "the model's network has no coordinates");
-  return model;
-}
-
 Json match_to_roads(const Network& network, const std::vector<Fix>& fixes) {
   const TraceMatch found = Matcher(network).match(fixes);
-  if (found.pieces.empty() && found.off_road > found.stray) {
-    if (fits_when_swapped(network, fixes))
-      throw RequestError(RequestError::kBadValue, "the fixes have latitude and longitude swapped");
-    throw RequestError(
-        RequestError::kNotFound,
-        "the trace is off the map: it starts at {:.4f},{:.4f} and the map is around {:.4f},{:.4f} (lon,lat)",
-        fixes[0].place.lon, fixes[0].place.lat, network.start(0).lon, network.start(0).lat);
-  }
+  if (found.pieces.empty() && found.off_road > found.stray) refuse_off_map(network, fixes);
   if (found.pieces.empty())
     throw RequestError(RequestError::kNotFound, "{}",
                        found.moved ? "no route fits the trace" : "the trace does not move");
@@ -66,6 +51,35 @@ Keys route_with(Keys figures) {
 
 }  // namespace
 
+const routes::Model& model_with_geometry(const Engine& engine) {
+  const routes::Model& model = engine.navigator().model();
+  if (!model.network->has_geometry())
+    throw RequestError(RequestError::kUnsupported, "the model's network has no coordinates");
+  return model;
+}
+
+std::vector<Fix> in_order_of_time(std::vector<Fix> fixes) {
+  if (std::ranges::all_of(fixes, &Fix::is_timed)) std::ranges::stable_sort(fixes, {}, &Fix::time);
+  return fixes;
+}
+
+void refuse_off_map(const Network& network, std::span<const Fix> fixes) {
+  if (fits_when_swapped(network, fixes))
+    throw RequestError(RequestError::kBadValue, "the fixes have latitude and longitude swapped");
+  throw RequestError(
+      RequestError::kNotFound,
+      "the trace is off the map: it starts at {:.4f},{:.4f} and the map is around {:.4f},{:.4f} (lon,lat)",
+      fixes[0].place.lon, fixes[0].place.lat, network.start(0).lon, network.start(0).lat);
+}
+
+Keys edge_keys() {
+  return {{"id", "string"},
+          {"probability?", "number"},
+          {"name?", "string"},
+          {"lon?", "number", "Of its end"},
+          {"lat?", "number"}};
+}
+
 Fields fields_of(routes::Conditions& conditions) {
   return {
       Field{"depart", &conditions.depart,
@@ -88,7 +102,8 @@ Fields fields_of(routes::Wishes& wishes) {
                 Field{"from_heading", &wishes.from_heading,
                       "Start on a road that runs within 60 degrees of this, clockwise from north"}
                     .range(0, 360),
-                Field{"to_heading", &wishes.to_heading, "End on one, likewise"}.range(0, 360)} +
+                Field{"to_heading", &wishes.to_heading, "End on one, likewise"}.range(0, 360),
+                whose_pace(wishes.vehicle)} +
          fields_of(wishes.conditions);
 }
 
@@ -133,31 +148,13 @@ Answer Sample::answer(const Engine& engine) const {
   return {.routes = engine.navigator().sample(count, seed, from, to)};
 }
 
-Answer Score::answer(const Engine& engine) const {
-  const routes::Model& model = engine.navigator().model();
-  if (model.thresholds.empty())
-    throw RequestError(RequestError::kUnsupported,
-                       "this is a checkpoint, which has no threshold for detours yet; finish its training");
-  Trips trip;
-  trip.add("", engine.navigator().trip_of(edges));
-  const routes::Scores scores = score_trips(model, trip);
-  Json result = scores.trips.rows(*model.network)[0];
-  result.erase("trip_id");
-  result.erase("edges");
-  for (Json& detour : result["detours"] = scores.detours.rows(*model.network)) detour.erase("trip_id");
-  if (!scores.why_no_flags.empty()) result["no_flags"] = scores.why_no_flags;
-  return {.json = std::move(result)};
-}
-
 Answer Destination::answer(const Engine& engine) const {
   return {.json = engine.navigator().destinations(edges, k)};
 }
 
 Answer Match::answer(const Engine& engine) const {
   const routes::Model& model = model_with_geometry(engine);
-  std::vector<Fix> trace = fixes;
-  if (std::ranges::none_of(trace, [](const Fix& fix) { return std::isnan(fix.time); }))
-    std::ranges::stable_sort(trace, {}, &Fix::time);
+  const std::vector<Fix> trace = in_order_of_time(fixes);
   return {.json = model.grid ? match_to_cells(*model.grid, *model.network, trace)
                              : match_to_roads(*model.network, trace)};
 }
@@ -177,11 +174,7 @@ std::size_t Roads::rows(const Engine& engine) const {
 }
 
 std::vector<Query> route_queries() {
-  const Keys edge{{"id", "string"},
-                  {"probability?", "number"},
-                  {"name?", "string"},
-                  {"lon?", "number", "Of its end"},
-                  {"lat?", "number"}};
+  const Keys edge = edge_keys();
   const Keys snap{{"edge", "string"},
                   {"offset_m", "number", "From the edge's start"},
                   {"distance_m", "number", "From the place that was asked for"},
@@ -204,11 +197,6 @@ std::vector<Query> route_queries() {
        {"probability", "number"},
        {"log_probability", "number"},
        {"fallback", "boolean", "The model strayed, and the route was finished along the usual way"}});
-  const Keys detour{{"edges", "string[]"},
-                    {"leaves", "integer", "The place in the trip, from 1, of the last edge before it"},
-                    {"rejoins", "integer", "That of the first edge after it"},
-                    {"extra_m", "number"},
-                    {"detour_score", "number"}};
   const Keys piece = route_with({{"confidence?", "number", "From 0 to 1"}, {"fixes?", "integer"}});
   const Keys road{{"id", "string"},
                   {"trips", "integer", "How many training trips turned off it"},
@@ -238,17 +226,6 @@ std::vector<Query> route_queries() {
            "Realistic trips for a simulation. An end that is left out is drawn from the training trips",
            make_request<Sample>,
            {{"routes", "object[]", "The trips", plan}}},
-          {"score",
-           "How likely a trip is, and its detours",
-           make_request<Score>,
-           {{"length_m", "number", "The trip's length"},
-            {"nll", "number", "Minus the log of its probability, in nats"},
-            {"detour_score", "number", "Of its worst detour"},
-            {"threshold", "number?", "Above which a detour is flagged, or null if the model flags none"},
-            {"flagged", "boolean", "Whether any is"},
-            {"extra_m", "number", "What the flagged detours add"},
-            {"detours", "object[]", "The flagged ones", detour},
-            {"no_flags?", "string", "Why the model flags none, if so"}}},
           {"destination",
            "Where a trip under way is likely to end",
            make_request<Destination>,

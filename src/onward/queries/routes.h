@@ -1,6 +1,6 @@
 #pragma once
 
-#include "onward/queries/engine.h"
+#include "onward/queries/query.h"
 #include "onward/trips/gps/traces.h"
 
 // The queries of a route model. Give one to Engine::ask().
@@ -30,8 +30,22 @@ inline Field plan_count(std::size_t& k) {
   return Field{"k", &k, "How many routes"}.range(1, routes::kMostPlans);
 }
 
+// On the command line, --vehicle names a column.
+inline Field whose_pace(std::string& vehicle) {
+  return Field{"vehicle", &vehicle, "The id of the vehicle, whose own pace then counts"}.on_command_line(
+      "--vehicle-id");
+}
+
 Fields fields_of(routes::Conditions& conditions);
 Fields fields_of(routes::Wishes& wishes);
+
+const routes::Model& model_with_geometry(const Engine& engine);
+// If every fix has a time.
+std::vector<Fix> in_order_of_time(std::vector<Fix> fixes);
+// With the likely cause.
+[[noreturn]] void refuse_off_map(const Network& network, std::span<const Fix> fixes);
+// Of an edge in an answer.
+Keys edge_keys();
 
 struct Next {
   Ids edges{};
@@ -90,15 +104,6 @@ struct Sample {
   }
   Answer answer(const Engine& engine) const;
   std::size_t rows(const Engine& /*engine*/) const { return count; }
-};
-
-struct Score {
-  Ids edges{};
-
-  Fields fields() {
-    return {Field{"edges", &edges, "A whole trip"}.required().range(2, routes::Navigator::kLongestTrip)};
-  }
-  Answer answer(const Engine& engine) const;
 };
 
 struct Destination {

@@ -36,6 +36,7 @@ class RouteRun {
 
   Fitted<routes::Trained> fit(const PreparedRoutes& prepared, Monitor& monitor) const {
     routes::TrainOptions options = options_;
+    options.time_zone = prepared.time_zone;
     Json findings;
     if (report_.wanted())
       options.on_held_out = [&](const auto&... held_out) {
@@ -133,7 +134,8 @@ PreparedRoutes prepare_routes(const table::Sources& sources, const TripOptions& 
                                 : routes::open_on_grid(sources, options, grid_metres, grid);
   pass_notes(monitor, input.notes());
   Json summary = input.summary();
-  return {routes::prepare(network, std::move(input.trips), grid), files_of(sources, map), std::move(summary)};
+  return {routes::prepare(network, std::move(input.trips), grid), files_of(sources, map), std::move(summary),
+          options.time_zone};
 }
 
 Fitted<routes::Trained> fit_routes(const PreparedRoutes& prepared, const std::string& embeddings,

@@ -53,6 +53,7 @@ struct PreparedRoutes {
   routes::Dataset dataset;
   std::vector<std::string> files;  // Which no output may replace.
   Json input;                      // What became of their rows.
+  std::string time_zone{};         // As the options named it.
 };
 
 // Reads the trips and matches any GPS. With no roads, that is on a grid of cells so many metres wide.

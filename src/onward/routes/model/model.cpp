@@ -142,7 +142,9 @@ ModelWriter to_file(const Model& model) {
   return file;
 }
 
-TripInput open_trips(const Model& model, const table::Sources& sources, const TripOptions& options) {
+TripInput open_trips(const Model& model, const table::Sources& sources, const TripOptions& given) {
+  TripOptions options = given;
+  if (options.time_zone.empty()) options.time_zone = model.times.zone().name();
   // GPS is cut into cells, and never matched to them as if they were roads.
   if (model.grid && !std::ranges::all_of(
                         sources, [&](const table::Source& source) { return holds_trips(source, options); }))

@@ -20,6 +20,7 @@ struct Conditions {
 struct Wishes {
   std::vector<std::string> via{};
   std::optional<double> from_heading{}, to_heading{};
+  std::string vehicle{};
   Conditions conditions{};
 };
 

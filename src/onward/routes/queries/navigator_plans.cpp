@@ -48,7 +48,7 @@ double Navigator::departure(const Conditions& conditions) const {
 }
 
 Journey Navigator::journey_for(const std::string& from, const std::string& to, const Wishes& wishes) const {
-  Journey journey{{place_of(from, "from")}, departure(wishes.conditions)};
+  Journey journey{{place_of(from, "from")}, departure(wishes.conditions), wishes.vehicle};
   for (const std::string& via : wishes.via) journey.places.push_back(place_of(via, "via"));
   journey.places.push_back(place_of(to, "to"));
   for (Place& place : journey.places) place.radius = wishes.conditions.radius;

@@ -6,6 +6,7 @@
 
 #include "onward/base/buffered_file.h"
 #include "onward/table/csv_writer.h"
+#include "onward/table/tenths.h"
 
 namespace onward::routes {
 namespace {
@@ -97,14 +98,6 @@ Json length_and_durations(const Model& model, const Leg& leg) {
           {"duration_s", or_null(seconds_of(model, leg.duration.median))},
           {"duration_p10_s", or_null(seconds_of(model, leg.duration.p10))},
           {"duration_p90_s", or_null(seconds_of(model, leg.duration.p90))}};
-}
-
-// As integers, which is several times as fast. NaN is left empty.
-void append_tenths(std::string& text, float number) {
-  if (!std::isfinite(number)) return;
-  const long long tenths = std::llround(10.0 * number);
-  const fmt::format_int whole(tenths / 10);
-  (text.append(whole.data(), whole.size()) += '.') += static_cast<char>('0' + tenths % 10);
 }
 
 std::vector<std::string> as_fields(const Texts& ids) {
@@ -230,8 +223,8 @@ void MatrixTable::write(const std::string& path) const {
   std::size_t cell = 0;
   for (const std::string& row : as_fields(from.ids)) {
     for (const std::string& column : columns) {
-      append_tenths(((file.text += row) += ',').append(column) += ',', matrix.seconds[cell]);
-      append_tenths(file.text += ',', matrix.metres[cell++]);
+      table::append_tenths(((file.text += row) += ',').append(column) += ',', matrix.seconds[cell]);
+      table::append_tenths(file.text += ',', matrix.metres[cell++]);
       file.end_line();
     }
   }

@@ -4,8 +4,6 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "onward/routes/queries/detours.h"
-
 namespace onward::routes {
 namespace {
 
@@ -78,51 +76,6 @@ RouteTable sample_trips(const Model& model, std::span<const Ends> pairs, std::ui
   for (const Plan& plan : sample_routes(model, pairs, seed))
     add_plan(table, *model.network, std::to_string(table.trips.size() + 1), plan, 1);
   return table;
-}
-
-Scores score_trips(const Model& model, const Trips& trips) {
-  Scores scores{
-      table_with(
-          {{"length_m"}, {"nll"}, {"detour_score"}, {"threshold"}, {"flagged", kBoolean}, {"extra_m"}}),
-      table_with({{"leaves", kInteger}, {"rejoins", kInteger}, {"extra_m"}, {"detour_score"}})};
-  scores.trips.trips = trips;
-  Texts spans;
-  for (Assessment& assessment : assess(model, trips.edges)) {
-    const std::size_t row = spans.size();
-    const double metres = model.network->length(trips.edges[row]), threshold = threshold_for(model, metres);
-    std::erase_if(assessment.detours,
-                  [&](const Detour& detour) { return static_cast<float>(detour.score) <= threshold; });
-    std::ranges::sort(assessment.detours, {}, &Detour::leaves);
-    std::string list;
-    double extra = 0;
-    for (const Detour& detour : assessment.detours) {
-      list += fmt::format("{}{}..{}:{:.0f}m", list.empty() ? "" : " ", detour.leaves + 1, detour.rejoins + 1,
-                          detour.extra_metres);
-      extra += detour.extra_metres;
-      scores.detours.trips.add(trips.id(row),
-                               trips.edges[row].subspan(detour.leaves, detour.rejoins - detour.leaves + 1),
-                               kNoTime, trips.vehicle(row));
-      add_numbers(scores.detours,
-                  {detour.leaves + 1.0, detour.rejoins + 1.0, detour.extra_metres, detour.score});
-    }
-    spans.add_row(list);
-    add_numbers(scores.trips,
-                {metres, assessment.nll, assessment.score, threshold, list.empty() ? 0.0 : 1.0, extra});
-  }
-  scores.trips.columns.push_back({"detours", std::move(spans)});
-  for (RouteTable* table : {&scores.trips, &scores.detours}) add_vehicle_column(table->trips, table->columns);
-  scores.why_no_flags = why_no_flags(model);
-  return scores;
-}
-
-Json Scores::summary() const {
-  Json fields{{"trips", trips.trips.size()},
-              {"nll_per_trip", trips.total("nll") / trips.trips.size()},
-              {"flagged", std::lround(trips.total("flagged"))},
-              {"detours", detours.trips.size()},
-              {"extra_m", trips.total("extra_m")}};
-  if (!why_no_flags.empty()) fields["no_flags"] = why_no_flags;
-  return fields;
 }
 
 }  // namespace onward::routes

@@ -23,19 +23,6 @@ struct RouteTable {
 // fallback.
 RouteTable sample_trips(const Model& model, std::span<const Ends> pairs, std::uint64_t seed);
 
-struct Scores {
-  // Columns: length_m, nll, detour_score, threshold, flagged, extra_m, detours. Both tables end with
-  // vehicle_id if it is known.
-  RouteTable trips;
-  // Each flagged detour as a route. Columns: leaves, rejoins, extra_m, detour_score.
-  RouteTable detours;
-  std::string why_no_flags = {};  // If the model has no threshold.
-
-  Json summary() const;
-};
-
-Scores score_trips(const Model& model, const Trips& trips);
-
 Json edge_ids(const Network& network, Route route);
 
 }  // namespace onward::routes

@@ -8,6 +8,7 @@
 #include "onward/routes/queries/detours.h"
 #include "onward/routes/queries/plan.h"
 #include "onward/routes/training/embeddings.h"
+#include "onward/routes/training/travel_time.h"
 
 namespace onward::routes {
 namespace {
@@ -240,6 +241,7 @@ Trained fit(const Dataset& dataset, const TrainOptions& options, Monitor& monito
     throw InputError(
         "the network has no coordinates, so a destination needs its embedding; add nodes.csv or set "
         "destination_id=true");
+  const table::TimeZone zone(options.time_zone.empty() ? "UTC" : options.time_zone);
   const Stopwatch clock;
   const std::shared_ptr<const HoldOut> split = dataset.split(settings, monitor);
   const double guidance_seconds = clock.seconds();
@@ -272,7 +274,10 @@ Trained fit(const Dataset& dataset, const TrainOptions& options, Monitor& monito
     options.on_held_out(model, split->training, split->validation);
   for (std::size_t row = 0; row < validation.size(); ++row) model.turn_counts.add(validation[row], 1);
   model.turn_counts.find_landmarks();
-  return {std::move(model), totals, guidance_seconds};
+
+  const Stopwatch time_clock;
+  learn_travel_times(model, trips, {zone, settings.seed}, monitor);
+  return {std::move(model), totals, guidance_seconds, time_clock.seconds()};
 }
 
 Trained fit(const Dataset& dataset, const Settings& settings, Monitor& monitor) {
@@ -293,6 +298,7 @@ Json Trained::summary() const {
   summary.update(Json::parse(model.training));
   summary.update({{"kept_epoch", totals.kept_stage + 1},
                   {"guidance_seconds", guidance_seconds},
+                  {"travel_time_seconds", travel_time_seconds},
                   {"seconds", totals.seconds},
                   {"transitions_per_second", totals.transitions_per_second()},
                   {"backend", model.rnn.parameters().backend().name}});

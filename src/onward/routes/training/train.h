@@ -13,6 +13,7 @@ struct TrainOptions {
   std::string embeddings{};    // A table of vectors for the edges to start from.
   std::string checkpoint{};    // See LoopSettings.
   double checkpoint_seconds = 30;
+  std::string time_zone{};  // Whose hours and weekdays travel time goes by. Empty for UTC.
   // Sees the finished model before the validation trips, if there are any, join its counts.
   std::function<void(const Model&, const Trips& training, const Trips& validation)> on_held_out{};
 };
@@ -20,7 +21,7 @@ struct TrainOptions {
 struct Trained {
   Model model;
   LoopTotals totals;
-  double guidance_seconds;
+  double guidance_seconds, travel_time_seconds = 0;
 
   Json summary() const;
 };
