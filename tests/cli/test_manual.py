@@ -71,6 +71,8 @@ def test_every_command_shown_runs(onward, demo, page, tmp_path, monkeypatch):
         for command in commands(page):
             if command[:2] == ["onward", "serve"]:
                 server = running.enter_context(Server(onward, *command[2:]))
+            elif command[0] == "curl" and "-d" not in command:
+                assert server.get(command[1].removeprefix("localhost:8080"))[0] == 200
             elif command[0] == "curl":
                 query = command[1].removeprefix("localhost:8080/v1/")
                 assert server.ask(query, command[3].encode())["unknown"] == []

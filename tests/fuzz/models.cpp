@@ -97,12 +97,16 @@ struct Served {
   static void log(const std::string& line) { throw std::logic_error(line); }
 };
 
-// An input is the lines of a path, a Host and an Authorization, and then the body.
+// An input is the lines of a target, a Host and an Authorization, and then the body.
 void request(std::string_view input) {
   static Served served;
   server::Request request;
   for (std::string* field : {&request.path, &request.host, &request.authorization})
     *field = table::take_until(input, '\n');
+  const std::string target = request.path;
+  std::string_view query = target;
+  request.path = table::take_until(query, '?');
+  request.query = query;
   request.method = input.empty() ? "GET" : "POST";
   request.body = input;
   server::Api& api = request.authorization.empty() ? served.open : served.guarded;
@@ -113,8 +117,18 @@ void request(std::string_view input) {
 }
 
 std::vector<std::string> request_seeds() {
-  std::vector<std::string> seeds{"/healthz", "/metrics\nlocalhost:8080",
-                                 "/v1/models\na.example\nBearer secret"};
+  std::vector<std::string> seeds{
+      "/healthz",
+      "/metrics\nlocalhost:8080",
+      "/v1/models\na.example\nBearer secret",
+      "/nearest/v1/town/10,0.json?number=3&bearings=90,20&radiuses=unlimited",
+      "/route/v1/town/"
+      "10,0;10.001,0.001;10.0018,0?steps=true&annotations=true&continue_straight=false&waypoints=0;1;2",
+      "/route/v1/town/"
+      "polyline(?_c%60|@gEgE)?alternatives=2&geometries=geojson&overview=full&depart=2024-05-06T08:00",
+      "/table/v1/town/"
+      "10,0;10.001,0.001?sources=0&annotations=duration,distance&fallback_speed=9&scale_factor=2",
+      "/match/v1/town/10,0;10.0018,0;10.0018,0.001?timestamps=0;20;40&steps=true&annotations=speed"};
   const std::string trip = R"("model":"town","edges":["00-10","10-20","20-21"])";
   const std::string fixes =
       R"("fixes":[{"lon":10,"lat":0,"time":0},{"lon":10.0018,"lat":0,"time":20},{"lon":10.0018,"lat":0.001}])";

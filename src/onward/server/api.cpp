@@ -1,13 +1,13 @@
 #include "onward/server/api.h"
 
 #include "onward/base/interrupt.h"
-#include "onward/base/stopwatch.h"
 #include "onward/queries/options.h"
 #include "onward/report/files.h"
 #include "onward/server/access.h"
 #include "onward/server/body.h"
 #include "onward/server/files.h"
 #include "onward/server/openapi.h"
+#include "onward/server/osrm/services.h"
 #include "onward/table/text.h"
 
 namespace onward::server {
@@ -26,8 +26,6 @@ struct Interruption {
   int status;
   std::string cause;
 };
-
-std::string text_of(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Response failure(int status, const std::string& cause) {
   const char* kind = status == 401 || status == 403 ? "denied"
@@ -73,6 +71,12 @@ Json describe(const Models& models) {
 
 }  // namespace
 
+Response Api::Endpoint::failure(int status, const std::string& cause) const {
+  Response response = server::failure(status, cause);
+  if (is_osrm) response.body = osrm::failure(status, cause);
+  return response;
+}
+
 // One request to a model. A batch has many.
 struct Api::Entry {
   std::unique_ptr<queries::Request> request;
@@ -107,6 +111,7 @@ Api::Api(const Models& models, const Listener& listener, std::string token, std:
     add(fmt::format("/v1/{}", query.name), {.query = &query});
     add(fmt::format("/v1/{}/batch", query.name), {.query = &query, .is_batch = true});
   }
+  for (const char* service : osrm::kServices) add(service, {.is_osrm = true});
 }
 
 void Api::add(const std::string& path, Endpoint endpoint) {
@@ -139,25 +144,36 @@ Response Api::refuse(int status, const std::string& cause) {
   return failure(status, cause);
 }
 
+// One of OSRM's services has all the paths below its own, such as /route/.
+const Api::Endpoint* Api::endpoint_of(std::string_view path) const {
+  auto found = endpoints_.find(path);
+  if (found == endpoints_.end()) found = endpoints_.find(path.substr(0, path.find('/', 1) + 1));
+  return found == endpoints_.end() ? nullptr : &found->second;
+}
+
 std::optional<Response> Api::screen(const Request& request) {
-  const auto found = endpoints_.find(request.path);
-  if (found == endpoints_.end())
+  const Endpoint* endpoint = endpoint_of(request.path);
+  if (endpoint == nullptr)
     return refuse(
         404, fmt::format("there is no endpoint {}; /openapi.json lists them", table::excerpt(request.path)));
-  const Endpoint& endpoint = found->second;
-  if (request.method != (endpoint.page ? "GET" : "POST")) {
-    const char* allowed = endpoint.page ? "GET, HEAD" : "POST";
-    Response response = refuse(405, fmt::format("{} takes only {}", endpoint.path, allowed));
+  const auto turn_away = [&](int status, const std::string& cause) {
+    metrics_.count_refusal(status);
+    return endpoint->failure(status, cause);
+  };
+  if (request.method != (endpoint->query != nullptr ? "POST" : "GET")) {
+    const char* allowed = endpoint->query != nullptr ? "POST" : "GET, HEAD";
+    Response response = turn_away(405, fmt::format("{} takes only {}", endpoint->path, allowed));
     response.headers = {{"Allow", allowed}};
     return response;
   }
-  if (endpoint.is_public) return std::nullopt;
+  if (endpoint->is_public) return std::nullopt;
   if (!token_.empty() && !holds_token(request.authorization, token_))
-    return refuse(401, "this server needs its token, in the header Authorization: Bearer TOKEN");
+    return turn_away(401, "this server needs its token, in the header Authorization: Bearer TOKEN");
   if (token_.empty() && listener_.is_loopback() && !is_local_name(request.host)) {
-    return refuse(403, fmt::format("a server on loopback with no token does not answer to the name {}; have "
-                                   "the proxy send Host: localhost, or set a token",
-                                   table::excerpt(request.host)));
+    return turn_away(403,
+                     fmt::format("a server on loopback with no token does not answer to the name {}; have "
+                                 "the proxy send Host: localhost, or set a token",
+                                 table::excerpt(request.host)));
   }
   return std::nullopt;
 }
@@ -165,18 +181,18 @@ std::optional<Response> Api::screen(const Request& request) {
 void Api::answer(std::vector<Call> calls) {
   std::map<const Endpoint*, std::vector<Job>> quick;
   for (Call& call : calls) {
-    const Endpoint& endpoint = endpoints_.at(call.request.path);
+    const Endpoint& endpoint = *endpoint_of(call.request.path);
     Job job{&endpoint, std::move(call)};
     if (endpoint.page) {
       reply(job, endpoint.page());
       continue;
     }
-    if (endpoint.query->answer_together != nullptr && !endpoint.is_batch &&
+    if (!endpoint.is_osrm && endpoint.query->answer_together != nullptr && !endpoint.is_batch &&
         job.call.request.body.size() <= kQuickBody) {
       try {
         read(job);
       } catch (...) {
-        reply(job, failure_of(std::current_exception(), endpoint.path));
+        reply(job, failure_of(std::current_exception(), endpoint));
         continue;
       }
       if (job.rows <= kQuickRows) {
@@ -186,8 +202,8 @@ void Api::answer(std::vector<Call> calls) {
     }
     const auto slow = std::make_shared<Job>(std::move(job));
     if (!workers_.offer(endpoint.path, [this, slow] { return advance(*slow); }))
-      reply(*slow,
-            failure(503, fmt::format("{} such requests are waiting already; retry", Workers::kLongestQueue)));
+      reply(*slow, endpoint.failure(503, fmt::format("{} such requests are waiting already; retry",
+                                                     Workers::kLongestQueue)));
   }
   for (auto& [endpoint, jobs] : quick) answer_together(jobs);
 }
@@ -220,7 +236,7 @@ void Api::read(Job& job) {
 }
 
 // Each model gets all of its requests at once.
-void Api::ask(const queries::Query& query, std::vector<Entry*> entries) {
+void Api::ask(const Endpoint& endpoint, std::vector<Entry*> entries) {
   std::erase_if(entries, [](const Entry* entry) { return !entry->engine; });
   while (!entries.empty()) {
     const auto engine = entries.back()->engine;
@@ -231,10 +247,10 @@ void Api::ask(const queries::Query& query, std::vector<Entry*> entries) {
     requests.reserve(group.size());
     for (const Entry* entry : group) requests.push_back(entry->request.get());
     metrics_.count_batch(requests.size());
-    std::vector<queries::Answer> answers = query.answer_all(*engine, requests);
+    std::vector<queries::Answer> answers = endpoint.query->answer_all(*engine, requests);
     for (std::size_t i = 0; i < answers.size(); ++i) {
       *group[i] = {nullptr, nullptr,
-                   answers[i].error ? failure_of(answers[i].error, query.name)
+                   answers[i].error ? failure_of(answers[i].error, endpoint)
                                     : Response{200, text_of(engine->to_json(std::move(answers[i])))}};
     }
     entries.erase(first, entries.end());
@@ -247,9 +263,9 @@ void Api::answer_together(std::vector<Job>& jobs) {
   entries.reserve(jobs.size());
   for (Job& job : jobs) entries.push_back(job.entries->data());
   try {
-    ask(*endpoint.query, entries);
+    ask(endpoint, entries);
   } catch (...) {
-    const Response failed = failure_of(std::current_exception(), endpoint.path);
+    const Response failed = failure_of(std::current_exception(), endpoint);
     for (Entry* entry : entries) entry->response = failed;
   }
   for (Job& job : jobs) reply(job, job.response());
@@ -257,7 +273,6 @@ void Api::answer_together(std::vector<Job>& jobs) {
 
 // Does a step of a worker's job, and says whether it has replied.
 bool Api::advance(Job& job) {
-  const queries::Query& query = *job.endpoint->query;
   const Stopwatch clock;
   const InterruptCheck check([&] {
     // Nobody reads this one, but the metrics count it, under the status that nginx uses.
@@ -266,39 +281,43 @@ bool Api::advance(Job& job) {
       throw Interruption{
           503, fmt::format("the request took more than {} s; ask for less at a time", kMostSeconds)};
   });
-  Response response;
+  std::optional<Response> response;
   try {
     InterruptCheck::poll();
-    if (!job.entries) read(job);
-    while (job.done < job.entries->size()) {
-      if (clock.seconds() > kStepSeconds) {
-        job.seconds += clock.seconds();
-        return false;
-      }
-      std::vector<Entry*> slice;
-      const std::size_t size = query.answer_together != nullptr ? sessions::Recommender::kBatch : 1;
-      while (slice.size() < size && job.done < job.entries->size())
-        slice.push_back(&(*job.entries)[job.done++]);
-      ask(query, std::move(slice));
-    }
-    response = job.response();
+    response = job.endpoint->is_osrm ? osrm::answer(models_, job.call.request) : answer_entries(job, clock);
   } catch (...) {
-    response = failure_of(std::current_exception(), job.endpoint->path);
+    response = failure_of(std::current_exception(), *job.endpoint);
   }
-  reply(job, std::move(response));
-  return true;
+  job.seconds += clock.seconds();
+  if (response) reply(job, std::move(*response));
+  return response.has_value();
 }
 
-Response Api::failure_of(const std::exception_ptr& thrown, std::string_view path) const {
+// Nothing, if the step's time is up first.
+std::optional<Response> Api::answer_entries(Job& job, const Stopwatch& clock) {
+  if (!job.entries) read(job);
+  const std::size_t size =
+      job.endpoint->query->answer_together != nullptr ? sessions::Recommender::kBatch : 1;
+  while (job.done < job.entries->size()) {
+    if (clock.seconds() > kStepSeconds) return std::nullopt;
+    std::vector<Entry*> slice;
+    while (slice.size() < size && job.done < job.entries->size())
+      slice.push_back(&(*job.entries)[job.done++]);
+    ask(*job.endpoint, std::move(slice));
+  }
+  return job.response();
+}
+
+Response Api::failure_of(const std::exception_ptr& thrown, const Endpoint& endpoint) const {
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {
     return failure(queries::with_keywords(error));
   } catch (const Interruption& interruption) {
-    return failure(interruption.status, interruption.cause);
+    return endpoint.failure(interruption.status, interruption.cause);
   } catch (const std::exception& error) {
-    log_(fmt::format("{} failed: {}", path, error.what()));
-    return failure(500, "the server failed; its log has the cause");
+    log_(fmt::format("{} failed: {}", endpoint.path, error.what()));
+    return endpoint.failure(500, "the server failed; its log has the cause");
   }
 }
 

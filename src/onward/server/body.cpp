@@ -47,6 +47,8 @@ Json parse_body(const std::string& body) {
   return to_json(root);
 }
 
+std::string text_of(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
 const Json& requests_of_batch(const Json& body) {
   if (body.size() != 1 || !body.contains("requests") || !body["requests"].is_array())
     throw RequestError(RequestError::kBadRequest, R"(a batch has the form {{"requests": [...]}})");

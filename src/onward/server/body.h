@@ -11,6 +11,8 @@ inline constexpr std::size_t kDeepestNesting = 8, kLargestBatch = 256;
 
 // An object keeps a field that it has twice, for queries::read() to refuse.
 Json parse_body(const std::string& body);
+// Text that is not UTF-8 is mended.
+std::string text_of(const Json& value);
 // The list in {"requests": [...]}.
 const Json& requests_of_batch(const Json& body);
 

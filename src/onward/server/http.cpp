@@ -49,7 +49,9 @@ Clock::duration seconds(double count) { return std::chrono::duration_cast<Clock:
 // A target may be a whole URL, whose host then counts in place of the Host header (RFC 9112, section 3.2.2).
 // False if that URL has no host, or has a user name.
 bool read_target(std::string_view target, Request& request) {
-  target = table::take_until(target, '?');
+  std::string_view query = target;
+  target = table::take_until(query, '?');
+  request.query = query;
   const std::string scheme = target.starts_with('/') ? "" : table::fold(target.substr(0, target.find("://")));
   if ((scheme == "http" || scheme == "https") && target.find("://") == scheme.size()) {
     target.remove_prefix(scheme.size() + 3);
@@ -178,7 +180,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     while (buffer_.size() > 0 && !parser_->is_done()) {
       const bool had_header = parser_->is_header_done();
       error_code error;
-      buffer_.consume(parser_->put(buffer_.data(), error));
+      try {
+        buffer_.consume(parser_->put(buffer_.data(), error));
+      } catch (const std::length_error&) {
+        return refuse(431, "a header is larger than the limit of 64 KiB");  // Which is Beast's.
+      }
       // The parser sets no limit on what follows a chunk.
       if (error == http::error::need_more && buffer_.size() <= kLargestHeader) break;
       if (error) return refuse(error);

@@ -12,7 +12,8 @@
 // HTTP/1.1 with limits, and nothing of models.
 namespace onward::server {
 
-inline constexpr std::size_t kLargestHeader = 16 << 10;
+// Room for the URL of a table of 2,000 places.
+inline constexpr std::size_t kLargestHeader = 128 << 10;
 // Room for 100,000 UUIDs in each of two lists.
 inline constexpr std::size_t kLargestBody = 8 << 20;
 
@@ -27,7 +28,7 @@ struct HttpSettings {
 };
 
 struct Request {
-  std::string method, path, host, authorization, body;
+  std::string method, path, query, host, authorization, body;
   std::chrono::steady_clock::time_point received;  // When its last byte arrived.
 };
 
