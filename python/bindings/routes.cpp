@@ -5,6 +5,7 @@
 #include "arrays.h"
 #include "onward/maps/folder.h"
 #include "onward/queries/routes.h"
+#include "onward/report/corrections.h"
 #include "onward/routes/audit/scores.h"
 #include "onward/routes/queries/times.h"
 #include "onward/trips/column_file.h"
@@ -57,14 +58,14 @@ Columns deliver(const Network& network, RouteTable table, const Output& output) 
   return columns;
 }
 
-Roads open_roads(const Path& path) {
-  return compute(0, [&] { return workflow::open_roads(path, notes()); });
+Roads open_roads(const Path& path, const std::string& profile) {
+  return compute(0, [&] { return workflow::open_roads(path, notes(), profile); });
 }
 
 Roads read_roads(const table::Source& edges, const std::optional<table::Source>& nodes,
-                 const std::optional<table::Source>& turns) {
+                 const std::optional<table::Source>& turns, const std::string& profile) {
   return compute(0, [&] {
-    return workflow::roads_of(read_network_tables(edges, nodes, turns),
+    return workflow::roads_of(read_network_tables(edges, nodes, turns, profile_named(profile)),
                               {edges.path(), nodes ? nodes->path() : "", turns ? turns->path() : ""},
                               notes());
   });
@@ -81,6 +82,27 @@ Columns match(const Roads& roads, const SourceList& sources, const TripOptions& 
   return deliver(*roads.network, compute(threads, work), output);
 }
 
+Columns match_fixes(const Roads& roads, const SourceList& sources, const TripOptions& options,
+                    const Output& output, std::size_t threads) {
+  check(roads, output, sources, FileKind::kFixes);
+  const auto work = [&] {
+    std::vector<TripColumn> fixes =
+        workflow::match_gps(*roads.network, sources, options, notes(), true).fixes;
+    if (output) write_columns(*output, fixes);
+    return fixes;
+  };
+  nb::dict columns;
+  add_columns(compute(threads, work), columns);
+  return columns;
+}
+
+Json corrections(const Roads& roads, const Output& output) {
+  return compute(0, [&] {
+    if (output) roads.save_corrections(*output);
+    return report::corrections_of(*roads.network);
+  });
+}
+
 Json split(const SourceList& sources, const TripOptions& options, const TripSplitOptions& split,
            const Path& folder) {
   return compute(0, [&] { return workflow::split_trips(sources, options, split, folder, notes()); });
@@ -94,6 +116,7 @@ class RouteModel : public Model {
         roads_{model_.network, {path}} {}
 
   Roads roads() const { return roads_; }
+  const routes::Model& model() const { return model_; }
 
   void save(const Path& path, bool force) const {
     run([&] { workflow::save_model(model_, path, force); });
@@ -213,18 +236,26 @@ class RouteModel : public Model {
   Roads roads_{model_.network, {}};
 };
 
-auto train(const SourceList& sources, const TripOptions& options,
-           const std::optional<workflow::RoadSource>& roads, double grid_metres, const Path& embeddings,
-           const workflow::TrainingRun& run, std::size_t threads, nb::handle listener) {
+// It borrows the previous model, which the binding keeps alive.
+workflow::RouteBasis route_basis(const std::optional<workflow::RoadSource>& map, const std::string& profile,
+                                 std::optional<double> grid_metres, bool corrections,
+                                 const RouteModel* previous) {
+  workflow::RouteBasis basis{map, profile, grid_metres, corrections};
+  if (previous != nullptr) basis.previous.reset(&previous->model(), [](const routes::Model* /*borrowed*/) {});
+  return basis;
+}
+
+auto train(const SourceList& sources, const TripOptions& options, const workflow::RouteBasis& basis,
+           const Path& embeddings, const workflow::TrainingRun& run, std::size_t threads,
+           nb::handle listener) {
   return trained<RouteModel>(run.device, threads, listener, [&](Monitor& monitor) {
-    return train_routes(sources, options, roads, grid_metres, embeddings, run, monitor);
+    return train_routes(sources, options, basis, embeddings, run, monitor);
   });
 }
 
 workflow::PreparedRoutes prepare(const SourceList& sources, const TripOptions& options,
-                                 const std::optional<workflow::RoadSource>& roads, double grid_metres,
-                                 std::size_t threads) {
-  return compute(threads, [&] { return prepare_routes(sources, options, roads, grid_metres, notes()); });
+                                 const workflow::RouteBasis& basis, std::size_t threads) {
+  return compute(threads, [&] { return prepare_routes(sources, options, basis, notes()); });
 }
 
 auto fit(const workflow::PreparedRoutes& prepared, const Path& embeddings, const workflow::TrainingRun& run,
@@ -235,7 +266,7 @@ auto fit(const workflow::PreparedRoutes& prepared, const Path& embeddings, const
 }
 
 Json describe_prepared(const workflow::PreparedRoutes& prepared) {
-  return {{"trips", prepared.dataset.trips().size()},
+  return {{"trips", routes::count_whole(prepared.dataset.trips())},
           {"edges", prepared.dataset.network()->edge_count()},
           {"input", prepared.input}};
 }
@@ -249,7 +280,10 @@ void bind_routes(nb::module_& module) {
   nb::class_<Roads>(module, "Roads")
       .def("describe", [](const Roads& roads) { return describe(*roads.network); })
       .def("save", save_roads)
-      .def("match", match);
+      .def("corrections", corrections)
+      .def("match", match)
+      .def("match_fixes", match_fixes);
+  const nb::class_<workflow::RouteBasis> basis(module, "RouteBasis");
   nb::class_<workflow::PreparedRoutes>(module, "PreparedRoutes")
       .def("describe", describe_prepared)
       .def("fit", fit);
@@ -270,7 +304,9 @@ void bind_routes(nb::module_& module) {
       .def("evaluate", &RouteModel::evaluate);
   module.def("open_roads", open_roads);
   module.def("read_roads", read_roads);
-  module.def("prepare_routes", prepare);
+  module.def("route_basis", route_basis, nb::arg("map").none(), nb::arg("profile"), nb::arg("grid").none(),
+             nb::arg("corrections"), nb::arg("previous").none(), nb::keep_alive<0, 5>());
+  module.def("prepare_routes", prepare, nb::keep_alive<0, 3>());
   module.def("train_routes", train);
   module.def("split_trips", split);
 }

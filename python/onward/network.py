@@ -16,17 +16,24 @@ if TYPE_CHECKING:
 class Network:
     """A directed road graph. It never changes, so any number of threads may use one."""
 
-    def __init__(self, path: Path) -> None:
-        """Opens a network folder, OpenStreetMap (PBF or XML), GraphML, a table of edges or a model file."""
-        self._roads = _core.open_roads(as_path(path))
+    def __init__(self, path: Path, profile: str | None = None) -> None:
+        """Opens a network folder, OpenStreetMap (PBF or XML), GraphML, a table of edges or a model file.
+
+        `profile` is "car" or "taxi": whose roads and turns to take. A folder or a model has its own.
+        """
+        self._roads = _core.open_roads(as_path(path), profile or "")
 
     @classmethod
     def from_tables(
-        cls, edges: Table, nodes: Table | None = None, forbidden_turns: Table | None = None
+        cls,
+        edges: Table,
+        nodes: Table | None = None,
+        forbidden_turns: Table | None = None,
+        profile: str | None = None,
     ) -> Self:
         """From edge_id, from_node and to_node; node_id, lon and lat; and from_edge and to_edge."""
         optional = [None if table is None else source(table) for table in (nodes, forbidden_turns)]
-        return cls._of(_core.read_roads(source(edges), *optional))
+        return cls._of(_core.read_roads(source(edges), optional[0], optional[1], profile or ""))
 
     @classmethod
     def _of(cls, roads: _core.Roads) -> Self:
@@ -40,8 +47,12 @@ class Network:
         return self._roads.describe()
 
     def save(self, folder: Path) -> None:
-        """Writes a network folder: edges.csv, nodes.csv and forbidden_turns.csv."""
+        """Writes a network folder, which holds the map without any corrections."""
         self._roads.save(as_path(folder))
+
+    def corrections(self, output: Path | None = None) -> dict[str, Any]:
+        """Of a model's network, the corrections and trouble spots that its traces showed, as GeoJSON."""
+        return self._roads.corrections(as_output(output))
 
     def match(
         self,
@@ -63,6 +74,18 @@ class Network:
         return result_table(
             self._roads.match(sources(gps, "edges"), how, as_output(output), _core.thread_limit(threads))
         )
+
+    def match_fixes(
+        self,
+        gps: Data,
+        *,
+        output: Path | None = None,
+        threads: int | None = None,
+        **options: Unpack[TripOptions],
+    ) -> pa.Table:
+        """As `match`, with a row for each fix: its place on the road, or its "status" if it was dropped."""
+        how, limit = _core.TripOptions(**options), _core.thread_limit(threads)
+        return result_table(self._roads.match_fixes(sources(gps, "edges"), how, as_output(output), limit))
 
     def __repr__(self) -> str:
         info = self.info

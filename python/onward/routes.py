@@ -64,11 +64,15 @@ class RouteDataset:
         network: Network | Path | None = None,
         *,
         grid: float | None = None,
+        profile: str | None = None,
+        corrections: bool = True,
+        start_from: RouteModel | Path | None = None,
         threads: int | None = None,
         **options: Unpack[TripOptions],
     ) -> None:
+        basis = _basis(network, profile, grid, corrections, start_from)
         self._prepared = _core.prepare_routes(
-            *_inputs(trips, network, grid, options), _core.thread_limit(threads)
+            sources(trips, "edges"), _core.TripOptions(**options), basis, _core.thread_limit(threads)
         )
 
     @property
@@ -97,9 +101,12 @@ class RouteModel(Model):
         network: Network | Path | None = None,
         *,
         grid: float | None = None,
-        model: Literal["cssrnn", "lpirnn"] = "cssrnn",
-        recipe: str = "tuned",
-        destination: bool = True,
+        profile: str | None = None,
+        corrections: bool = True,
+        start_from: RouteModel | Path | None = None,
+        model: Literal["cssrnn", "lpirnn"] | None = None,
+        recipe: str | None = None,
+        destination: bool | None = None,
         epochs: int | None = None,
         batch: int | None = None,
         dim: int | None = None,
@@ -125,7 +132,12 @@ class RouteModel(Model):
                 own network and options.
             network: A Network, or a map to open as one.
             grid: In place of a network, learn raw GPS on square cells so many metres wide.
-            recipe: "tuned" or "paper". It sets whatever of the following is left out.
+            profile: As for Network.
+            corrections: Whether raw GPS may correct the map. `network.corrections()` then shows how.
+            start_from: A model to train further on new trips, which stays as it is. It brings its own map,
+                unless `network` is a newer one.
+            model: "cssrnn", the default, or "lpirnn".
+            recipe: "tuned", the default, or "paper". It sets whatever of the following is left out.
             destination: Whether the model is told where a trip ends.
             settings: Any other settings of the recipe, by name.
             embeddings: A file of edge ids and vectors to start from.
@@ -134,19 +146,27 @@ class RouteModel(Model):
                 `time_zone` is also the one whose hours travel time goes by.
         """
         if not isinstance(trips, RouteDataset):
-            fit = partial(_core.train_routes, *_inputs(trips, network, grid, options))
-        elif network is None and grid is None and not options:
+            basis = _basis(network, profile, grid, corrections, start_from)
+            fit = partial(_core.train_routes, sources(trips, "edges"), _core.TripOptions(**options), basis)
+        elif (
+            all(given is None for given in (network, grid, profile, start_from))
+            and corrections
+            and not options
+        ):
             fit = partial(_core.PreparedRoutes.fit, trips._prepared)
         else:
-            raise ValueError("a RouteDataset is read already; give network, grid and options to it instead")
-        if model not in ("cssrnn", "lpirnn"):
+            raise ValueError(
+                "a RouteDataset is read already; give network, grid, profile, corrections, start_from and "
+                "options to it instead"
+            )
+        if model not in (None, "cssrnn", "lpirnn"):
             raise ValueError(f"unknown model {model!r}; choose cssrnn or lpirnn")
         changes = dict(epochs=epochs, batch=batch, dim=dim, learning_rate=learning_rate, seed=seed)
-        changes.update(lpirnn=model == "lpirnn", destination=destination)
+        changes.update(lpirnn=None if model is None else model == "lpirnn", destination=destination)
         changes.update(settings or {})
         engine, summary = fit(
             as_path(embeddings or ""),
-            make_run(output, report, recipe, changes, device, precision, force),
+            make_run(output, report, recipe or "", changes, device, precision, force),
             _core.thread_limit(threads),
             Listener(progress, on_epoch),
         )
@@ -351,13 +371,18 @@ class RouteModel(Model):
         return f"<RouteModel: {kind}, {size}, {info['recipe']} recipe>"
 
 
-def _inputs(
-    trips: Data, network: Network | Path | None, grid: float | None, options: TripOptions
-) -> tuple[list[_core.Source], _core.TripOptions, _core.Roads | str | None, float]:
-    if (network is None) == (grid is None):
-        raise ValueError("give the roads as network, or learn from raw GPS with no map with grid=METRES")
+def _basis(
+    network: Network | Path | None,
+    profile: str | None,
+    grid: float | None,
+    corrections: bool,
+    start_from: RouteModel | Path | None,
+) -> _core.RouteBasis:
+    if start_from is not None and not isinstance(start_from, RouteModel):
+        start_from = RouteModel.load(start_from)
     roads = network._roads if isinstance(network, Network) else None if network is None else as_path(network)
-    return sources(trips, "edges"), _core.TripOptions(**options), roads, grid or 0
+    previous = None if start_from is None else start_from._engine
+    return _core.route_basis(roads, profile or "", grid, corrections, previous)
 
 
 def _as_place(place: Place | None) -> Id | None:

@@ -159,6 +159,21 @@ TEST_F(Corrections, AreNotMadeWhereMostKeepToTheMap) {
   }
 }
 
+TEST_F(Corrections, AreNotMadeToATrueMapWhoseRulesOneTripInFiftyBreaks) {
+  const auto map = TwoTowns().one_way("30", "20").closed("21", "31").forbid("11-21", "21-22").build();
+  const std::array<std::pair<Course, Course>, 3> lawful_and_not{
+      {{kRoundByTheBridge, kAcross},
+       {{{100, 250}, {250, 250}, {250, 1000}, {750, 1000}, {750, 250}, {1150, 250}},
+        {{100, 250}, {1150, 250}}},
+       {{{100, 250}, {250, 250}, {250, 500}, {500, 500}, {500, 900}}, {{100, 250}, {500, 250}, {500, 900}}}}};
+  // Each rule is broken often enough to be suspected, and by many vehicles.
+  for (const auto& [lawful, unlawful] : lawful_and_not) {
+    drive(lawful, 588, 50);
+    drive(unlawful, 12, 12);
+  }
+  EXPECT_THAT(learn(map), IsEmpty());
+}
+
 TEST_F(Corrections, LapseOnlyWhenTheirWayChanges) {
   drive(kAcross, 20, 10);
   const auto kept_on = [&](TwoTowns& towns) {

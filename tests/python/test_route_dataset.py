@@ -1,3 +1,4 @@
+import json
 import logging
 import shutil
 
@@ -34,6 +35,27 @@ def test_a_dataset_keeps_its_grid_and_takes_no_other_roads(town):
     assert ow.RouteModel.train(dataset, **QUICK).evaluate(town / "gps.csv")["trips"] == dataset.info["trips"]
     with pytest.raises(ValueError, match="read already"):
         ow.RouteModel.train(dataset, town / "network")
+
+
+def test_training_goes_on_from_a_model_or_its_file(town, town_model, tmp_path):
+    gps, quick = town / "gps.csv", {"epochs": 1, "progress": False}
+    # Only the dataset keeps this model alive.
+    dataset = ow.RouteDataset(gps, start_from=ow.RouteModel.load(town_model))
+    ow.RouteModel.train(dataset, output=tmp_path / "ours", **quick)
+    model = ow.RouteModel.train(gps, start_from=town_model, output=tmp_path / "theirs", **quick)
+    assert (tmp_path / "ours").read_bytes() == (tmp_path / "theirs").read_bytes()
+    assert model.summary["carried_over"]["trips"] == 900
+    corrections = model.network.corrections(tmp_path / "corrections.geojson")
+    assert corrections == json.loads((tmp_path / "corrections.geojson").read_text())
+    with pytest.raises(ow.InputError, match="profile car"):
+        ow.RouteModel.train(gps, start_from=model, profile="taxi")
+
+
+def test_fixes_come_back_with_their_places(town):
+    gps = pd.read_csv(town / "gps.csv").head(40).assign(fuel=range(40))
+    fixes = ow.Network(town / "network").match_fixes(gps).to_pandas()
+    assert list(fixes["fuel"]) == [str(row) for row in range(40)]
+    assert (fixes["road_lat"] - gps["lat"]).abs().median() < 1e-4
 
 
 def test_entry_times_are_lists_that_read_back(town, tmp_path):

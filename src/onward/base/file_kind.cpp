@@ -33,6 +33,8 @@ constexpr std::array kKinds{
     Kind{FileKind::kPlans, "a table of plans", "trip_id,edges,rank,log_probability,map"},
     Kind{FileKind::kScores, "a table of scores", "trip_id,edges,nll,detour_score,map"},
     Kind{FileKind::kDetours, "a table of detours", "trip_id,edges,leaves,rejoins,map"},
+    Kind{FileKind::kFixes, "a table of matched fixes", "trip_id,status,edge_id,offset_m,road_lon"},
+    Kind{FileKind::kCorrections, "a map of corrections", "kind,trips,vehicles,way_ids,map"},
     Kind{FileKind::kEdges, "an edge table from Onward", "edge_id,from_node,to_node,length_m,way_id,geometry"},
     Kind{FileKind::kClickSplit, "a part of a split click log", "session_id,item_id"},
     Kind{FileKind::kTripSplit, "a part of split trips", "start_time,edges"},

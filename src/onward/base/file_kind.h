@@ -22,6 +22,8 @@ enum class FileKind : std::uint8_t {
   kPlans,  // Or samples.
   kScores,
   kDetours,
+  kFixes,
+  kCorrections,
   kEdges,
   kClickSplit,
   kTripSplit,  // Only if stated, since it has the columns of whatever was split.

@@ -1,5 +1,7 @@
 #include "onward/cli/options.h"
 
+#include "onward/network/profile.h"
+
 namespace onward::cli {
 
 void add_compute_options(Command& command, Device& device) {
@@ -28,6 +30,15 @@ void add_item_options(Command& command, ItemOptions& options) {
 Option add_network_option(Command& command, std::string& path) {
   return command.option("--network", path,
                         "A network folder, OpenStreetMap file (PBF or XML), GraphML file or route model");
+}
+
+Option add_profile_option(Command& command, std::string& name) {
+  std::vector<std::string> names;
+  for (const Profile* profile : kProfiles) names.emplace_back(profile->name);
+  return command
+      .option("--profile", name,
+              "Whose roads and turns to take from the map (default: car, or the network's own)")
+      .choices(names);
 }
 
 void add_trip_options(Command& command, TripOptions& options) {

@@ -23,6 +23,7 @@ struct ItemOptions {
 void add_item_options(Command& command, ItemOptions& options);
 
 Option add_network_option(Command& command, std::string& path);
+Option add_profile_option(Command& command, std::string& name);
 void add_trip_options(Command& command, TripOptions& options);
 
 }  // namespace onward::cli

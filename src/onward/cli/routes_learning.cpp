@@ -12,15 +12,17 @@ namespace {
 
 struct TrainArguments {
   std::vector<std::string> trips;
-  std::string network, embeddings, model = "cssrnn", destination;
-  std::optional<double> grid;
-  bool no_destination = false;
+  std::string network, from, embeddings, model, destination;
+  workflow::RouteBasis basis;
+  bool no_destination = false, no_corrections = false;
   TrainingOptions training;
   TripOptions trip_options;
 };
 
 Json changes_of(const TrainArguments& arguments) {
-  Json changes{{"lpirnn", arguments.model == "lpirnn"}, {"destination", !arguments.no_destination}};
+  Json changes = Json::object();
+  if (!arguments.model.empty()) changes["lpirnn"] = arguments.model == "lpirnn";
+  if (arguments.no_destination) changes["destination"] = false;
   if (!arguments.destination.empty()) {
     changes["destination_id"] = arguments.destination != "coordinates";
     changes["destination_place"] = arguments.destination != "embedding";
@@ -30,14 +32,15 @@ Json changes_of(const TrainArguments& arguments) {
 
 Json run_train(const TrainArguments& arguments) {
   refuse_several_tasks();
-  if (arguments.network.empty() && !arguments.grid)
-    throw InputError("give the roads with --network, or learn from raw GPS with no map with --grid METRES");
   const workflow::TrainingRun run = arguments.training.run(changes_of(arguments));
-  std::optional<workflow::RoadSource> roads;
-  if (!arguments.grid) roads = arguments.network;
+  workflow::RouteBasis basis = arguments.basis;
+  basis.corrections = !arguments.no_corrections;
+  if (!arguments.network.empty()) basis.map = arguments.network;
+  if (!arguments.from.empty())
+    basis.previous = std::make_shared<const routes::Model>(routes::load_model(arguments.from));
   TerminalMonitor monitor;
-  const auto fitted = train_routes(arguments.trips, arguments.trip_options, roads, arguments.grid.value_or(0),
-                                   arguments.embeddings, run, monitor);
+  const auto fitted =
+      train_routes(arguments.trips, arguments.trip_options, basis, arguments.embeddings, run, monitor);
   return arguments.training.with_path(fitted.summary);
 }
 
@@ -46,10 +49,20 @@ void add_train(Command& routes) {
   Command command = routes.command("train", "Learn how trips choose their roads. Run it again to resume");
   command.option("TRIPS", arguments->trips, "Matched trips, or raw GPS").required();
   const Option network = add_network_option(command, arguments->network);
-  command.option("--grid", arguments->grid, "With no map: learn raw GPS on square cells so many metres wide")
-      .excludes(network);
+  const Option profile = add_profile_option(command, arguments->basis.profile);
+  command
+      .option("--grid", arguments->basis.grid_metres,
+              "With no map: learn raw GPS on square cells so many metres wide")
+      .excludes(network)
+      .excludes(profile);
+  command.flag("--no-corrections", arguments->no_corrections,
+               "Leave the map as it is, whatever the GPS shows");
+  command.option("--from", arguments->from,
+                 "A model to train further on new trips, on its own map or on a newer --network");
   add_training_options(command, arguments->training);
-  command.option("--model", arguments->model, "An output vector for each edge, or for each turn")
+  command
+      .option("--model", arguments->model,
+              "An output vector for each edge, or for each turn (default: cssrnn)")
       .choices({"cssrnn", "lpirnn"});
   const Option blind =
       command.flag("--no-destination", arguments->no_destination, "Never tell the model where a trip ends");

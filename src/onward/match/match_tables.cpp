@@ -99,7 +99,7 @@ std::pair<Trips, std::vector<TripColumn>> piece_table(const Network& network, co
   return {std::move(trips), std::move(columns)};
 }
 
-std::vector<TripColumn> fix_table(const Network& network, const Traces& traces, const Matches& matches) {
+std::vector<TripColumn> fix_table(const Network& network, const Traces& traces, const TraceMatches& matches) {
   Texts ids, vehicles, fates, edges, ways;
   std::vector<double> times, lons, lats, pieces, offsets, distances, road_lons, road_lats;
   for (std::size_t trace = 0; trace < traces.size(); ++trace) {

@@ -13,6 +13,6 @@ std::pair<Trips, std::vector<TripColumn>> piece_table(const Network& network, co
                                                       const TraceMatches& matches);
 
 // A row for each fix, with its place on the road or why it was dropped, and all the user's own columns.
-std::vector<TripColumn> fix_table(const Network& network, const Traces& traces, const Matches& matches);
+std::vector<TripColumn> fix_table(const Network& network, const Traces& traces, const TraceMatches& matches);
 
 }  // namespace onward

@@ -49,8 +49,8 @@ const std::map<std::string, std::string, std::less<>>& keywords() {
                                                           {"--id-column", "item_columns['id']"},
                                                           {"--title-column", "item_columns['title']"},
                                                           {"--category-column", "item_columns['category']"}};
-    for (const std::string& name :
-         words_of("baselines batch dim embeddings epochs force grid items network output recipe report seed"))
+    for (const std::string& name : words_of("baselines batch dim embeddings epochs force grid items network "
+                                            "output profile recipe report seed"))
       names.emplace("--" + name, name);
     for_each_group([&](const char*, const Fields& fields) {
       for (const Field& field : fields) names.emplace(field.name_in(Terms::kCommandLine), field.name);

@@ -161,6 +161,9 @@ Answer Match::answer(const Engine& engine) const {
 
 Answer Roads::answer(const Engine& engine) const {
   const routes::TurnCounts& turn_counts = model_with_geometry(engine).turn_counts;
+  if (west > east || south > north)
+    throw InputError(
+        "the area is empty: its west must not be greater than its east, nor its south than its north");
   if (!edges) return {.json = report::roads_within(turn_counts, {{west, south}, {east, north}})};
   Json named = Json::array();
   for (const std::string& id : *edges)

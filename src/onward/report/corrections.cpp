@@ -64,7 +64,12 @@ Json corrections_of(const Network& network) {
   Json features = Json::array();
   for (const Correction& correction : corrections) features.push_back(feature_of(network, correction));
   for (const TroubleSpot& spot : network.data().trouble_spots) {
-    features.push_back(feature({{"kind", "trouble_spot"}, {"trips", spot.trips}, {"vehicles", spot.vehicles}},
+    features.push_back(feature({{"kind", "trouble_spot"},
+                                {"trips", spot.trips},
+                                {"vehicles", spot.vehicles},
+                                {"name", ""},
+                                {"edges", ""},
+                                {"way_ids", ""}},
                                "Point", position_of(spot.place)));
   }
   return {{"type", "FeatureCollection"}, {"map", network.fingerprint()}, {"features", std::move(features)}};

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <set>
 
+#include "onward/routes/training/inheritance.h"
+
 namespace onward::workflow {
 namespace {
 
@@ -108,15 +110,9 @@ std::string loss_from(const sessions::Model& old, const sessions::Model& model) 
 }
 
 std::string loss_from(const routes::Model& old, const routes::Model& model) {
-  const auto trips = [](const routes::Model& of) {
-    const Json training = Json::parse(of.training);
-    return training.contains("trips") && training["trips"].is_number_unsigned()
-               ? training["trips"].get<std::size_t>()
-               : 0;
-  };
   const double elsewhere = share_elsewhere(old, model);
   return first_of(
-      {loss_of_data(trips(old), trips(model), "trips"),
+      {loss_of_data(routes::trips_learned(old), routes::trips_learned(model), "trips"),
        elsewhere <= 0.5
            ? ""
            : fmt::format("has no trips on the roads that had {:.0f}% of the old one's", 100 * elsewhere)});

@@ -25,6 +25,10 @@ LonLat degrees_per_cell(const Grid& grid) {
   return {lat / std::cos(grid.latitude * kRadiansPerDegree), lat};
 }
 
+Cell cell_of(LonLat place, LonLat size) {
+  return {std::lround((place.lon + 180) / size.lon), std::lround((place.lat + 90) / size.lat)};
+}
+
 std::string cell_id(Cell cell) { return fmt::format("c{}_{}", cell.x, cell.y); }
 std::string move_id(Cell from, Cell to) { return cell_id(from) + "-" + cell_id(to); }
 
@@ -41,8 +45,7 @@ std::vector<Visit> visits_of(const Grid& grid, std::span<const Fix> trace) {
   std::vector<Visit> visits;
   double last_time = kNoTime;
   for (const Fix& fix : trace) {
-    const Cell to{std::lround((fix.place.lon + 180) / size.lon),
-                  std::lround((fix.place.lat + 90) / size.lat)};
+    const Cell to = cell_of(fix.place, size);
     if (visits.empty()) visits.push_back({to, fix.time});
     const Cell from = visits.back().cell;
     long moves = std::max(std::abs(to.x - from.x), std::abs(to.y - from.y));
@@ -70,8 +73,11 @@ Grid grid_for(const Traces& traces, double metres) {
   return {metres, std::clamp(std::round(sum / traces.fixes.values.size()), -85.0, 85.0)};
 }
 
-Network grid_network(const Grid& grid, const Traces& traces) {
+Network grid_network(const Grid& grid, const Traces& traces, const Network* earlier) {
+  const LonLat size = degrees_per_cell(grid);
   std::set<Cell> cells;
+  for (Index edge = 0; earlier != nullptr && edge < earlier->data().shapes.size(); ++edge)
+    cells.insert(cell_of(earlier->start(edge), size));
   for (std::size_t row = 0; row < traces.size(); ++row) {
     for (const Visit& visit : visits_of(grid, traces.fixes[row])) cells.insert(visit.cell);
     if (cells.size() > kMostCells)
@@ -79,7 +85,6 @@ Network grid_network(const Grid& grid, const Traces& traces) {
                        grid.metres);
   }
   NetworkBuilder builder;
-  const LonLat size = degrees_per_cell(grid);
   for (const Cell cell : cells)
     builder.place_node(cell_id(cell), {cell.x * size.lon - 180, cell.y * size.lat - 90});
   for (const Cell from : cells) {

@@ -14,7 +14,8 @@ struct Grid {
 };
 
 Grid grid_for(const Traces& traces, double metres);
-Network grid_network(const Grid& grid, const Traces& traces);
+// It also has the cells of an `earlier` network on the same grid.
+Network grid_network(const Grid& grid, const Traces& traces, const Network* earlier = nullptr);
 
 // The traces as moves between cells. They are split where they leave the network's cells.
 TripInput trips_on_grid(const Grid& grid, const Network& network, const TraceInput& input,

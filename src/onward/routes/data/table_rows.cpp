@@ -12,9 +12,13 @@ TableRows::TableRows(const Network& network, std::vector<Index> known)
   }
 }
 
-std::vector<Index> edges_worth_a_row(const Network& network, const Jagged<Index>& trips) {
+std::vector<Index> edges_worth_a_row(const Network& network, std::span<const std::uint32_t> turn_counts) {
   std::vector<bool> driven(network.edge_count());
-  for (const Index edge : trips.values) driven[edge] = true;
+  for (Index edge = 0, turn = 0; edge < network.edge_count(); ++edge) {
+    for (const Index next : network.successors()[edge]) {
+      if (turn_counts[turn++] > 0) driven[edge] = driven[next] = true;
+    }
+  }
   std::vector<Index> edges;
   for (Index edge = 0; edge < network.edge_count(); ++edge) {
     if (driven[edge] || std::ranges::any_of(network.predecessors()[edge], [&](Index e) { return driven[e]; }))

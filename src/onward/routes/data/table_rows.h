@@ -32,7 +32,7 @@ class TableRows {
   std::vector<Index> known_, row_of_edge_, first_turns_{1};
 };
 
-// The edges on these trips and those that they could have turned onto, or none if that is most of the map.
-std::vector<Index> edges_worth_a_row(const Network& network, const Jagged<Index>& trips);
+// The edges that trips drove and those that they could have turned onto, or none if that is most of the map.
+std::vector<Index> edges_worth_a_row(const Network& network, std::span<const std::uint32_t> turn_counts);
 
 }  // namespace onward::routes

@@ -48,12 +48,20 @@ bool is_timed(const Trips& trips) {
   return 2 * untimed < trips.size();
 }
 
-Dataset prepare(std::shared_ptr<const Network> network, Trips trips, std::optional<Grid> grid) {
+std::size_t count_whole(const Trips& trips) {
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < trips.size(); ++row) count += trips.continues(row) ? 0 : 1;
+  return count;
+}
+
+Dataset prepare(std::shared_ptr<const Network> network, Trips trips, std::optional<Grid> grid,
+                std::shared_ptr<const Model> previous) {
   if (trips.size() == 0) throw InputError("there is no trip to learn from");
   Dataset dataset;
   dataset.network_ = std::move(network);
   dataset.trips_ = std::move(trips);
   dataset.grid_ = grid;
+  if (previous) dataset.inheritance_.emplace(std::move(previous), *dataset.network_);
   return dataset;
 }
 
@@ -64,10 +72,11 @@ std::shared_ptr<const HoldOut> Dataset::split(const Settings& settings, Monitor&
   if (!split || split->held_out != held_out) {
     split.reset();
     split = std::make_shared<HoldOut>(split_at(*network_, trips_, held_out));
+    if (inheritance_) inheritance_->add_turn_counts(split->turn_counts);
   }
   // A fit that has this split already does not read the guidance, or it would be there.
   if (settings.steered() && split->training_guidance.empty()) {
-    monitor.on_note(fmt::format("finding the ways to the destinations of {} trips", trips_.size()));
+    monitor.on_note(fmt::format("finding the ways to the destinations of {} trips", count_whole(trips_)));
     const TurnCounts turn_counts(*network_, split->turn_counts);
     split->validation_guidance = guidance_for(turn_counts, split->validation.edges, Counted::kNo);
     split->training_guidance = guidance_for(turn_counts, split->training.edges, Counted::kYes);

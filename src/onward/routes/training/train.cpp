@@ -14,27 +14,26 @@ namespace onward::routes {
 namespace {
 
 constexpr std::size_t kMostDemand = 100'000;
+// Fewer validation trips than this are no reason to change an earlier model's calibration or thresholds.
+constexpr std::size_t kLeastToRecalibrate = 200;
 
 Sequences sequences_of(const Trips& trips) {
   return {trips.edges, [&trips](std::size_t row) { return std::string(trips.id(row)); },
           is_timed(trips) ? trips.start_times : std::span<const double>()};
 }
 
-std::size_t count_whole(const Trips& trips) {
-  std::size_t count = 0;
-  for (std::size_t row = 0; row < trips.size(); ++row) count += trips.continues(row) ? 0 : 1;
-  return count;
-}
-
-Jagged<Index> sample_demand(const Network& network, const Trips& trips, Random random) {
+// Beside the ends of `earlier` trips.
+Jagged<Index> sample_demand(const Network& network, const Trips& trips, const Jagged<Index>& earlier,
+                            Random random) {
   const std::vector<Index> destinations = destinations_of(trips);
-  std::vector<Ends> ends;
+  std::vector<Ends> ends = ends_of(earlier);
   for (std::size_t row = 0; row < trips.size(); ++row) {
-    const Ends pair{trips.edges[row].front(), destinations[row]};
-    if (trips.has_origin(row) && pair.destination != kNoEdge && pair.origin != pair.destination &&
-        network.derived<Reach>().leads(pair.origin, pair.destination))
-      ends.push_back(pair);
+    if (trips.has_origin(row) && destinations[row] != kNoEdge)
+      ends.push_back({trips.edges[row].front(), destinations[row]});
   }
+  std::erase_if(ends, [&](Ends pair) {
+    return pair.origin == pair.destination || !network.derived<Reach>().leads(pair.origin, pair.destination);
+  });
   random.shuffle(std::span(ends));
   Jagged<Index> demand;
   for (const Ends pair : std::span(ends).first(std::min(ends.size(), kMostDemand)))
@@ -71,7 +70,8 @@ std::vector<Stretch> stretches_of(const Network& network, const Jagged<Index>& t
 
 class RouteTask final : public Task {
  public:
-  RouteTask(Model& model, const HoldOut& split, std::vector<Index> zone_of_edge)
+  RouteTask(Model& model, const HoldOut& split, std::vector<Index> zone_of_edge,
+            const std::optional<Inheritance>& inheritance)
       : model_(model),
         settings_(model.settings()),
         split_(split),
@@ -80,7 +80,8 @@ class RouteTask final : public Task {
         guidance_(settings_.steered() ? split.training_guidance : no_hints_),
         validation_guidance_(settings_.steered() ? split.validation_guidance : no_hints_),
         stretches_(stretches_of(*model.network, training_)),
-        zone_of_edge_(std::move(zone_of_edge)) {}
+        zone_of_edge_(std::move(zone_of_edge)),
+        carried_over_(inheritance ? inheritance->summary() : Json()) {}
 
   const Parameters& parameters() const override { return model_.rnn.parameters(); }
 
@@ -163,8 +164,12 @@ class RouteTask final : public Task {
                         count_whole(split_.validation));
   }
 
+  bool may_calibrate() const { return carried_over_.is_null() || validation_.size() >= kLeastToRecalibrate; }
+
   float logit_scale() const {
-    return settings_.calibrate ? best_logit_scale(model_, validation_, validation_guidance_) : 1;
+    return settings_.calibrate && may_calibrate()
+               ? best_logit_scale(model_, validation_, validation_guidance_)
+               : 1;
   }
 
   ModelWriter snapshot(const Json& history) override {
@@ -178,6 +183,7 @@ class RouteTask final : public Task {
                   {"validation_trips", count_whole(split_.validation)},
                   {"epochs", history.size()},
                   {"history", history}};
+    if (!carried_over_.is_null()) training["carried_over"] = carried_over_;
     training.update(faults);
     model_.training = training.dump();
   }
@@ -220,6 +226,7 @@ class RouteTask final : public Task {
   const Jagged<PackedCost>&guidance_, &validation_guidance_;
   const std::vector<Stretch> stretches_;
   const std::vector<Index> zone_of_edge_, destinations_ = destinations_of(split_.training);
+  const Json carried_over_;
   std::size_t stage_ = 0;
   std::vector<Sample> order_;
   std::vector<BatchBuilder> builders_;
@@ -229,6 +236,45 @@ std::unique_ptr<Optimiser> make_optimiser(const Model& model) {
   if (!model.settings().adam) return std::make_unique<RmsProp>(model.rnn.parameters(), RmsPropSettings{});
   return std::make_unique<Adam>(model.rnn.parameters(),
                                 AdamSettings{.lookup_rate = static_cast<float>(model.settings().table_rate)});
+}
+
+Zoning zoning_for(const Dataset& dataset, const Trips& training, const Settings& settings) {
+  const std::optional<Inheritance>& inheritance = dataset.inheritance();
+  if (inheritance && !inheritance->zones().edges.empty())
+    return extend_zones(*dataset.network(), inheritance->zones(), training);
+  return make_zones(*dataset.network(), training, settings.zones, {settings.seed});
+}
+
+// The model before its first step: new, or with all that an earlier one has learned.
+Model starting_model(const Dataset& dataset, const HoldOut& split, Zones zones, const TrainOptions& options,
+                     Monitor& monitor) {
+  const Network& network = *dataset.network();
+  const std::optional<Inheritance>& inheritance = dataset.inheritance();
+  // A file of embeddings may give any edge a vector, and so may an earlier model that has a row for each.
+  const bool needs_all_rows =
+      !options.embeddings.empty() || (inheritance && !inheritance->previous().rows.shares_first_row());
+  Model model(options.settings, dataset.network(), split.turn_counts, std::move(zones),
+              needs_all_rows ? std::vector<Index>() : edges_worth_a_row(network, split.turn_counts),
+              backend_for(options.device, Work::kTraining));
+  model.grid = dataset.grid();
+  model.demand =
+      sample_demand(network, dataset.trips(), inheritance ? inheritance->demand() : Jagged<Index>(),
+                    {options.settings.seed});
+  model.rnn.initialise();
+  if (inheritance) {
+    inheritance->give_weights(model);
+    model.sketch = inheritance->previous().sketch;
+    if (const double share = learned_share(model, dataset.trips()).value_or(0); share > 0) {
+      monitor.on_note(fmt::format(
+          "the model has learned from about {:.0f}% of these trips before, and they now count twice; give "
+          "--from only the new days",
+          100 * share));
+    }
+  }
+  model.sketch.add(sequences_of(dataset.trips()), model.rnn.parameters());
+  if (!options.embeddings.empty())
+    read_embeddings(options.embeddings, network, model.rnn.edge_embeddings().value, monitor);
+  return model;
 }
 
 }  // namespace
@@ -242,33 +288,30 @@ Trained fit(const Dataset& dataset, const TrainOptions& options, Monitor& monito
         "the network has no coordinates, so a destination needs its embedding; add nodes.csv or set "
         "destination_id=true");
   const table::TimeZone zone(options.time_zone.empty() ? "UTC" : options.time_zone);
+  const Model* previous = dataset.inheritance() ? &dataset.inheritance()->previous() : nullptr;
   const Stopwatch clock;
   const std::shared_ptr<const HoldOut> split = dataset.split(settings, monitor);
   const double guidance_seconds = clock.seconds();
-  const Jagged<Index>&training = split->training.edges, &validation = split->validation.edges;
-  Zoning zoning = make_zones(*network, split->training, settings.zones, {settings.seed});
-  // A file of embeddings may give any edge a vector.
-  std::vector known =
-      options.embeddings.empty() ? edges_worth_a_row(*network, training) : std::vector<Index>();
-  Model model(settings, network, split->turn_counts, std::move(zoning.zones), std::move(known),
-              backend_for(options.device, Work::kTraining));
-  model.grid = dataset.grid();
-  model.demand = sample_demand(*network, trips, {settings.seed});
-  model.sketch.add(sequences_of(trips), model.rnn.parameters());
-  model.rnn.initialise();
-  if (!options.embeddings.empty())
-    read_embeddings(options.embeddings, *model.network, model.rnn.edge_embeddings().value, monitor);
+  const Jagged<Index>& validation = split->validation.edges;
+  Zoning zoning = zoning_for(dataset, split->training, settings);
+  Model model = starting_model(dataset, *split, std::move(zoning.zones), options, monitor);
 
-  RouteTask task(model, *split, std::move(zoning.zone_of_edge));
+  RouteTask task(model, *split, std::move(zoning.zone_of_edge), dataset.inheritance());
   Json history;
-  const LoopSettings loop{settings.seed, options.checkpoint, settings.patience > 0 ? "nll_per_trip" : "",
-                          settings.patience, options.checkpoint_seconds};
+  const LoopSettings loop{.seed = settings.seed,
+                          .checkpoint = options.checkpoint,
+                          .judge_by = settings.patience > 0 ? "nll_per_trip" : "",
+                          .patience = settings.patience,
+                          .checkpoint_seconds = options.checkpoint_seconds,
+                          .continuing = previous != nullptr};
   const LoopTotals totals = run_training(task, *make_optimiser(model), loop, monitor, history);
   task.record(history, totals.faults());
   model.rnn.scale_logits(task.logit_scale());
 
   // Only once they have set the thresholds may the validation trips join the counts.
-  model.thresholds = detour_thresholds(model, validation);
+  const bool keeps_thresholds = previous != nullptr && !previous->thresholds.empty() &&
+                                why_no_flags(*previous).empty() && !task.may_calibrate();
+  model.thresholds = keeps_thresholds ? previous->thresholds : detour_thresholds(model, validation);
   if (const std::string why = why_no_flags(model); !why.empty()) monitor.on_note(why);
   if (options.on_held_out && !validation.empty())
     options.on_held_out(model, split->training, split->validation);
@@ -276,7 +319,8 @@ Trained fit(const Dataset& dataset, const TrainOptions& options, Monitor& monito
   model.turn_counts.find_landmarks();
 
   const Stopwatch time_clock;
-  learn_travel_times(model, trips, {zone, settings.seed}, monitor);
+  learn_travel_times(model, trips, {zone, settings.seed, previous != nullptr ? &previous->times : nullptr},
+                     monitor);
   return {std::move(model), totals, guidance_seconds, time_clock.seconds()};
 }
 
