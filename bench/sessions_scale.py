@@ -2,7 +2,8 @@
 
     python bench/sessions_scale.py FOLDER [--items 2000000] [--clicks 50000000]
 
-The log and the model are written to FOLDER once and reused. Needs numpy, pyarrow and safetensors.
+The log, its catalogue and the model are written to FOLDER once and reused.
+Needs numpy, pyarrow and safetensors.
 """
 
 import argparse
@@ -33,6 +34,16 @@ def generate(path: Path, items: int, clicks: int) -> None:
     pyarrow.csv.write_csv(pa.table({"line": lines}), path, options)
 
 
+def generate_catalogue(path: Path, items: int) -> None:
+    """Titles of 10 words out of 100,000, of which the first two go with the item's shelf."""
+    words = (100_000 * np.random.default_rng(0).random((items, 10)) ** 4).astype(np.int32)
+    shelf = np.arange(items) // SHELF
+    words[:, 0], words[:, 1] = shelf % 100_000, shelf // 20 % 100_000
+    spelled = pa.array([f"w{word:05x}" for word in range(100_000)]).take(words.ravel())
+    titles = pc.binary_join(pa.ListArray.from_arrays(np.arange(items + 1) * 10, spelled), " ")
+    pyarrow.csv.write_csv(pa.table({"item_id": np.arange(items), "title": titles}), path)
+
+
 def share_of_exact_top(model: Path, count: int) -> float:
     """How much of the true top 20 the index finds. `similar` searches it with vectors that NumPy can know."""
     with safe_open(model, "numpy") as file:
@@ -60,10 +71,13 @@ def main() -> None:
     args = parser.parse_args()
     log = args.folder / f"{args.items}-{args.clicks}.txt"
     model = log.with_suffix(".onward")
+    catalogue = args.folder / f"{args.items}-items.csv"
+    if not catalogue.exists():
+        generate_catalogue(catalogue, args.items)
     if not log.exists():
         generate(log, args.items, args.clicks)
     if not model.exists():
-        trained = onward("sessions", "train", log, "-o", model, "--epochs", 1)
+        trained = onward("sessions", "train", log, "--items", catalogue, "-o", model, "--epochs", 1)
         figures = {key: trained.result[key] for key in ["items", "examples", "transitions_per_second"]}
         print(json.dumps(figures | {"seconds": trained.seconds, "peak_megabytes": trained.peak_megabytes}))
     queries = run(BUILD / "bench_session_queries", model, log, 1000).result

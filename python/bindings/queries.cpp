@@ -115,6 +115,8 @@ nb::typed<nb::dict, nb::str, nb::any> Model::ask(const std::string& query, const
   if (!ranking.unmatched.ids.empty()) result["unknown_filter_ids"] = to_list(ranking.unmatched.ids);
   if (!ranking.unmatched.categories.empty())
     result["unknown_categories"] = to_list(ranking.unmatched.categories);
+  if (!ranking.unmatched.event_types.empty())
+    result["unknown_event_types"] = to_list(ranking.unmatched.event_types);
   return result;
 }
 

@@ -24,6 +24,10 @@ class SessionModel : public Model {
 
   const sessions::Model& model() const { return model_; }
 
+  SessionModel with_items(const ItemSource& items) const {
+    return SessionModel(threads_, [&] { return queries::Engine(add_items(model_, items, notes())); });
+  }
+
   void save(const Path& path, bool force) const {
     run([&] { workflow::save_model(model_, path, force); });
   }
@@ -113,6 +117,12 @@ class SessionModel : public Model {
       weights[parameter.name.c_str()] =
           to_numpy(std::vector(matrix.values().begin(), matrix.values().end()), {matrix.rows, matrix.cols});
     }
+    if (const sessions::ItemShape& shape = model_.network.item_encoder().shape(); shape.handicap > 0) {
+      std::vector<float> handicaps(shape.count);
+      std::ranges::transform(shape.backlog, handicaps.begin(),
+                             [&](bool is_so) { return is_so ? shape.handicap : 0; });
+      weights["handicaps"] = to_numpy(std::move(handicaps), {1, shape.count});
+    }
     return weights;
   }
 
@@ -172,6 +182,7 @@ void bind_sessions(nb::module_& module) {
   nb::class_<SessionModel, Model>(module, "SessionModel")
       .def(nb::init<Path, Device, std::size_t, std::optional<ItemSource>>())
       .def("save", &SessionModel::save)
+      .def("with_items", &SessionModel::with_items)
       .def("info", &SessionModel::info)
       .def("recommend_batch", &SessionModel::recommend_batch,
            nb::sig("def recommend_batch(self, log: list[Source], options: LogOptions, /, **fields: object) "

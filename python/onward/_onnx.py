@@ -30,7 +30,8 @@ OPSET, IR_VERSION = 17, 8
 FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 
 # A setting that is in neither list may change the scores in a way that this file does not follow.
-FOLLOWED_SETTINGS = "dim steps window hybrid edge_layers cosine_scale positions repeat_bonus item_mean"
+FOLLOWED_SETTINGS = """dim steps window hybrid edge_layers cosine_scale positions repeat_bonus item_mean
+    attributes events own_dropout"""
 TRAINING_SETTINGS = """epochs batch seed learning_rate gentle_decay keep_best l2 dropout negatives reversed
     time_order calibrate"""
 
@@ -181,6 +182,15 @@ class SrGnn:
         known = g.Slice(clicks.real, [0], [1], [1])
         query = g.Squeeze(g.Concat(g.Mul(session, known), g.Sub(1.0, known), axis=2), [1])
         scores = g.Gemm(query, self.table, transB=1)
+        if "handicaps" in self.weights and settings["cosine_scale"] > 0:
+            # Not for an item that is in the session, nor in the list of popular items.
+            lowered = g.Mul(g.Squeeze(known, [1]), self.weights["handicaps"])
+            if settings["repeat_bonus"]:
+                kept = g.Sub(1.0, g.Squeeze(clicks.real, [2]))
+                lowered = g.ScatterElements(lowered, clicks.items, kept, axis=1, reduction="mul")
+            scores = g.Sub(scores, lowered)
+        # The input is items alone, for which the engine leaves the events' rows idle too.
+        self.weights.unread -= {"events", "handicaps"}
         if not settings["repeat_bonus"]:
             return scores
         bonus = g.Squeeze(g.Mul(self.linear(features, "repeat"), clicks.latest), [2])

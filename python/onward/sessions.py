@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Ids = Iterable[Id]
+ItemColumns = Mapping[str, Column | Sequence[Column]]
+# Each is a datetime, ISO 8601 text, a number since 1970, or None.
+Times = Iterable[object]
 
 
 class Recommendations(list[tuple[str, float]]):
@@ -32,6 +35,8 @@ class Recommendations(list[tuple[str, float]]):
     unknown_filter_ids: Sequence[str] = ()
     #: The categories that no item has.
     unknown_categories: Sequence[str] = ()
+    #: The event types that the model has not learned.
+    unknown_event_types: Sequence[str] = ()
 
 
 class SessionDataset:
@@ -45,7 +50,7 @@ class SessionDataset:
         log: Data,
         *,
         items: Table | None = None,
-        item_columns: Mapping[str, Column] | None = None,
+        item_columns: ItemColumns | None = None,
         threads: int | None = None,
         **options: Unpack[LogOptions],
     ) -> None:
@@ -82,7 +87,7 @@ class SessionModel(Model):
         settings: Mapping[str, float | bool] | None = None,
         start_from: SessionModel | Path | None = None,
         items: Table | None = None,
-        item_columns: Mapping[str, Column] | None = None,
+        item_columns: ItemColumns | None = None,
         output: Path | None = None,
         report: Path | None = None,
         force: bool = False,
@@ -102,8 +107,10 @@ class SessionModel(Model):
             recipe: "tuned", the default, or "paper". It sets whatever of the following is left out.
             settings: Any other settings of the recipe, by name.
             start_from: A model to train further, which stays as it is. New items join the result.
-            items: A table of the items' titles and categories.
-            item_columns: Its "id", "title" and "category" columns, if their names are unusual.
+            items: The catalogue. The model learns from its titles, categories, labels and prices, and so can
+                also recommend the items that nobody has clicked.
+            item_columns: Its "id", "title" and "category" columns, if their names are unusual; the "features"
+                to learn from; and a column with your own "vector" of each item.
             output: A file to save the model in. A run that is stopped then resumes at its last epoch.
             report: A web page to write, with the learning curves.
             force: Keep the result even if it diverged, or lacks much of what the model at `output` knew.
@@ -136,12 +143,12 @@ class SessionModel(Model):
         path: Path,
         *,
         items: Table | None = None,
-        item_columns: Mapping[str, Column] | None = None,
+        item_columns: ItemColumns | None = None,
         threads: int | None = None,
         device: str = "cpu",
         precision: str = "auto",
     ) -> Self:
-        """Opens a model file. `items` brings titles and categories up to date, as in `train`."""
+        """Opens a model file. `items` brings its catalogue up to date, as `add_items` does."""
         model = cls()
         model._compute = {"threads": threads, "device": device, "precision": precision}
         model._engine = _core.SessionModel(
@@ -149,6 +156,18 @@ class SessionModel(Model):
             _core.Device(device=device, precision=precision),
             _core.thread_limit(threads),
             _item_source(items, item_columns),
+        )
+        return model
+
+    def add_items(self, items: Table, *, item_columns: ItemColumns | None = None) -> Self:
+        """A copy of the model that also has the table's new items, with no training.
+
+        The model must have been trained with `items`. Clicked items get new text and keep their vectors.
+        """
+        model = type(self)()
+        model._compute = self._compute
+        model._engine = self._engine.with_items(
+            _core.ItemSource(source(items), _core.ItemColumns(**item_columns or {}))
         )
         return model
 
@@ -161,11 +180,14 @@ class SessionModel(Model):
         allow: Ids | None = None,
         block: Ids | None = None,
         categories: Ids | None = None,
+        event_types: Iterable[Id | None] | None = None,
+        event_times: Times | None = None,
     ) -> Recommendations:
         """The likeliest next items after these, which are oldest first, as (id, score) pairs.
 
         An item must be in `allow`, not in `block`, and in one of `categories`, where those are given.
         Unknown items of the session are skipped, and the result's `unknown` names them.
+        `event_types` and `event_times` have one entry for each item, and help a model whose log had them.
         """
         return _ranked(
             self._engine.ask(
@@ -176,6 +198,8 @@ class SessionModel(Model):
                 allow=allow,
                 block=block,
                 categories=categories,
+                event_types=event_types,
+                event_times=event_times,
             )
         )
 
@@ -220,9 +244,15 @@ class SessionModel(Model):
             self._engine.ask("similar", item=item, k=k, allow=allow, block=block, categories=categories)
         )
 
-    def explain(self, session: Ids) -> dict[str, Any]:
+    def explain(
+        self,
+        session: Ids,
+        *,
+        event_types: Iterable[Id | None] | None = None,
+        event_times: Times | None = None,
+    ) -> dict[str, Any]:
         """The session as the model sees it: its "clicks" with their "attention", and its graph's "edges"."""
-        return self._engine.ask("explain", session=session)
+        return self._engine.ask("explain", session=session, event_types=event_types, event_times=event_times)
 
     def search(self, text: str = "", k: int = 20) -> list[dict[str, Any]]:
         """The most clicked items whose id, title or category hold every word of the text."""
@@ -315,12 +345,12 @@ def split_sessions(
 
 
 def _inputs(
-    log: Data, items: Table | None, item_columns: Mapping[str, Column] | None, options: LogOptions
+    log: Data, items: Table | None, item_columns: ItemColumns | None, options: LogOptions
 ) -> tuple[list[_core.Source], _core.LogOptions, _core.ItemSource | None]:
     return sources(log, "items"), _core.LogOptions(**options), _item_source(items, item_columns)
 
 
-def _item_source(items: Table | None, columns: Mapping[str, Column] | None) -> _core.ItemSource | None:
+def _item_source(items: Table | None, columns: ItemColumns | None) -> _core.ItemSource | None:
     return None if items is None else _core.ItemSource(source(items), _core.ItemColumns(**columns or {}))
 
 

@@ -11,6 +11,7 @@
 #include "onward/queries/sessions.h"
 #include "onward/sessions/baselines/baselines.h"
 #include "onward/sessions/data/item_table.h"
+#include "onward/sessions/model/new_items.h"
 #include "onward/sessions/queries/export.h"
 #include "onward/sessions/training/evaluate.h"
 #include "onward/sessions/training/train.h"

@@ -23,7 +23,9 @@ std::optional<workflow::ItemSource> ItemOptions::source() const {
 }
 
 void add_item_options(Command& command, ItemOptions& options) {
-  const Option table = command.option("--items", options.path, "A table of the items' titles and categories");
+  const Option table =
+      command.option("--items", options.path,
+                     "The catalogue: a table of the items' titles, categories and other attributes");
   for (Option column : command.options(queries::fields_of(options.columns))) column.needs(table);
 }
 

@@ -68,6 +68,7 @@ void add_recommend(Command& sessions) {
   const auto arguments = add_query_arguments(command, queries::query_named("recommend"));
   const auto files = add_list_options(command);
   Option input = command.option("--input", files->inputs, "Logs of sessions").excludes(command.find("ITEM"));
+  for (const char* name : {"--event-types", "--event-times"}) input.excludes(command.find(name));
   input.needs(command.option("-o,--output", files->output, "The CSV file to write for --input").needs(input));
   for (Option option : command.options(queries::fields_of(files->log_options))) option.needs(input);
   const auto run = [arguments, files] {

@@ -37,7 +37,7 @@ struct LogOptions {
   std::size_t min_count = 1;       // Items with fewer clicks are left out.
   std::function<std::size_t(std::string_view)> earlier_clicks;  // Of an item, which count towards that.
   std::optional<std::size_t> max_bad_rows;  // In each file. table::Tolerance has the default.
-  bool keep_columns = false;                // Whether events keep their times, types and users.
+  bool keep_columns = true;                 // Whether events keep their times, types and users.
   const Ranks* ranks = &Ranks::alone();  // Each of them reads all rows, and keeps its share of the sessions.
 };
 

@@ -63,6 +63,10 @@ class Assignment {
     member->clear();
     member->reserve(value_.size());
     for (const Json& id : value_) {
+      if (field_.is_of_times && (id.is_number() || id.is_null())) {
+        member->push_back(id.dump());
+        continue;
+      }
       if (!id.is_string()) {
         refuse(RequestError::kBadRequest,
                fmt::format("[{}] must be text in double quotes, not {}", member->size(), shown(id)));

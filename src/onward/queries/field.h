@@ -42,6 +42,8 @@ struct Field {
   Field& checked_by(void (*function)(const std::string&)) { return set(check, function); }
   // For a list that is mostly one value. Its flag takes only the next word, and Python may give it bare.
   Field& one_at_a_time() { return set(is_one_at_a_time, true); }
+  // For a list of times, which JSON may also give as numbers, and as null where one is not known.
+  Field& of_times() { return set(is_of_times, true); }
   // If not --its-name. One with no dash, such as ITEM, is positional.
   Field& on_command_line(const char* spelling) { return set(flag, spelling); }
   Field& in_python(const char* spelling) { return set(keyword, spelling); }
@@ -60,7 +62,7 @@ struct Field {
   Target target;
   const char* help;
   double least = 0, most = kUnlimited;
-  bool is_required = false, is_one_at_a_time = false;
+  bool is_required = false, is_one_at_a_time = false, is_of_times = false;
   const char *choices = "", *rivals = "", *flag = nullptr, *keyword = nullptr;
   void (*check)(const std::string&) = nullptr;
 

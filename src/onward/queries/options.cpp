@@ -48,6 +48,8 @@ const std::map<std::string, std::string, std::less<>>& keywords() {
                                                           {"--learning-rate", "learning_rate"},
                                                           {"--id-column", "item_columns['id']"},
                                                           {"--title-column", "item_columns['title']"},
+                                                          {"--features", "item_columns['features']"},
+                                                          {"--vector-column", "item_columns['vector']"},
                                                           {"--category-column", "item_columns['category']"}};
     for (const std::string& name : words_of("baselines batch dim embeddings epochs force grid items network "
                                             "output profile recipe report seed"))
@@ -115,7 +117,13 @@ Fields fields_of(sessions::ItemColumns& columns) {
   return {Field{"id", &columns.id, "The item table's id column, by name or position"}.on_command_line(
               "--id-column"),
           Field{"title", &columns.title, "Its title column"}.on_command_line("--title-column"),
-          Field{"category", &columns.category, "Its category column"}.on_command_line("--category-column")};
+          Field{"category", &columns.category, "Its category column"}.on_command_line("--category-column"),
+          Field{"features", &columns.features,
+                "The columns to learn from, such as title,brand or auto,weight or none (default: auto)"}
+              .one_at_a_time(),
+          Field{"vector", &columns.vector,
+                "A column with your own vector of each item, or v for columns v0, v1 and so on"}
+              .on_command_line("--vector-column")};
 }
 
 Fields fields_of(TripOptions& options) {

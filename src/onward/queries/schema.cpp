@@ -35,6 +35,7 @@ Json type_of(const Field& field) {
   Json list = bounded(field, "array", "minItems", "maxItems");
   list["items"] =
       field.is<Ids>() ? Json{{"type", "string"}} : schema_of(std::get<Records>(field.target).at(0));
+  if (field.is_of_times) list["items"]["type"] = Json::array({"string", "number", "null"});
   return list;
 }
 

@@ -1,8 +1,10 @@
 #include "onward/queries/sessions.h"
 
+#include "onward/base/request_error.h"
 #include "onward/queries/query.h"
 #include "onward/sessions/queries/explain.h"
 #include "onward/sessions/queries/questions.h"
+#include "onward/table/text.h"
 
 namespace onward::queries {
 namespace {
@@ -10,12 +12,22 @@ namespace {
 std::vector<Answer> recommend(const Engine& engine, std::span<const Recommend* const> requests) {
   std::vector<sessions::Question> questions;
   questions.reserve(requests.size());
-  for (const Recommend* request : requests)
-    questions.push_back({request->items, request->k, request->exclude_seen, request->filter.lists()});
-  std::vector<Answer> answers;
-  answers.reserve(requests.size());
-  for (auto& [ranking, error] : recommend_together(engine.recommender(), std::move(questions)))
-    answers.push_back({.ranking = std::move(ranking), .error = error});
+  std::vector<Answer> answers(requests.size());
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const Recommend& request = *requests[i];
+    try {
+      sessions::Session session = request.events.of(request.items);
+      questions.push_back({std::move(session.ids), request.k, request.exclude_seen, request.filter.lists(),
+                           std::move(session.types), std::move(session.times)});
+    } catch (const InputError&) {
+      answers[i].error = std::current_exception();
+    }
+  }
+  auto answer = answers.begin();
+  for (auto& [ranking, error] : recommend_together(engine.recommender(), std::move(questions))) {
+    while (answer->error) ++answer;
+    *answer++ = {.ranking = std::move(ranking), .error = error};
+  }
   return answers;
 }
 
@@ -27,6 +39,24 @@ std::vector<Answer> recommend_all(const Engine& engine, Requests requests) {
   return recommend(engine, typed);
 }
 
+// The command line gives them as one word with commas.
+Ids one_for_each(const Ids& items, const Ids& given) {
+  if (given.size() != 1 || items.size() < 2) return given;
+  Ids parts;
+  const std::string all = given[0] + ',';
+  for (std::string_view rest = all; !rest.empty();)
+    parts.emplace_back(table::trim(table::take_until(rest, ',')));
+  return parts;
+}
+
+table::Time event_time(const std::string& text) {
+  if (table::means_missing(text)) return table::kNotATime;
+  if (const std::optional<table::Time> time = table::parse_time(text)) return *time;
+  throw RequestError(RequestError::kBadValue, "the event time {} is neither ISO 8601 nor a number since 1970",
+                     table::excerpt(text))
+      .about("event_times");
+}
+
 Keys item_with(Keys figures) {
   figures.insert(figures.begin(), {"id", "string"});
   figures.insert(figures.end(), {{"title?", "string"}, {"category?", "string"}});
@@ -34,6 +64,15 @@ Keys item_with(Keys figures) {
 }
 
 }  // namespace
+
+sessions::Session EventDetails::of(const Ids& items) const {
+  sessions::Session session{items, one_for_each(items, types)};
+  for (std::string& type : session.types) {
+    if (table::means_missing(type)) type.clear();
+  }
+  for (const std::string& time : one_for_each(items, times)) session.times.push_back(event_time(time));
+  return session;
+}
 
 sessions::FilterLists Filter::lists() const {
   sessions::FilterLists lists{allow, block};
@@ -57,7 +96,7 @@ Answer Similar::answer(const Engine& engine) const {
 }
 
 Answer Explain::answer(const Engine& engine) const {
-  return {.json = explain(engine.recommender().model(), items)};
+  return {.json = explain_events(engine.recommender().model(), events.of(items))};
 }
 
 Answer Search::answer(const Engine& engine) const { return {.json = engine.recommender().search(text, k)}; }
@@ -70,7 +109,9 @@ std::vector<Query> session_queries() {
       {"fallback", "boolean", "No id of the session was known, so these are the popular items"},
       {"unknown_filter_ids?", "string[]",
        "The allowed or blocked ids that the model lacks, if there are any"},
-      {"unknown_categories?", "string[]", "The categories that no item has, if there are any"}};
+      {"unknown_categories?", "string[]", "The categories that no item has, if there are any"},
+      {"unknown_event_types?", "string[]",
+       "The event types that the model has not learned, if there are any"}};
   const Keys click =
       item_with({{"attention", "number",
                   "The weight of the click's node in the session's vector. It has a sign, and no fixed sum"},

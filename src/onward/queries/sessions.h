@@ -14,6 +14,17 @@ inline Field session_field(Ids& items) {
       .in_python("session");
 }
 
+// What else is known of a session's events.
+struct EventDetails {
+  Ids types{}, times{};
+
+  Fields fields() {
+    return {Field{"event_types", &types, "Each item's event type, as the log names them, such as view,cart"},
+            Field{"event_times", &times, "Each item's time, in ISO 8601 or since 1970"}.of_times()};
+  }
+  sessions::Session of(const Ids& items) const;
+};
+
 // An item must pass all three.
 struct Filter {
   std::optional<Ids> allow{};
@@ -35,11 +46,12 @@ struct Recommend {
   std::size_t k = 20;
   bool exclude_seen = false;
   Filter filter{};
+  EventDetails events{};
 
   Fields fields() {
     return Fields{session_field(items), item_count(k),
                   Field{"exclude_seen", &exclude_seen, "Leave out the session's own items"}} +
-           filter.fields();
+           filter.fields() + events.fields();
   }
   Answer answer(const Engine& engine) const;
   std::size_t rows(const Engine& engine) const { return std::min(k, engine.recommender().items().size()); }
@@ -63,8 +75,9 @@ struct Similar {
 
 struct Explain {
   Ids items{};
+  EventDetails events{};
 
-  Fields fields() { return {session_field(items)}; }
+  Fields fields() { return Fields{session_field(items)} + events.fields(); }
   Answer answer(const Engine& engine) const;
 };
 

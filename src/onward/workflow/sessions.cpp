@@ -5,15 +5,17 @@
 #include "onward/base/split_folder.h"
 #include "onward/report/findings.h"
 #include "onward/sessions/baselines/baselines.h"
+#include "onward/sessions/model/new_items.h"
 #include "onward/sessions/training/evaluate.h"
 #include "onward/workflow/model_output.h"
 
 namespace onward::workflow {
 namespace {
 
-void refuse_respelled(const sessions::Items& known, const clicks::Log& log, const char* override) {
-  if (const std::string sign = sessions::respelled_ids(known.ids, log.items); !sign.empty()) {
-    throw InputError("the log spells the model's items differently: {}. Export the ids as text{}", sign,
+void refuse_respelled(const sessions::Items& known, const Vocabulary& ids, const char* source,
+                      const char* override) {
+  if (const std::string sign = sessions::respelled_ids(known.ids, ids); !sign.empty()) {
+    throw InputError("{} spells the model's items differently: {}. Export the ids as text{}", source, sign,
                      override);
   }
 }
@@ -54,7 +56,7 @@ class SessionRun {
   Fitted<sessions::Trained> fit(const sessions::Dataset& dataset, Monitor& monitor) && {
     const clicks::Log& log = dataset.log();
     if (previous_ && !run_.force)
-      refuse_respelled(previous_->items, log, ", or use --force if they are new items");
+      refuse_respelled(previous_->items, log.items, "the log", ", or use --force if they are new items");
     const sessions::Settings settings =
         previous_ ? sessions::continued_settings(*previous_, run_.changes)
                   : sessions::make_settings(run_.recipe_or_default(), log, run_.changes);
@@ -92,8 +94,20 @@ class SessionRun {
 
 sessions::Model with_item_table(sessions::Model model, const std::optional<ItemSource>& items,
                                 Monitor& monitor) {
-  if (items) pass_notes(monitor, sessions::ItemTable(items->source, items->columns).describe(model.items));
-  return model;
+  if (!items) return model;
+  const sessions::ItemTable table(items->source, items->columns);
+  table.check_ids(model.items);
+  return add_items(std::move(model), table, monitor);
+}
+
+sessions::Model add_items(sessions::Model model, const ItemSource& items, Monitor& monitor) {
+  if (!model.items.has_features()) {
+    throw InputError(
+        "the model has not learned what items are made of; train it with --items in the tuned recipe");
+  }
+  const sessions::ItemTable table(items.source, items.columns);
+  refuse_respelled(model.items, table.ids(), "the item table", "");
+  return add_items(std::move(model), table, monitor);
 }
 
 clicks::Log read_log(const table::Sources& sources, const clicks::LogOptions& options, Monitor& monitor) {
@@ -115,9 +129,8 @@ Json split_log(const table::Sources& sources, clicks::LogOptions options, clicks
 PreparedSessions prepare_sessions(const table::Sources& sources, const clicks::LogOptions& options,
                                   const std::optional<ItemSource>& items, Monitor& monitor) {
   clicks::Log log = read_log(sources, options, leader_only(monitor, *options.ranks));
-  // Only the model that is written needs titles and categories.
   std::optional<sessions::ItemTable> table;
-  if (items && options.ranks->leads()) table.emplace(items->source, items->columns);
+  if (items) table.emplace(items->source, items->columns);
   return {sessions::prepare(std::move(log), std::move(table)), files_of(sources, items)};
 }
 
@@ -147,9 +160,8 @@ Json evaluate_sessions(const sessions::Recommender& recommender, const table::So
   report.check({tests.paths(), training.paths()});
   const sessions::Model& model = recommender.model();
   const clicks::Log test = read_log(tests, options, monitor);
-  refuse_respelled(model.items, test, "");
-  Json result =
-      to_json(evaluate(recommender, sessions::renumber(test.sessions, test.items, model.items.ids)));
+  refuse_respelled(model.items, test.items, "the log", "");
+  Json result = to_json(evaluate(recommender, sessions::renumber(test.sessions, test, model.items)));
   add_learned_share(result, sessions::learned_share(model, test), "sessions", monitor);
   if (!training.empty())
     result["baselines"] = sessions::evaluate_baselines(read_log(training, options, monitor), test);

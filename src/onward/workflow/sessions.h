@@ -14,9 +14,11 @@ struct ItemSource {
   sessions::ItemColumns columns;
 };
 
-// The model with the titles and categories of the item table, if there is one.
+// As sessions::add_items(), if there is an item table. It must list some of the model's items.
 sessions::Model with_item_table(sessions::Model model, const std::optional<ItemSource>& items,
                                 Monitor& monitor);
+// The same for a table that may list only new ones. Refuses a model that could not take them.
+sessions::Model add_items(sessions::Model model, const ItemSource& items, Monitor& monitor);
 
 clicks::Log read_log(const table::Sources& sources, const clicks::LogOptions& options, Monitor& monitor);
 

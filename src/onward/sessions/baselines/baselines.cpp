@@ -4,6 +4,7 @@
 
 #include "onward/base/parallel.h"
 #include "onward/sessions/baselines/session_knn.h"
+#include "onward/sessions/data/events.h"
 #include "onward/sessions/training/curriculum.h"
 #include "onward/sessions/training/evaluate.h"
 
@@ -104,7 +105,7 @@ Json evaluate_held_out(const Model& model, const clicks::Log& log) {
   const Ranker ranker = [&](std::span<const SessionView> prefixes, std::size_t k) {
     return recommender.rank(prefixes, {.k = k});
   };
-  Json figures = to_json(evaluate(ranker, clicks, renumber(newest.sessions, log.items, model.items.ids)));
+  Json figures = to_json(evaluate(ranker, clicks, renumber(newest.sessions, log, model.items)));
   figures["baselines"] = evaluate_baselines(older, newest);
   return figures;
 }

@@ -1,22 +1,35 @@
 #include "onward/sessions/data/batch.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace onward::sessions {
+namespace {
+
+// Each is twice as long as the one before up to 17 minutes, and from there four times.
+Index pause_class(table::Time from, table::Time to) {
+  const auto seconds =
+      static_cast<std::uint64_t>(std::max<table::Time>(to / table::kSecond - from / table::kSecond, 0));
+  const Index doublings = std::bit_width(seconds);
+  return std::min(doublings <= 10 ? doublings : 11 + (doublings - 11) / 2, Batch::kPauses - 1);
+}
+
+}  // namespace
 
 void BatchBuilder::start(std::span<const Index> negatives, std::size_t whole_size) {
   Batch& b = batch_;
   b.whole_size = whole_size;
   const auto clear = [](auto&... lists) { (lists.clear(), ...); };
   clear(b.items, b.negative_slots, b.node_slots, b.node_names, b.predecessors, b.successors, b.clicks,
-        b.click_sessions, b.click_ages, b.click_visits, b.last_nodes, b.candidates, b.candidate_clicks,
-        b.targets, b.excluded, slots_);
+        b.click_sessions, b.click_ages, b.click_visits, b.click_types, b.click_pauses, b.last_nodes,
+        b.candidates, b.candidate_clicks, b.targets, b.excluded, slots_);
   for (const Index item : negatives) b.negative_slots.push_back(slot_of(item));
 }
 
 void BatchBuilder::add(const Settings& settings, SessionView session, std::optional<Index> target,
                        std::optional<Index> place) {
   add_clicks(session.last(settings.window));
+  if (settings.events) add_events(session.last(settings.window));
   add_edges(batch_.clicks[batch_.size() - 1]);
   batch_.whole_size = std::max(batch_.whole_size, batch_.size());
   for (Index node = 0; node < nodes_.size(); ++node)
@@ -60,6 +73,23 @@ void BatchBuilder::add_clicks(SessionView session) {
   }
   batch_.clicks.end_row();
   batch_.last_nodes.push_back(batch_.clicks.values.back());
+}
+
+void BatchBuilder::add_events(SessionView session) {
+  const std::span<const Index> types = session.types();
+  const std::span<const table::Time> times = session.times();
+  const auto add_pause = [&](std::size_t after, Index first_row) {
+    if (times[after] == table::kNotATime || times[after + 1] == table::kNotATime) return;
+    batch_.click_pauses.values.push_back(first_row + pause_class(times[after], times[after + 1]));
+  };
+  for (std::size_t i = 0; i < session.size(); ++i) {
+    if (!types.empty() && types[i] > 0 && types[i] < Items::kMostEventTypes)
+      batch_.click_types.values.push_back(types[i]);
+    if (!times.empty() && i > 0) add_pause(i - 1, Items::kMostEventTypes);
+    if (i + 1 < times.size()) add_pause(i, Items::kMostEventTypes + Batch::kPauses);
+    batch_.click_types.end_row();
+    batch_.click_pauses.end_row();
+  }
 }
 
 // Edges are binary: a step that is taken twice counts once.

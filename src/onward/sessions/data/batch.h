@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "onward/sessions/data/items.h"
 #include "onward/sessions/data/session_view.h"
 #include "onward/sessions/model/settings.h"
 
@@ -15,6 +16,9 @@ namespace onward::sessions {
 struct Batch {
   // Clicks older or items more often clicked than this look alike.
   static constexpr Index kAges = 32, kVisits = 8;
+  // The lengths of a pause that are told apart. An event's type and the pauses before and after it each
+  // have their rows of one table.
+  static constexpr Index kPauses = 16, kEventRows = Items::kMostEventTypes + 2 * kPauses;
 
   // The distinct items of the batch, sampled negatives first. A slot is a place in this list.
   std::vector<Index> items;
@@ -26,8 +30,9 @@ struct Batch {
 
   Jagged<Index> clicks;  // For each session, the node of each click.
   std::vector<Index> click_sessions;
-  std::vector<Index> click_ages;    // 0 for a session's last click.
-  std::vector<Index> click_visits;  // How often the session clicked the item before.
+  std::vector<Index> click_ages;            // 0 for a session's last click.
+  std::vector<Index> click_visits;          // How often the session clicked the item before.
+  Jagged<Index> click_types, click_pauses;  // Rows of that table, for what is known of each click.
 
   std::vector<Index> last_nodes;
 
@@ -62,6 +67,7 @@ class BatchBuilder {
 
   Index slot_of(Index item);
   void add_clicks(SessionView session);
+  void add_events(SessionView session);
   void add_edges(std::span<const Index> path);
   void add_candidate(Index slot, std::span<const Index> latest_click);
 

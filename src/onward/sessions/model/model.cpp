@@ -2,29 +2,32 @@
 
 #include <nlohmann/json.hpp>
 
+#include "onward/sessions/data/items_file.h"
 #include "onward/train/settings.h"
 
 namespace onward::sessions {
 namespace {
 
 constexpr const char* kKind = "sessions";
+// Only a checkpoint has it, whose table holds the items' own rows.
+constexpr const char* kVectorsInTraining = "items.vectors";
+
+void put_together(SrGnn& network, const Items& items, ModelReader& file) {
+  ItemFeatures features = features_of(items, nullptr);
+  file.read(kVectorsInTraining, features.vectors);
+  if (!features.vectors.empty() && features.vectors.size() != items.size() * items.vector_centre.size())
+    file.refuse_as_damaged("its items and their vectors differ in number");
+  network.item_encoder().add_features(features);
+}
 
 Model read_model(ModelReader& file, const Device& device) {
   file.expect_kind(kKind);
-  Items items;
-  Texts ids;
-  file.read("items.ids", ids);
-  file.read("items.clicks", items.clicks);
-  file.read("items.titles", items.titles);
-  file.read("items.categories", items.categories);
-  if (ids.empty() || ids.size() != items.clicks.size())
-    file.refuse_as_damaged("its items and their counts differ in number");
-  if (std::ranges::max(items.clicks) == 0) file.refuse_as_damaged("its items have no clicks");
-  items.ids = Vocabulary(std::move(ids));
+  Items items = read_items(file);
 
   const auto settings = load_settings<Settings>(file);
-  SrGnn network(settings, items.size(), backend_for(device, Work::kQueries));
+  SrGnn network(settings, items, backend_for(device, Work::kQueries));
   file.read(network.parameters());
+  if (file.has_tensor(kVectorsInTraining)) put_together(network, items, file);
   TrainingSketch sketch;
   sketch.read(file);
   return {std::move(items), std::move(network), file.description("training").dump(), std::move(sketch)};
@@ -38,9 +41,11 @@ Model load_model(const std::string& path, const Device& device) {
 }
 
 Model for_queries(Model model, const Device& device) {
-  SrGnn network(model.network.settings(), model.items.size(), backend_for(device, Work::kQueries));
-  copy_values(model.network.parameters(), network.parameters());
-  return {std::move(model.items), std::move(network), std::move(model.training), std::move(model.sketch)};
+  SrGnn network(model.network.settings(), model.items, backend_for(device, Work::kQueries));
+  model.network.item_encoder().put_together();
+  network.take_weights(model.network);
+  model.network = std::move(network);
+  return model;
 }
 
 ModelWriter to_file(const Model& model) {
@@ -49,10 +54,9 @@ ModelWriter to_file(const Model& model) {
   file.describe("items", model.items.size());
   save_settings(file, model.network.settings());
   file.describe("training", Json::parse(model.training));
-  file.add("items.ids", model.items.ids.ids());
-  file.add("items.clicks", model.items.clicks);
-  file.add("items.titles", model.items.titles);
-  file.add("items.categories", model.items.categories);
+  add_to(file, model.items);
+  if (const ItemFeatures* apart = model.network.item_encoder().features())
+    file.add(kVectorsInTraining, apart->vectors);
   file.add(model.network.parameters());
   model.sketch.add_to(file);
   return file;

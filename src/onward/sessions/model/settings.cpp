@@ -17,6 +17,8 @@ Settings tuned(std::size_t examples) {
       .positions = true,
       .repeat_bonus = true,
       .item_mean = true,
+      .attributes = true,
+      .events = true,
       .epochs = 5,
       // A small log needs small batches to make enough steps.
       .batch = std::clamp<std::size_t>(std::bit_floor(examples / 256), 16, 512),
@@ -26,6 +28,7 @@ Settings tuned(std::size_t examples) {
       .keep_best = examples < 200'000,
       .l2 = 0,
       .dropout = 0.15,
+      .own_dropout = 0.5,
       .negatives = 4096,
       .reversed = 0.4,
       .time_order = 0.7,
@@ -44,6 +47,8 @@ auto shape_fields_of(S& settings) {
     visit("positions", s.positions);
     visit("repeat_bonus", s.repeat_bonus);
     visit("item_mean", s.item_mean);
+    visit("attributes", s.attributes);
+    visit("events", s.events);
   };
 }
 
@@ -60,6 +65,7 @@ auto fields_of(S& settings) {
     visit("keep_best", s.keep_best);
     visit("l2", s.l2, 0, 1);
     visit("dropout", s.dropout, 0, 0.95);
+    visit("own_dropout", s.own_dropout, 0, 1);
     visit("negatives", s.negatives, 0, 1'000'000);
     visit("reversed", s.reversed, 0, 1);
     visit("time_order", s.time_order, 0, 1);

@@ -21,6 +21,8 @@ struct Settings {
   bool positions = false;     // Attention knows each click's age and how often its item was clicked.
   bool repeat_bonus = false;  // Items already in the session get a learned bonus.
   bool item_mean = false;     // A weighted mean of the clicked items joins the session's vector.
+  bool attributes = false;    // Items are also made of what the item table says of them.
+  bool events = false;        // Attention knows each event's type and the pauses around it.
 
   // Training.
   std::size_t epochs = 6;
@@ -31,6 +33,7 @@ struct Settings {
   bool keep_best = true;      // The closing pass starts from the epoch with the best validation MRR.
   double l2 = 1e-5;
   double dropout = 0;
+  double own_dropout = 0;     // How often a rare item must do with its attributes alone.
   std::size_t negatives = 0;  // Items sampled for each step's softmax, or 0 for all.
   double reversed = 0;        // The share of sessions read backwards, in all epochs but the last.
   double time_order = 0;      // From 0, shuffled, to 1, strictly from old sessions to new.

@@ -1,11 +1,13 @@
 #include "onward/sessions/model/srgnn.h"
 
+#include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 namespace onward::sessions {
 
-SrGnn::SrGnn(const Settings& settings, std::size_t item_count, const Backend& backend)
-    : settings_(settings), parameters_(backend), item_encoder_(settings, item_count, parameters_) {
+SrGnn::SrGnn(const Settings& settings, ItemShape items, const Backend& backend)
+    : settings_(settings), parameters_(backend), item_encoder_(settings, std::move(items), parameters_) {
   const std::size_t d = settings.dim;
   Parameters& p = parameters_;
   if (settings.edge_layers) {
@@ -24,13 +26,29 @@ SrGnn::SrGnn(const Settings& settings, std::size_t item_count, const Backend& ba
   }
   if (settings.item_mean) mean_attention_ = {p.add("mean_attention.weight", d, 1)};
   if (settings.repeat_bonus) repeat_ = p.add_linear("repeat", d, 1);
+  if (settings.events) events_ = p.add("events", Batch::kEventRows, d);
+}
+
+SrGnn::SrGnn(const SrGnn& other)
+    : SrGnn(other.settings_, other.item_encoder_.shape(), other.parameters_.backend()) {
+  if (other.item_encoder_.features() != nullptr) throw std::logic_error("a network in training was copied");
+  take_weights(other);
 }
 
 void SrGnn::initialise() {
   const float bound = 1 / std::sqrt(static_cast<float>(settings_.dim));
   item_encoder_.initialise(bound, settings_.seed);
   for (const Parameter& parameter : parameters_) {
-    if (!item_encoder_.owns(parameter)) fill_uniform(parameter, bound, settings_.seed);
+    // The events' rows stay zero until they are learned, so a query may give what the log did not have.
+    if (!item_encoder_.owns(parameter) && &parameter != events_)
+      fill_uniform(parameter, bound, settings_.seed);
+  }
+}
+
+void SrGnn::take_weights(const SrGnn& other) {
+  for (const Parameter& theirs : other.parameters_) {
+    const Matrix own = std::ranges::find(parameters_, theirs.name, &Parameter::name)->value;
+    parameters_.backend().elements->add(own.slice(0, theirs.value.rows), theirs.value, {});
   }
 }
 
@@ -54,10 +72,13 @@ SrGnn::Output SrGnn::forward(Tape& tape, const Batch& batch) const {
 
   // Attention has a row for each click, and `batch.clicks` lists each session's by their nodes.
   const Var last = gather(nodes, batch.last_nodes);
+  const auto events_in = [&](Pattern rows) { return tape.use(rows.entries() > 0 ? events_ : nullptr); };
   const Var features = sigmoid(gather_sum({{linear(last, attend_last_), batch.click_sessions},
                                            {linear(nodes, attend_click_), batch.clicks.values},
                                            {tape.use(ages_), batch.click_ages},
-                                           {tape.use(visits_), batch.click_visits}}));
+                                           {tape.use(visits_), batch.click_visits},
+                                           {events_in(batch.click_types), batch.click_types},
+                                           {events_in(batch.click_pauses), batch.click_pauses}}));
   const Var attention = linear(features, attention_);
   Var sessions = gather(nodes, batch.clicks, attention), weights;
   if (settings_.hybrid) sessions = linear({sessions, last}, hybrid_);

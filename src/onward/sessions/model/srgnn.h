@@ -8,9 +8,15 @@ namespace onward::sessions {
 // SR-GNN (Wu et al., AAAI 2019), and the additions that Settings can switch on.
 class SrGnn {
  public:
-  SrGnn(const Settings& settings, std::size_t item_count, const Backend& backend);
+  SrGnn(const Settings& settings, ItemShape items, const Backend& backend);
+  // Of one that is not in training.
+  explicit SrGnn(const SrGnn& other);
+  SrGnn(SrGnn&&) = default;
+  SrGnn& operator=(SrGnn&&) = default;
 
   void initialise();
+  // Takes the weights of a network that may have fewer items and tokens, and another precision.
+  void take_weights(const SrGnn& other);
 
   struct Output {
     Var items;             // A vector for each slot of the batch.
@@ -28,6 +34,7 @@ class SrGnn {
   const Settings& settings() const { return settings_; }
   const Parameters& parameters() const { return parameters_; }
   const ItemEncoder& item_encoder() const { return item_encoder_; }
+  ItemEncoder& item_encoder() { return item_encoder_; }
   float& repeat_bias() { return *repeat_.bias->value.data; }
 
  private:
@@ -46,7 +53,7 @@ class SrGnn {
   Direction in_, out_;
   Linear input_gates_, state_gates_;
   Linear attend_last_, attend_click_, attention_, hybrid_;
-  const Parameter *ages_ = nullptr, *visits_ = nullptr;
+  const Parameter *ages_ = nullptr, *visits_ = nullptr, *events_ = nullptr;
   Linear mean_attention_, repeat_;
 };
 

@@ -5,8 +5,13 @@
 namespace onward::sessions {
 
 Json explain(const Model& model, std::span<const std::string> ids) {
+  return explain_events(model, {{ids.begin(), ids.end()}});
+}
+
+Json explain_events(const Model& model, const Session& session) {
   std::vector<std::string> unknown;
-  const std::vector<Index> known = model.items.find_all(ids, unknown);
+  const clicks::Events events = known_events(model.items, session, unknown);
+  const SessionView known(events, 0);
   Json result{{"clicks", Json::array()}, {"edges", Json::array()}, {"unknown", unknown}};
   if (known.empty()) return result;
 

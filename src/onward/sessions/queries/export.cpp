@@ -7,6 +7,7 @@
 #include "onward/base/error.h"
 #include "onward/base/output_file.h"
 #include "onward/base/parallel.h"
+#include "onward/sessions/data/events.h"
 #include "onward/table/csv_writer.h"
 
 namespace onward::sessions {
@@ -42,7 +43,7 @@ void write_in_batches(const std::string& path, FileKind kind, const std::string&
 }
 
 clicks::Events known_sessions(const Items& items, const clicks::Log& log) {
-  return known_clicks(renumber(log.sessions, log.items, items.ids), items.size());
+  return known_clicks(renumber(log.sessions, log, items), items.size());
 }
 
 // Very long lists go a few sessions at a time.

@@ -13,6 +13,8 @@ std::vector<std::string> Unmatched::notes() const {
         fmt::format("{} allowed or blocked ids are not in the model, such as '{}'", ids.size(), ids[0]));
   for (const std::string& name : categories)
     lines.push_back(fmt::format("no item has the category '{}'", name));
+  for (const std::string& name : event_types)
+    lines.push_back(fmt::format("the model has not learned the event type '{}'", name));
   return lines;
 }
 

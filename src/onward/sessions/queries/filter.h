@@ -25,9 +25,9 @@ struct FilterLists {
   bool operator==(const FilterLists&) const = default;
 };
 
-// What a filter lists and the model does not have. It has no effect.
+// What a query names and the model does not have. It has no effect.
 struct Unmatched {
-  std::vector<std::string> ids, categories;
+  std::vector<std::string> ids, categories, event_types{};
 
   std::vector<std::string> notes() const;  // For people.
 };

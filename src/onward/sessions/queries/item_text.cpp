@@ -9,6 +9,7 @@
 #include <set>
 #include <sstream>
 
+#include "onward/sessions/data/cells.h"
 #include "onward/table/text.h"
 
 namespace onward::sessions {
@@ -18,20 +19,31 @@ using table::fold_case;
 Categories::Categories(const Items& items) {
   if (items.categories.values.empty()) return;
   Vocabulary spellings;
-  std::vector<Index> name_of_spelling, name_of_item(items.size());
+  Jagged<Index> names_of_spelling;
+  std::vector<Index> spelling_of_item(items.size());
   for (Index item = 0; item < items.size(); ++item) {
-    const Index spelling = spellings.add(items.category(item));
-    if (spelling == name_of_spelling.size())
-      name_of_spelling.push_back(names_.add(fold_case(spellings[spelling])));
-    name_of_item[item] = name_of_spelling[spelling];
+    const Index spelling = spelling_of_item[item] = spellings.add(items.category(item));
+    if (spelling == names_of_spelling.size()) names_of_spelling.add_row(add_names(spellings[spelling]));
   }
   group_into(members_, names_.size(), [&](const auto& put) {
-    for (Index item = 0; item < items.size(); ++item) put(name_of_item[item], item);
+    for (Index item = 0; item < items.size(); ++item) {
+      for (const Index name : names_of_spelling[spelling_of_item[item]]) put(name, item);
+    }
   });
 }
 
+std::vector<Index> Categories::add_names(std::string_view cell) {
+  std::vector<Index> names{names_.add(category_name(cell))};
+  for_each_value(cell, "|", [&](std::string_view category) {
+    for_each_ancestor(category, true, [&](std::string_view name) { names.push_back(names_.add(name)); });
+  });
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
 std::span<const Index> Categories::members(const std::string& category) const {
-  const std::optional<Index> name = names_.find(fold_case(category));
+  const std::optional<Index> name = names_.find(category_name(category));
   return name ? members_[*name] : std::span<const Index>();
 }
 

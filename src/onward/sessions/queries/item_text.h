@@ -13,10 +13,12 @@ class Categories {
   explicit Categories(const Items& items);
 
   bool empty() const { return members_.empty(); }
-  // None if no item has the category.
+  // The items that have the category or one below it, ascending. One level of a path will do for its name.
   std::span<const Index> members(const std::string& category) const;
 
  private:
+  std::vector<Index> add_names(std::string_view cell);
+
   Vocabulary names_;
   Jagged<Index> members_;
 };

@@ -13,7 +13,7 @@ constexpr std::size_t kSharedDepth = 128;
 struct Member {
   Answer* answer;
   std::size_t k;
-  std::vector<Index> session;
+  clicks::Events session;
   std::vector<Index> unwanted;  // Struck from its ranking after the pass.
 };
 
@@ -24,14 +24,17 @@ struct Pass {
 };
 
 void join(std::vector<Pass>& passes, const Items& items, Question question, Answer& answer) {
-  Member member{&answer, question.k, items.find_all(question.ids, answer.recommendation.unknown), {}};
-  const std::size_t seen = question.exclude_seen ? member.session.size() : 0;
+  const Session session{std::move(question.ids), std::move(question.types), std::move(question.times)};
+  Member member{&answer, question.k, known_events(items, session, answer.recommendation.unknown), {}};
+  answer.recommendation.unmatched.event_types = unknown_types(items, session.types);
+  const std::vector<Index>& known = member.session.values;
+  const std::size_t seen = question.exclude_seen ? known.size() : 0;
   if (question.k > kSharedDepth || question.k + question.filter.block.size() + seen > kSharedDepth) {
     passes.push_back({std::move(question.filter), false, question.exclude_seen, {std::move(member)}});
     return;
   }
   member.unwanted = items.find_all(question.filter.block, answer.recommendation.unmatched.ids);
-  member.unwanted.insert(member.unwanted.end(), member.session.begin(), member.session.begin() + seen);
+  member.unwanted.insert(member.unwanted.end(), known.begin(), known.begin() + seen);
   question.filter.block.clear();
   auto pass = std::ranges::find_if(
       passes, [&](const Pass& other) { return other.shared && other.filter == question.filter; });
@@ -43,18 +46,18 @@ void run(const Recommender& recommender, const Pass& pass) {
   Query query{0, pass.exclude_seen, recommender.filter(pass.filter)};
   std::vector<SessionView> sessions;
   for (const Member& member : pass.members) {
-    sessions.emplace_back(member.session);
+    sessions.emplace_back(member.session, 0);
     query.k = std::max(query.k, member.k + member.unwanted.size());
   }
   const Jagged<Scored> rankings = recommender.rank(sessions, query);
   for (std::size_t i = 0; i < sessions.size(); ++i) {
     const Member& member = pass.members[i];
     Recommendation& result = member.answer->recommendation;
-    const auto& [ids, categories] = query.filter.unmatched();
+    const std::vector<std::string>& ids = query.filter.unmatched().ids;
     result.unmatched.ids.insert(result.unmatched.ids.begin(), ids.begin(), ids.end());
-    result.unmatched.categories = categories;
+    result.unmatched.categories = query.filter.unmatched().categories;
     result.items.reserve(rankings[i].size());
-    result.fallback = member.session.empty();
+    result.fallback = sessions[i].empty();
     for (const Scored& item : rankings[i]) {
       if (result.items.size() < member.k && std::ranges::count(member.unwanted, item.row) == 0)
         result.items.push_back(item);
@@ -67,8 +70,13 @@ void run(const Recommender& recommender, const Pass& pass) {
 std::vector<Answer> recommend_together(const Recommender& recommender, std::vector<Question> questions) {
   std::vector<Answer> answers(questions.size());
   std::vector<Pass> passes;
-  for (std::size_t i = 0; i < questions.size(); ++i)
-    join(passes, recommender.items(), std::move(questions[i]), answers[i]);
+  for (std::size_t i = 0; i < questions.size(); ++i) {
+    try {
+      join(passes, recommender.items(), std::move(questions[i]), answers[i]);
+    } catch (const InputError&) {
+      answers[i].error = std::current_exception();
+    }
+  }
   for (const Pass& pass : passes) {
     try {
       run(recommender, pass);

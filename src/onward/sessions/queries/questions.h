@@ -12,6 +12,9 @@ struct Question {
   std::size_t k = 20;
   bool exclude_seen = false;
   FilterLists filter{};
+  // As in Session.
+  std::vector<std::string> types{};
+  std::vector<table::Time> times{};
 };
 
 struct Answer {

@@ -22,12 +22,17 @@ ItemFilter Recommender::filter(const FilterLists& lists) const {
 }
 
 Recommendation Recommender::recommend(std::span<const std::string> ids, const Query& query) const {
+  return recommend_after({{ids.begin(), ids.end()}}, query);
+}
+
+Recommendation Recommender::recommend_after(const Session& session, const Query& query) const {
   Recommendation answer;
-  const std::vector<Index> known = items().find_all(ids, answer.unknown);
-  const SessionView session = known;
-  answer.items = rank({&session, 1}, query).values;
+  const clicks::Events events = known_events(items(), session, answer.unknown);
+  const SessionView known(events, 0);
+  answer.items = rank({&known, 1}, query).values;
   answer.fallback = known.empty();
   answer.unmatched = query.filter.unmatched();
+  answer.unmatched.event_types = unknown_types(items(), session.types);
   return answer;
 }
 
@@ -117,9 +122,10 @@ Json Recommender::to_json(const Recommendation& recommendation) const {
     list.push_back(items().to_json(item, "score", score));
   Json answer{
       {"items", std::move(list)}, {"unknown", recommendation.unknown}, {"fallback", recommendation.fallback}};
-  const auto& [ids, categories] = recommendation.unmatched;
+  const auto& [ids, categories, event_types] = recommendation.unmatched;
   if (!ids.empty()) answer["unknown_filter_ids"] = ids;
   if (!categories.empty()) answer["unknown_categories"] = categories;
+  if (!event_types.empty()) answer["unknown_event_types"] = event_types;
   return answer;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "onward/base/lazy.h"
+#include "onward/sessions/data/events.h"
 #include "onward/sessions/model/model.h"
 #include "onward/sessions/queries/filter.h"
 
@@ -32,6 +33,7 @@ class Recommender {
   explicit Recommender(const Model& model);
 
   Recommendation recommend(std::span<const std::string> ids, const Query& query) const;
+  Recommendation recommend_after(const Session& session, const Query& query) const;
   // The best items for each session. An empty one gets the popular items, scored by their share of all
   // clicks.
   Jagged<Scored> rank(std::span<const SessionView> sessions, const Query& query) const;

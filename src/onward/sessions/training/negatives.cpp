@@ -8,7 +8,9 @@ namespace onward::sessions {
 
 NegativeSampler::NegativeSampler(const std::vector<std::size_t>& clicks, std::size_t count) {
   const auto weight = [&](Index item) { return std::sqrt(static_cast<double>(clicks[item]) + 1); };
-  const std::vector<Index> ranked = by_popularity(clicks);
+  std::vector<Index> ranked = by_popularity(clicks);
+  // An item with no click may not have been on sale yet, and must not learn that nobody wants it.
+  std::erase_if(ranked, [&](Index item) { return clicks[item] == 0; });
   double weight_left = 0;
   for (const Index item : ranked) weight_left += weight(item);
 

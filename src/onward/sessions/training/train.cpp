@@ -7,6 +7,8 @@
 #include "onward/base/error.h"
 #include "onward/base/hash.h"
 #include "onward/sessions/data/catalogue.h"
+#include "onward/sessions/data/events.h"
+#include "onward/sessions/model/new_items.h"
 #include "onward/sessions/training/calibrate.h"
 #include "onward/sessions/training/negatives.h"
 
@@ -23,8 +25,9 @@ class SessionTask final : public Task {
         log_(log),
         split_(split),
         numbers_(numbers_in(model.items.ids, log.items)),
+        types_(type_numbers(model.items, log)),
         curriculum_(settings_, log.sessions, split, model.is_trained()),
-        held_out_(renumber(split.newest_sessions, log.items, model.items.ids)),
+        held_out_(renumber(split.newest_sessions, log, model.items)),
         negatives_(model.items.clicks, settings_.negatives),
         on_held_out_(std::move(on_held_out)) {}
 
@@ -35,8 +38,11 @@ class SessionTask final : public Task {
   std::uint64_t fingerprint() const override {
     // A sum, which is the same however the sessions are shared out.
     std::size_t sessions = 0;
-    for (std::size_t i = 0; i < log_.sessions.size(); ++i)
-      sessions += hash_of(log_.sessions[i], log_.share.place(i));
+    for (std::size_t i = 0; i < log_.sessions.size(); ++i) {
+      const SessionView session(log_.sessions, i);
+      sessions +=
+          hash_of(session.times(), hash_of(session.types(), hash_of(session.items(), log_.share.place(i))));
+    }
     const Texts& ids = model_.items.ids.ids();
     const std::array parts{hash_of(to_json(settings_).dump()),
                            ranks().total(sessions),
@@ -74,6 +80,9 @@ class SessionTask final : public Task {
     for (const Example example : batches_[step]) {
       curriculum_.read(example, reversed[example.place], events);
       for (Index& item : events.values) item = numbers_[item];
+      for (Index& type : events.types) type = types_[type];
+      // Backwards, a purchase would lead to a view.
+      hide_details(events, reversed[example.place], {settings_.seed, stage_, step, 2, example.place});
       const SessionView session(events, 0);
       builder.add(settings_, session.first(session.size() - 1), session.items().back(), example.place);
     }
@@ -103,6 +112,7 @@ class SessionTask final : public Task {
 
   void finish(const Json& history, const LoopTotals& totals) {
     record(history, totals.faults());
+    model_.network.item_encoder().put_together();
     // Only now, or the closing pass would learn to undo it.
     const double shift =
         history[totals.kept_stage].value("/validation/repeat_shift"_json_pointer, late_shift_);
@@ -150,6 +160,7 @@ class SessionTask final : public Task {
   const clicks::Log& log_;
   const HoldOut& split_;
   const std::vector<Index> numbers_;  // The model's, for each item of the log.
+  const std::vector<Index> types_;    // And for each of its event types.
   const Curriculum curriculum_;
   const clicks::Events held_out_;
   const NegativeSampler negatives_;
@@ -183,11 +194,13 @@ void check_shape(const Model& previous, const Settings& settings) {
 Model starting_model(const Model* previous, const clicks::Log& log, const ItemTable* table,
                      const Settings& settings, const Device& device, Monitor& monitor) {
   if (previous != nullptr) check_shape(*previous, settings);
-  Items items = make_catalogue(previous != nullptr ? previous->items : Items(), log, table, monitor);
-  SrGnn network(settings, items.size(), backend_for(device, Work::kTraining));
+  const Items* known = previous != nullptr ? &previous->items : nullptr;
+  Items items = make_catalogue(known != nullptr ? *known : Items(), log, table, monitor, settings);
+  SrGnn network(settings, items, backend_for(device, Work::kTraining));
   network.initialise();
+  if (previous != nullptr) network.take_weights(previous->network);
+  start_items(network, items, known, table, monitor);
   if (previous == nullptr) return {std::move(items), std::move(network)};
-  copy_values(previous->network.parameters(), network.parameters());
   return {std::move(items), std::move(network), previous->training, previous->sketch};
 }
 
