@@ -33,7 +33,7 @@ FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 FOLLOWED_SETTINGS = """dim steps window hybrid edge_layers cosine_scale positions repeat_bonus item_mean
     attributes events own_dropout"""
 TRAINING_SETTINGS = """epochs batch seed learning_rate gentle_decay keep_best l2 dropout negatives reversed
-    time_order calibrate"""
+    time_order calibrate scorer replay"""
 
 
 def refuse_unknown(what: str, names: Iterable[str]) -> None:

@@ -23,7 +23,7 @@ from onward import _onnx
 )
 def test_onnx_runtime_gives_the_engines_scores(shop, tmp_path, recipe, settings):
     model = ow.SessionModel.train(
-        shop / "test.csv", recipe=recipe, settings=settings, dim=24, learning_rate=0.02
+        shop / "test.csv", recipe=recipe, settings=settings | {"scorer": False}, dim=24, learning_rate=0.02
     )
     model.export_onnx(tmp_path / "shop.onnx", k=5)
     onnx.checker.check_model(tmp_path / "shop.onnx", full_check=True)

@@ -12,15 +12,15 @@ HWY_BEFORE_NAMESPACE();
 namespace onward::cpu::HWY_NAMESPACE {
 namespace {
 
-// Rows are multiplied a tile at a time. Of each group, every 16th row of a tile, only the best two scores are
-// kept, which takes no branch. After a span of tiles those are compared with the best of all.
+// Rows are multiplied a tile at a time. Of each group, every 16th row of a tile, only the best three scores
+// are kept, which takes no branch. After a span of tiles those are compared with the best of all.
 constexpr std::size_t kTile = 512, kGroups = 16, kGroupRows = kTile / kGroups, kSpan = 128;
 constexpr std::size_t kQueryBlock = 128, kTileGrain = 16, kCachedTiles = 512;
 // The offset of a row that cannot be returned. It is finite, because a score's low bits will hold its place.
 constexpr float kRuledOut = -1e38f;
 
 struct alignas(64) Leaders {
-  float best[kGroups], second[kGroups];
+  float best[kGroups], second[kGroups], third[kGroups];
 };
 
 // A vector is scale × (whole numbers + error).
@@ -86,18 +86,21 @@ HWY_INLINE void find_leaders(Leaders& leaders, const std::int32_t* products, con
   const hn::RebindToSigned<Wide> ints;
   const auto high_bits = hn::Set(ints, -static_cast<std::int32_t>(kGroupRows));
   for (std::size_t group = 0; group < kGroups; group += hn::Lanes(Wide())) {
-    auto best = hn::Set(Wide(), kRuledOut), second = best;
+    auto best = hn::Set(Wide(), kRuledOut), second = best, third = best;
 #pragma GCC unroll 32
     for (std::int32_t place = 0; place < static_cast<std::int32_t>(kGroupRows); ++place) {
       const Place<Wide> at{place * kGroups + group};
       const Lanes<Wide> product{hn::ConvertTo(Wide(), hn::Load(ints, products + at.offset))};
       const auto bits = hn::BitCast(ints, (product * at.load(scales) + at.load(offsets)).raw);
       const auto score = hn::BitCast(Wide(), hn::OrAnd(hn::Set(ints, place), bits, high_bits));
-      second = hn::Max(second, hn::Min(best, score));
+      const auto beaten = hn::Min(best, score);
+      third = hn::Max(third, hn::Min(second, beaten));
+      second = hn::Max(second, beaten);
       best = hn::Max(best, score);
     }
     hn::StoreU(best, Wide(), leaders.best + group);
     hn::StoreU(second, Wide(), leaders.second + group);
+    hn::StoreU(third, Wide(), leaders.third + group);
   }
 }
 
@@ -122,9 +125,10 @@ class Int8Index final : public RowIndex {
         layout_(tiles_ <= kCachedTiles ? Layout::kPacked : Layout::kRows),
         tile_bytes_(packed_bytes(tile_at(nullptr), layout_)),
         bytes_(allocate(tiles_ * tile_bytes_)),
-        factors_(allocate(2 * tiles_ * kTile * sizeof(float))),
+        factors_(allocate(3 * tiles_ * kTile * sizeof(float))),
         scales_(reinterpret_cast<float*>(factors_.get())),
         offsets_(scales_ + tiles_ * kTile),
+        row_factors_(offsets_ + tiles_ * kTile),
         limits_(tiles_) {
     std::fill(offsets_ + table.rows, offsets_ + tiles_ * kTile, kRuledOut);
     parallel_for(tiles_, 1, [&](Part part) {
@@ -186,10 +190,6 @@ class Int8Index final : public RowIndex {
 
   Operand tile_at(const std::byte* data) const { return {data, table_.cols, kTile, Element::kInt8, layout_}; }
 
-  HWY_INLINE float row_factor(std::size_t row) const {
-    return unit_rows_ ? 1 / std::sqrt(square_length(table_.row(row), table_.cols)) : 1;
-  }
-
   void pack_tile(std::size_t tile) {
     Scratch scratch;
     auto* bytes = scratch.array<std::int8_t>(kTile * table_.cols);
@@ -198,7 +198,8 @@ class Int8Index final : public RowIndex {
     for (std::size_t row = tile * kTile; row < std::min(table_.rows, (tile + 1) * kTile); ++row) {
       const Rounding rounding =
           quantise(bytes + row % kTile * table_.cols, table_.row(row), table_.cols, 127, 0);
-      const float scale = scales_[row] = rounding.scale * row_factor(row);
+      row_factors_[row] = unit_rows_ ? 1 / std::sqrt(square_length(table_.row(row), table_.cols)) : 1;
+      const float scale = scales_[row] = rounding.scale * row_factors_[row];
       offsets_[row] = -scale * rounding.sum * static_cast<float>(query_zero_);
       limits = {std::max(limits.length, scale * rounding.length),
                 std::max(limits.error, scale * rounding.error)};
@@ -273,12 +274,17 @@ class Int8Index final : public RowIndex {
       const float margin = margin_of(t), threshold = shortlist.floor() - margin;
       for (auto groups = groups_reaching(leaders[t], threshold); groups != 0; groups &= groups - 1) {
         const std::size_t group = std::countr_zero(groups), first_row = (first_tile + t) * kTile + group;
-        const float best = leaders[t].best[group], second = leaders[t].second[group];
-        const std::size_t leader = std::bit_cast<std::uint32_t>(best) % kGroupRows;
+        const float best = leaders[t].best[group], second = leaders[t].second[group],
+                    third = leaders[t].third[group];
+        const std::size_t leader = std::bit_cast<std::uint32_t>(best) % kGroupRows,
+                          runner_up = std::bit_cast<std::uint32_t>(second) % kGroupRows;
         shortlist.add_candidate(first_row + leader * kGroups, best + margin);
         if (second < threshold) continue;
+        shortlist.add_candidate(first_row + runner_up * kGroups, second + margin);
+        if (third < threshold) continue;
         for (std::size_t place = 0; place < kGroupRows; ++place) {
-          if (place != leader) shortlist.add_candidate(first_row + place * kGroups, second + margin);
+          if (place != leader && place != runner_up)
+            shortlist.add_candidate(first_row + place * kGroups, third + margin);
         }
       }
     }
@@ -290,7 +296,7 @@ class Int8Index final : public RowIndex {
       if (i < candidates.size()) prefetch_row(table_, candidates[i].row);
       if (i < kLookAhead) continue;
       const Index row = candidates[i - kLookAhead].row;
-      out.push_back({row, dot(query, table_.row(row), table_.cols) * row_factor(row)});
+      out.push_back({row, dot(query, table_.row(row), table_.cols) * row_factors_[row]});
     }
   }
 
@@ -298,7 +304,8 @@ class Int8Index final : public RowIndex {
   static void keep_best(Jagged<Scored>& best, std::size_t k) {
     const auto begin = best.values.begin() + best.offsets.back();
     const auto end = begin + std::min<std::size_t>(k, best.values.end() - begin);
-    std::partial_sort(begin, end, best.values.end());
+    std::nth_element(begin, end, best.values.end());
+    std::sort(begin, end);
     best.values.erase(end, best.values.end());
     best.end_row();
   }
@@ -312,7 +319,7 @@ class Int8Index final : public RowIndex {
   std::size_t tile_bytes_;
   Buffer bytes_, factors_;
   // A row's offset undoes the queries' zero.
-  float *scales_, *offsets_;
+  float *scales_, *offsets_, *row_factors_;
   std::vector<Limits> limits_;
 };
 

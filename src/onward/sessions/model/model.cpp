@@ -28,9 +28,11 @@ Model read_model(ModelReader& file, const Device& device) {
   SrGnn network(settings, items, backend_for(device, Work::kQueries));
   file.read(network.parameters());
   if (file.has_tensor(kVectorsInTraining)) put_together(network, items, file);
-  TrainingSketch sketch;
-  sketch.read(file);
-  return {std::move(items), std::move(network), file.description("training").dump(), std::move(sketch)};
+  Model model{std::move(items), std::move(network), file.description("training").dump()};
+  model.sketch.read(file);
+  model.scoring.read(file, model.items.size());
+  model.ledger.read(file);
+  return model;
 }
 
 }  // namespace
@@ -59,6 +61,8 @@ ModelWriter to_file(const Model& model) {
     file.add(kVectorsInTraining, apart->vectors);
   file.add(model.network.parameters());
   model.sketch.add_to(file);
+  model.scoring.add_to(file);
+  model.ledger.add_to(file);
   return file;
 }
 

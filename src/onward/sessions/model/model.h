@@ -5,6 +5,8 @@
 #include "onward/backend/device.h"
 #include "onward/sessions/data/items.h"
 #include "onward/sessions/model/srgnn.h"
+#include "onward/sessions/scoring/ledger.h"
+#include "onward/sessions/scoring/scoring.h"
 #include "onward/store/model_file.h"
 #include "onward/train/sketch.h"
 
@@ -16,6 +18,8 @@ struct Model {
   SrGnn network;
   std::string training = "{}";  // As JSON: the size of the data and the record of each epoch.
   TrainingSketch sketch{};
+  Scoring scoring{};
+  Ledger ledger{};
 
   bool is_trained() const { return training != "{}"; }
 };

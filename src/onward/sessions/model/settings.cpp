@@ -33,6 +33,8 @@ Settings tuned(std::size_t examples) {
       .reversed = 0.4,
       .time_order = 0.7,
       .calibrate = true,
+      .scorer = true,
+      .replay = 4,
   };
 }
 
@@ -70,6 +72,8 @@ auto fields_of(S& settings) {
     visit("reversed", s.reversed, 0, 1);
     visit("time_order", s.time_order, 0, 1);
     visit("calibrate", s.calibrate);
+    visit("scorer", s.scorer);
+    visit("replay", s.replay, 0, 1'000'000);
   };
 }
 

@@ -38,6 +38,8 @@ struct Settings {
   double reversed = 0;        // The share of sessions read backwards, in all epochs but the last.
   double time_order = 0;      // From 0, shuffled, to 1, strictly from old sessions to new.
   bool calibrate = false;     // The repeat bonus is corrected on the validation sessions.
+  bool scorer = false;        // Counts stand beside the network, and a small network weighs both.
+  std::size_t replay = 0;     // Examples learned before that an epoch takes for each new one, or 0 for all.
 };
 
 // A recipe's settings for a log of so many examples. `changes` is an object of values that replace them.

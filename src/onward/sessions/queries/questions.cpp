@@ -14,7 +14,7 @@ struct Member {
   Answer* answer;
   std::size_t k;
   clicks::Events session;
-  std::vector<Index> unwanted;  // Struck from its ranking after the pass.
+  std::vector<Index> unwanted;
 };
 
 struct Pass {
@@ -45,23 +45,21 @@ void join(std::vector<Pass>& passes, const Items& items, Question question, Answ
 void run(const Recommender& recommender, const Pass& pass) {
   Query query{0, pass.exclude_seen, recommender.filter(pass.filter)};
   std::vector<SessionView> sessions;
+  Jagged<Index> unwanted;
   for (const Member& member : pass.members) {
     sessions.emplace_back(member.session, 0);
-    query.k = std::max(query.k, member.k + member.unwanted.size());
+    query.k = std::max(query.k, member.k);
+    unwanted.add_row(member.unwanted);
   }
-  const Jagged<Scored> rankings = recommender.rank(sessions, query);
+  const Jagged<Scored> rankings = recommender.rank(sessions, query, unwanted);
   for (std::size_t i = 0; i < sessions.size(); ++i) {
     const Member& member = pass.members[i];
     Recommendation& result = member.answer->recommendation;
     const std::vector<std::string>& ids = query.filter.unmatched().ids;
     result.unmatched.ids.insert(result.unmatched.ids.begin(), ids.begin(), ids.end());
     result.unmatched.categories = query.filter.unmatched().categories;
-    result.items.reserve(rankings[i].size());
     result.fallback = sessions[i].empty();
-    for (const Scored& item : rankings[i]) {
-      if (result.items.size() < member.k && std::ranges::count(member.unwanted, item.row) == 0)
-        result.items.push_back(item);
-    }
+    result.items.assign(rankings[i].begin(), rankings[i].begin() + std::min(member.k, rankings[i].size()));
   }
 }
 

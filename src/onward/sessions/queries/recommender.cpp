@@ -36,56 +36,40 @@ Recommendation Recommender::recommend_after(const Session& session, const Query&
   return answer;
 }
 
-Jagged<Scored> Recommender::rank(std::span<const SessionView> sessions, const Query& query) const {
+Jagged<Scored> Recommender::rank(std::span<const SessionView> sessions, const Query& query,
+                                 Pattern unwanted) const {
+  const auto unwanted_by = [&](std::size_t i) {
+    return unwanted.rows() > 0 ? unwanted[i] : std::span<const Index>();
+  };
   std::vector<SessionView> known;
-  std::ranges::copy_if(sessions, std::back_inserter(known),
-                       [](SessionView session) { return !session.empty(); });
-  Jagged<Scored> ranked = known.empty() ? Jagged<Scored>() : rank_known(known, query);
+  Jagged<Index> left_out;
+  for (std::size_t i = 0; i < sessions.size(); ++i) {
+    if (sessions[i].empty()) continue;
+    known.push_back(sessions[i]);
+    if (query.exclude_seen) std::ranges::copy(sessions[i].items(), std::back_inserter(left_out.values));
+    left_out.add_row(unwanted_by(i));
+  }
+  Jagged<Scored> ranked =
+      known.empty() ? Jagged<Scored>() : rank_known(known, query.k, {left_out, query.filter.flags()});
   if (known.size() == sessions.size()) return ranked;
 
-  const std::vector<Scored> fallback = popular(query);
   Jagged<Scored> all;
-  std::size_t next = 0;
-  for (const SessionView session : sessions)
-    all.add_row(session.empty() ? std::span(fallback) : ranked[next++]);
+  for (std::size_t i = 0, next = 0; i < sessions.size(); ++i)
+    sessions[i].empty() ? add_popular(all, query, unwanted_by(i)) : all.add_row(ranked[next++]);
   return all;
 }
 
-Jagged<Scored> Recommender::rank_known(std::span<const SessionView> sessions, const Query& query) const {
+Jagged<Scored> Recommender::rank_known(std::span<const SessionView> sessions, std::size_t k,
+                                       RowFilter filter) const {
   const SrGnn& network = model_.network;
-  thread_local BatchBuilder builder;
-  builder.start();
-  for (const SessionView session : sessions) builder.add(network.settings(), session);
-  const Batch& batch = builder.batch();
-  const SrGnn::Output output = network.forward(Tape::for_queries(network.parameters().backend()), batch);
-
-  // The batch's candidates have scores of their own, so the search leaves them out.
-  Jagged<Index> left_out;
-  for (std::size_t i = 0; i < sessions.size(); ++i) {
-    left_out.add_row(query.exclude_seen ? sessions[i].items() : batch.excluded[i]);
-    std::ranges::sort(left_out[i]);
-  }
-  Jagged<Scored> others = index(network.item_encoder().has_unit_vectors())
-                              .top_k(output.sessions.value(), query.k, {left_out, query.filter.flags()});
-  if (query.exclude_seen || batch.candidates.values.empty()) return others;
-
-  Jagged<Scored> ranked;
-  std::vector<Scored> own, merged;
-  const float* score = output.candidate_scores.value().data;
-  for (std::size_t i = 0; i < sessions.size(); ++i) {
-    own.clear();
-    merged.clear();
-    for (const Index slot : batch.candidates[i]) own.push_back({batch.items[slot], *score++});
-    std::erase_if(own, [&](const Scored& item) { return !query.filter.allows(item.row); });
-    std::sort(own.begin(), own.end());
-    std::merge(own.begin(), own.end(), others[i].begin(), others[i].end(), std::back_inserter(merged));
-    ranked.add_row(std::span(merged).first(std::min(merged.size(), query.k)));
-  }
-  return ranked;
+  const NetworkPass pass(network, index(network.item_encoder().has_unit_vectors()), sessions, filter);
+  return model_.scoring.empty() ? pass.best(k) : model_.scoring.best(pass, items(), k);
 }
 
-std::vector<Scored> Recommender::popular(const Query& query) const {
+void Recommender::add_popular(Jagged<Scored>& rankings, const Query& query,
+                              std::span<const Index> unwanted) const {
   const std::vector<Scored>& ranked = popular_.get([&] {
+    if (!model_.scoring.empty()) return model_.scoring.popular(items().size());
     const std::vector<std::size_t>& clicks = items().clicks;
     const double total = std::accumulate(clicks.begin(), clicks.end(), 0.0);
     std::vector<Scored> all;
@@ -93,11 +77,13 @@ std::vector<Scored> Recommender::popular(const Query& query) const {
       all.push_back({item, static_cast<float>(clicks[item] / total)});
     return all;
   });
-  std::vector<Scored> best;
-  for (auto item = ranked.begin(); item != ranked.end() && best.size() < query.k; ++item) {
-    if (query.filter.allows(item->row)) best.push_back(*item);
+  std::size_t count = 0;
+  for (auto item = ranked.begin(); item != ranked.end() && count < query.k; ++item) {
+    if (!query.filter.allows(item->row) || std::ranges::count(unwanted, item->row) > 0) continue;
+    rankings.values.push_back(*item);
+    ++count;
   }
-  return best;
+  rankings.end_row();
 }
 
 Recommendation Recommender::similar(const std::string& id, const Query& query) const {

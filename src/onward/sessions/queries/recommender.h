@@ -34,9 +34,9 @@ class Recommender {
 
   Recommendation recommend(std::span<const std::string> ids, const Query& query) const;
   Recommendation recommend_after(const Session& session, const Query& query) const;
-  // The best items for each session. An empty one gets the popular items, scored by their share of all
-  // clicks.
-  Jagged<Scored> rank(std::span<const SessionView> sessions, const Query& query) const;
+  // The best items for each session. An empty one gets the popular items. `unwanted` has no rows, or one for
+  // each session with items that it must not get.
+  Jagged<Scored> rank(std::span<const SessionView> sessions, const Query& query, Pattern unwanted = {}) const;
   // The items whose vectors point most nearly the same way, scored by the cosine.
   Recommendation similar(const std::string& id, const Query& query) const;
   // As ItemSearch::find().
@@ -49,8 +49,8 @@ class Recommender {
   Json to_json(const Recommendation& recommendation) const;
 
  private:
-  Jagged<Scored> rank_known(std::span<const SessionView> sessions, const Query& query) const;
-  std::vector<Scored> popular(const Query& query) const;
+  Jagged<Scored> rank_known(std::span<const SessionView> sessions, std::size_t k, RowFilter filter) const;
+  void add_popular(Jagged<Scored>& rankings, const Query& query, std::span<const Index> unwanted) const;
   const RowIndex& index(bool unit_rows) const;
 
   const Model& model_;

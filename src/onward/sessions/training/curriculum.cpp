@@ -11,9 +11,9 @@
 namespace onward::sessions {
 namespace {
 
-// Enough to tell a good epoch from a poor one, and few enough to score in a small part of an epoch.
+// The scorer gains little from more.
 constexpr double kHeldOutShare = 0.05;
-constexpr std::size_t kMostHeldOut = 10'000;
+constexpr std::size_t kMostHeldOut = 30'000;
 // A bot would be all of the validation data.
 constexpr std::size_t kLongestHeldOut = 1'000;
 
@@ -68,32 +68,40 @@ class Batcher {
 
 }  // namespace
 
-HoldOut::HoldOut(const clicks::Events& sessions, const Share& share)
+HoldOut::HoldOut(const clicks::Events& sessions, const Share& share, const std::vector<bool>& learned_events)
     : first_examples(sessions.size()), first_held_out(sessions.size()) {
+  const auto is_old = [&](std::size_t session) { return is_learned(sessions, learned_events, session); };
   const auto cost = [&](std::size_t session) {
-    return examples_in(sessions[session]) <= kLongestHeldOut ? examples_in(sessions[session]) : 0;
+    return examples_in(sessions[session]) <= kLongestHeldOut && !is_old(session)
+               ? examples_in(sessions[session])
+               : 0;
   };
-  std::vector<std::size_t> costs_before(sessions.size());
+  std::vector<std::size_t> costs_before(sessions.size()), learned_before(sessions.size());
   std::size_t examples = 0;
   for (std::size_t session = 0; session < sessions.size(); ++session) {
     costs_before[session] = cost(session);
+    learned_before[session] = is_old(session) ? examples_in(sessions[session]) : 0;
     examples += examples_in(sessions[session]);
   }
   examples = share.ranks->total(examples);
+  learned = share.sum_before(learned_before);
   const std::size_t costs = share.sum_before(costs_before),
-                    room = std::min(static_cast<std::size_t>(kHeldOutShare * examples), kMostHeldOut);
-  const auto held_out = [&](std::size_t session) {
+                    room = std::min({static_cast<std::size_t>(kHeldOutShare * examples), kMostHeldOut,
+                                     (examples - learned) / 2});
+  const auto is_held_out = [&](std::size_t session) {
     return cost(session) > 0 && costs - costs_before[session] <= room;
   };
 
   for (std::size_t session = 0; session < sessions.size(); ++session)
-    first_examples[session] = held_out(session) ? 0 : examples_in(sessions[session]);
-  older = share.sum_before(first_examples);
+    first_examples[session] = is_held_out(session) || is_old(session) ? 0 : examples_in(sessions[session]);
+  older = learned + share.sum_before(first_examples);
   newest = examples - older;
   for (std::size_t session = 0; session < sessions.size(); ++session) {
-    if (!held_out(session)) continue;
+    first_examples[session] = is_old(session) ? learned_before[session] : learned + first_examples[session];
+    if (!is_held_out(session)) continue;
     first_examples[session] = examples - (costs - costs_before[session]);
     first_held_out = std::min(first_held_out, session);
+    held_out.push_back(session);
     add_session(newest_sessions, sessions, session);
   }
 }
@@ -114,8 +122,24 @@ std::vector<Stage> Curriculum::stages() const {
   return stages;
 }
 
+std::size_t Curriculum::replayed() const {
+  return std::min(split_.learned, settings_.replay * (split_.older + split_.newest - split_.learned));
+}
+
+// An older example's place in time among those of an epoch. The learned ones are cut into equal runs, and
+// each epoch draws one from each run.
+std::optional<std::size_t> Curriculum::turn_of(std::size_t number, std::size_t stage) const {
+  const std::size_t runs = replayed();
+  if (number >= split_.learned) return number - split_.learned + runs;
+  const __uint128_t learned = split_.learned;
+  const std::size_t run = static_cast<__uint128_t>(number) * runs / learned,
+                    begin = (run * learned + runs - 1) / runs, end = ((run + 1) * learned + runs - 1) / runs;
+  if (number != begin + Random{settings_.seed, stage, run, 2}.below(end - begin)) return std::nullopt;
+  return run;
+}
+
 std::size_t Curriculum::example_count(std::size_t stage) const {
-  return is_closing(stage) ? kClosingRounds * 2 * split_.newest : split_.older;
+  return is_closing(stage) ? kClosingRounds * 2 * split_.newest : split_.older - split_.learned + replayed();
 }
 
 std::size_t Curriculum::steps(std::size_t stage) const {
@@ -128,7 +152,7 @@ std::size_t Curriculum::batch_size(std::size_t stage, std::size_t step) const {
 
 Jagged<Example> Curriculum::examples(std::size_t stage) const {
   const Random random{settings_.seed, stage};
-  return is_closing(stage) ? closing_pass(random) : epoch(random);
+  return is_closing(stage) ? closing_pass(random) : epoch(stage, random);
 }
 
 void Curriculum::read(Example example, bool reversed, clicks::Events& events) const {
@@ -144,7 +168,9 @@ void Curriculum::read(Example example, bool reversed, clicks::Events& events) co
 }
 
 double Curriculum::rate(std::size_t stage, std::size_t step) const {
-  const double peak = settings_.learning_rate * (continuing_ ? kContinuingRate : 1);
+  double peak = settings_.learning_rate * (continuing_ ? kContinuingRate : 1);
+  // Adam takes a full step however few examples it has, and an update may come every few minutes.
+  if (split_.learned > 0) peak *= static_cast<double>(batch_size(stage, step)) / settings_.batch;
   const double within = (step + 0.5) / steps(stage), epochs = settings_.epochs;
   if (is_closing(stage)) return peak * kClosingRate * (1 - within);
   if (!settings_.gentle_decay) return peak * std::pow(0.1, stage / 3);
@@ -157,37 +183,41 @@ double Curriculum::rate(std::size_t stage, std::size_t step) const {
 // Calls `visit(number, example)` for this rank's examples with numbers below `end`. The older come in order.
 template <class Visit>
 void Curriculum::for_each_example(std::size_t end, const Visit& visit) const {
-  for (Index session = 0; session < sessions_.size(); ++session) {
-    const std::size_t first = split_.first_examples[session];
-    if (first >= end) continue;
-    for (Index length = 1; length < sessions_[session].size(); ++length)
-      visit(first + length - 1, Example{session, length, 0});
+  for (const bool learned : {true, false}) {
+    for (Index session = 0; session < sessions_.size(); ++session) {
+      const std::size_t first = split_.first_examples[session];
+      if (first >= end || (first < split_.learned) != learned) continue;
+      for (Index length = 1; length < sessions_[session].size(); ++length)
+        visit(first + length - 1, Example{session, length, 0});
+    }
   }
 }
 
 // Each example gets a time between its own and a random one. Sorting by that coarsely takes linear time, and
 // lets a rank shuffle the whole log's examples while it holds only one period of them.
-Jagged<Example> Curriculum::epoch(Random random) const {
+Jagged<Example> Curriculum::epoch(std::size_t stage, Random random) const {
   constexpr std::size_t kPeriods = 256;
+  const std::size_t count = example_count(stage);
   std::array<Index, kPeriods> sizes{};
   Jagged<Example> periods;
   group_into(periods, kPeriods, [&](const auto& put) {
     Random noise = random;
     std::size_t next = 0;
     const auto next_period = [&] {
-      const double time =
-          settings_.time_order * next / split_.older + (1 - settings_.time_order) * noise.uniform();
+      const double time = settings_.time_order * next / count + (1 - settings_.time_order) * noise.uniform();
       return std::min(static_cast<std::size_t>(time * kPeriods), kPeriods - 1);
     };
     sizes = {};
     for_each_example(split_.older, [&](std::size_t number, Example example) {
-      for (; next < number; ++next) ++sizes[next_period()];
+      const std::optional<std::size_t> turn = turn_of(number, stage);
+      if (!turn) return;
+      for (; next < *turn; ++next) ++sizes[next_period()];
       const std::size_t period = next_period();
       ++next;
       example.place = sizes[period]++;  // For now, in its period.
       put(period, example);
     });
-    for (; next < split_.older; ++next) ++sizes[next_period()];
+    for (; next < count; ++next) ++sizes[next_period()];
   });
 
   Random shuffler{random.bits()};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "onward/base/random.h"
@@ -12,15 +14,26 @@
 // decided for the whole log, so that each step has the same examples as in a single process.
 namespace onward::sessions {
 
+inline bool is_learned(const clicks::Events& sessions, const std::vector<bool>& learned_events,
+                       std::size_t session) {
+  return !learned_events.empty() &&
+         std::all_of(learned_events.begin() + sessions.offsets[session],
+                     learned_events.begin() + sessions.offsets[session + 1], std::identity());
+}
+
 // Holds out the newest whole sessions, so that no prefix of a held-out session is learned early.
 struct HoldOut {
-  explicit HoldOut(const clicks::Events& sessions, const Share& share = {});
+  // `learned_events` flags those that the model has learned before, or is empty.
+  explicit HoldOut(const clicks::Events& sessions, const Share& share = {},
+                   const std::vector<bool>& learned_events = {});
 
   // How many examples the whole log has. The older are numbered first, and both from old to new.
   std::size_t older = 0, newest = 0;
+  std::size_t learned = 0;  // Of the older, those whose sessions were learned before. They come first of all.
   // These are of the sessions given.
   std::vector<std::size_t> first_examples;  // The number of each one's first example.
   std::size_t first_held_out;               // No session before it is held out.
+  std::vector<std::size_t> held_out;
   clicks::Events newest_sessions;
 };
 
@@ -31,7 +44,8 @@ struct Example {
 };
 
 // The stages of a run. The epochs learn from the older examples, while the newest validate them. A closing
-// pass then learns the newest, mixed with some of the others so that those are not forgotten.
+// pass then learns the newest, mixed with some of the others so that those are not forgotten. Of examples
+// that were learned before, each epoch replays only a sample, so that a run costs what its new examples do.
 class Curriculum {
  public:
   // `continuing` is for a model that has been trained before. The sessions and their split must outlive this.
@@ -49,11 +63,13 @@ class Curriculum {
   double rate(std::size_t stage, std::size_t step) const;
 
  private:
+  std::size_t replayed() const;
+  std::optional<std::size_t> turn_of(std::size_t number, std::size_t stage) const;
   std::size_t example_count(std::size_t stage) const;
   std::size_t steps(std::size_t stage) const;
   template <class Visit>
   void for_each_example(std::size_t end, const Visit& visit) const;
-  Jagged<Example> epoch(Random random) const;
+  Jagged<Example> epoch(std::size_t stage, Random random) const;
   Jagged<Example> closing_pass(Random random) const;
 
   Settings settings_;

@@ -11,6 +11,7 @@
 #include "onward/sessions/model/new_items.h"
 #include "onward/sessions/training/calibrate.h"
 #include "onward/sessions/training/negatives.h"
+#include "onward/sessions/training/scoring_run.h"
 
 namespace onward::sessions {
 namespace {
@@ -19,7 +20,8 @@ using OnHeldOut = decltype(FitOptions::on_held_out);
 
 class SessionTask final : public Task {
  public:
-  SessionTask(Model& model, const clicks::Log& log, const HoldOut& split, OnHeldOut on_held_out)
+  SessionTask(Model& model, const clicks::Log& log, const HoldOut& split, ScoringRun& scoring,
+              std::optional<double> settled_shift, OnHeldOut on_held_out)
       : model_(model),
         settings_(model.network.settings()),
         log_(log),
@@ -27,9 +29,11 @@ class SessionTask final : public Task {
         numbers_(numbers_in(model.items.ids, log.items)),
         types_(type_numbers(model.items, log)),
         curriculum_(settings_, log.sessions, split, model.is_trained()),
-        held_out_(renumber(split.newest_sessions, log, model.items)),
+        validation_(model, log, split, settled_shift),
+        scoring_(scoring),
         negatives_(model.items.clicks, settings_.negatives),
-        on_held_out_(std::move(on_held_out)) {}
+        on_held_out_(std::move(on_held_out)),
+        shift_(settled_shift.value_or(0)) {}
 
   const Ranks& ranks() const override { return *log_.share.ranks; }
   const Parameters& parameters() const override { return model_.network.parameters(); }
@@ -56,14 +60,14 @@ class SessionTask final : public Task {
   double guessing_loss() const override { return std::log(model_.items.size()); }
 
   void start_stage(std::size_t stage, std::size_t slots) override {
+    batches_ = {};  // Frees them before the next are built.
     if (curriculum_.is_closing(stage)) {
       if (on_held_out_) on_held_out_(model_);
-      // The run was stopped before the epoch that would have chosen the shift.
-      if (awaits_calibration_) late_shift_ = held_out_figures(true).at("repeat_shift");
+      shift_ = validation_.repeat_shift();
+      validation_.with_shift(shift_, [&] { scoring_.fit(split_); });
     }
     stage_ = stage;
     builders_.resize(slots);
-    batches_ = {};  // Frees them before the next are built.
     batches_ = curriculum_.examples(stage);
   }
 
@@ -97,13 +101,7 @@ class SessionTask final : public Task {
 
   float rate(std::size_t step) const override { return curriculum_.rate(stage_, step); }
 
-  Json validate() override {
-    if (curriculum_.is_closing(stage_) || split_.newest == 0) return nullptr;
-    const bool wanted = settings_.repeat_bonus && settings_.calibrate,
-               due = settings_.keep_best || stage_ + 1 == settings_.epochs;
-    awaits_calibration_ = wanted && !due;
-    return held_out_figures(wanted && due);
-  }
+  Json validate() override { return curriculum_.is_closing(stage_) ? Json() : validation_.figures(); }
 
   ModelWriter snapshot(const Json& history) override {
     record(history);
@@ -111,47 +109,21 @@ class SessionTask final : public Task {
   }
 
   void finish(const Json& history, const LoopTotals& totals) {
-    record(history, totals.faults());
+    Json findings = totals.faults();
+    if (shift_ != 0) findings["repeat_shift"] = shift_;
+    record(history, findings);
     model_.network.item_encoder().put_together();
     // Only now, or the closing pass would learn to undo it.
-    const double shift =
-        history[totals.kept_stage].value("/validation/repeat_shift"_json_pointer, late_shift_);
-    if (shift != 0) model_.network.repeat_bias() += static_cast<float>(shift);
+    if (shift_ != 0) model_.network.repeat_bias() += static_cast<float>(shift_);
   }
 
  private:
-  Json held_out_figures(bool calibrate) {
-    const Recommender recommender(model_);
-    const auto measure = [&] { return held_out_accuracy(recommender); };
-    Accuracy accuracy = measure();
-    std::optional<double> shift;
-    if (calibrate) {
-      float& bias = model_.network.repeat_bias();
-      shift = choose_repeat_shift(bias, accuracy, measure);
-      // Epochs are compared as they would be shipped.
-      if (settings_.keep_best && *shift != 0) accuracy = accuracy_with_shift(bias, *shift, measure);
-    }
-    Json figures{{"recall@20", accuracy.recall}, {"mrr@20", accuracy.mrr}};
-    if (shift) figures["repeat_shift"] = *shift;
-    return figures;
-  }
-
-  // Each rank scores its own sessions.
-  Accuracy held_out_accuracy(const Recommender& recommender) const {
-    const Accuracy own = held_out_.empty() ? Accuracy() : evaluate(recommender, held_out_).all;
-    const std::size_t examples = split_.newest;
-    const double weight = static_cast<double>(own.examples) / examples;
-    std::array means{weight * own.recall, weight * own.mrr};
-    ranks().sum(means);
-    return {examples, means[0], means[1]};
-  }
-
-  void record(const Json& history, const Json& faults = Json::object()) {
+  void record(const Json& history, const Json& findings = Json::object()) {
     Json training{{"sessions", log_.session_count()},
                   {"examples", split_.older + split_.newest},
                   {"validation_examples", split_.newest},
                   {"history", history}};
-    training.update(faults);
+    training.update(findings);
     model_.training = training.dump();
   }
 
@@ -162,12 +134,12 @@ class SessionTask final : public Task {
   const std::vector<Index> numbers_;  // The model's, for each item of the log.
   const std::vector<Index> types_;    // And for each of its event types.
   const Curriculum curriculum_;
-  const clicks::Events held_out_;
+  const Validation validation_;
+  ScoringRun& scoring_;
   const NegativeSampler negatives_;
   const OnHeldOut on_held_out_;
   std::size_t stage_ = 0;
-  bool awaits_calibration_ = false;
-  double late_shift_ = 0;
+  double shift_;  // Of the repeat bonus.
   Jagged<Example> batches_;
   std::vector<BatchBuilder> builders_;
 };
@@ -201,19 +173,34 @@ Model starting_model(const Model* previous, const clicks::Log& log, const ItemTa
   if (previous != nullptr) network.take_weights(previous->network);
   start_items(network, items, known, table, monitor);
   if (previous == nullptr) return {std::move(items), std::move(network)};
-  return {std::move(items), std::move(network), previous->training, previous->sketch};
+  return {std::move(items), std::move(network), previous->training,
+          previous->sketch, previous->scoring,  previous->ledger};
 }
 
 Sequences sequences_of(const clicks::Log& log, const Jagged<Index>& sessions) {
   return {sessions, [&log](std::size_t session) { return log.name(session); }};
 }
 
-Trained learn(Model model, const clicks::Log& log, const HoldOut& split, const FitOptions& options,
-              Monitor& monitor) {
+// A scorer was fitted to the repeat bonus as it is, so under --from that keeps its shift. Training runs
+// without.
+std::optional<double> take_shift(Model& model, const ScoringRun& scoring) {
+  if (!scoring.has_scorer() || !model.network.settings().repeat_bonus) return std::nullopt;
+  const double shift = Json::parse(model.training).value("repeat_shift", 0.0);
+  model.network.repeat_bias() -= static_cast<float>(shift);
+  return shift;
+}
+
+LoopTotals train_network(Model& model, const clicks::Log& log, const HoldOut& split, ScoringRun& scoring,
+                         const FitOptions& options, Monitor& monitor) {
   const Settings& settings = model.network.settings();
-  model.sketch.add(sequences_of(log, renumber(log.sessions, log.items, model.items.ids)),
-                   model.network.parameters(), *log.share.ranks);
-  SessionTask task(model, log, split, options.on_held_out);
+  if (split.learned > 0 && split.learned == split.older + split.newest) {
+    monitor.on_note(
+        "The network stays as it is, with nothing new to learn. To train on all of the log again, set replay "
+        "to 0");
+    model.network.item_encoder().put_together();
+    return {};
+  }
+  SessionTask task(model, log, split, scoring, take_shift(model, scoring), options.on_held_out);
   Adam adam(task.parameters(), adam_settings(model));
   Json history;
   const LoopSettings loop{
@@ -224,8 +211,22 @@ Trained learn(Model model, const clicks::Log& log, const HoldOut& split, const F
       // A lead of two clicks is chance, and the last epoch alone reads no session backwards.
       .margin = settings.reversed > 0 ? 2.0 / (split.newest + 1) : 0,
       .continuing = model.is_trained()};
-  const LoopTotals totals = run_training(task, adam, loop, monitor, history);
+  LoopTotals totals = run_training(task, adam, loop, monitor, history);
   task.finish(history, totals);
+  return totals;
+}
+
+Trained learn(Model model, const clicks::Log& log, const HoldOut& split, const FitOptions& options,
+              Monitor& monitor) {
+  model.sketch.add(sequences_of(log, renumber(Jagged<Index>(log.sessions), log.items, model.items.ids)),
+                   model.network.parameters(), *log.share.ranks);
+  ScoringRun scoring(model, log, monitor);
+  std::optional<HoldOut> replaying;
+  if (scoring.knows_some() && model.network.settings().replay > 0)
+    replaying.emplace(log.sessions, log.share, scoring.learned());
+  const LoopTotals totals =
+      train_network(model, log, replaying ? *replaying : split, scoring, options, monitor);
+  scoring.finish();
   return {std::move(model), totals};
 }
 
@@ -242,7 +243,12 @@ Trained fit(const Dataset& dataset, const Settings& settings, Monitor& monitor, 
 
 Settings continued_settings(const Model& previous, const Json& changes) {
   Settings old = previous.network.settings();
-  old.epochs = 4;  // More would overfit the new days.
+  old.epochs = 4;                                          // More would overfit the new days.
+  if (old.recipe == "tuned" && previous.ledger.empty()) {  // From a release that had neither.
+    const Settings now = make_settings(old.recipe, 0, Json::object());
+    old.scorer = now.scorer;
+    old.replay = now.replay;
+  }
   return change_settings(old, changes);
 }
 
@@ -272,9 +278,9 @@ Json Trained::summary() const {
   Json summary{{"recipe", model.network.settings().recipe}, {"items", model.items.size()}};
   summary.update(Json::parse(model.training));
   summary.update({{"epochs", totals.epochs.size()},
-                  {"kept_epoch", totals.kept_stage + 1},
+                  {"kept_epoch", std::min(totals.kept_stage + 1, totals.epochs.size())},
                   {"seconds", totals.seconds},
-                  {"transitions_per_second", totals.transitions_per_second()},
+                  {"transitions_per_second", totals.steps > 0 ? totals.transitions_per_second() : 0},
                   {"backend", model.network.parameters().backend().name}});
   if (totals.ranks > 1) {
     summary.update({{"ranks", totals.ranks},
