@@ -10,7 +10,7 @@ add_library(onward::onward ALIAS onward_library)
 set_target_properties(
   onward_library PROPERTIES OUTPUT_NAME onward EXPORT_NAME onward VERSION ${PROJECT_VERSION}
                             SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_compile_features(onward_library PUBLIC cxx_std_20)
+target_compile_features(onward_library PUBLIC cxx_std_23)
 target_include_directories(onward_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_options(onward_library PRIVATE LINKER:-Bsymbolic-functions)

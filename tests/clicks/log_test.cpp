@@ -145,11 +145,8 @@ TEST_F(LogTest, ABotsSessionIsReadWhole) {
 
 TEST_F(LogTest, FilesThatDoNotBelongTogetherAreRefused) {
   EXPECT_THAT([&] { read_files({"a b\n", "session,item\n1,a\n"}); }, Refuses("in one form"));
-  EXPECT_THAT(
-      [&] {
-        read_files({"session,item,time\n1,a,5\n", "session,item\n1,a\n"});
-      },
-      Refuses("no time column"));
+  EXPECT_THAT([&] { read_files({"session,item,time\n1,a,5\n", "session,item\n1,a\n"}); },
+              Refuses("no time column"));
   EXPECT_THAT([&] { read_log({folder_.path("0"), folder_.path("./0")}, {}); }, Refuses("given twice"));
   EXPECT_THAT([&] { read("session,item\n"); }, Refuses("has no clicks"));
 }

@@ -44,9 +44,7 @@ TEST_P(OpTest, LinearOfTwoInputs) {
   for (const auto& [rows, cols] : kShapes) {
     check(
         {random_plain(rows, cols), random_plain(rows, 5), random_plain(cols + 5, 19), random_plain(1, 19)},
-        [](Tape& t, const Inputs& p) {
-          return linear({t.use(p[0]), t.use(p[1])}, {p[2], p[3]});
-        },
+        [](Tape& t, const Inputs& p) { return linear({t.use(p[0]), t.use(p[1])}, {p[2], p[3]}); },
         [](const Plains& x) {
           return tabulate(x[0].rows, 19, [&](std::size_t i, std::size_t j) {
             double sum = x[3](0, j);

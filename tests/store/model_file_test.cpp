@@ -44,9 +44,7 @@ TEST_F(ModelFileTest, ReadsBackWhatWasWritten) {
   EXPECT_EQ(read_weights, weights);
   EXPECT_EQ(reader.description("settings")["dim"], 3);
   EXPECT_THAT([&] { reader.expect_kind("routes"); }, Refuses("is a sessions model"));
-  EXPECT_THAT(([&] {
-                reader.read("weights", Matrix{read_weights.data(), 1, 3});
-              }),
+  EXPECT_THAT(([&] { reader.read("weights", Matrix{read_weights.data(), 1, 3}); }),
               Refuses("wrong type or size"));
 }
 

@@ -72,7 +72,7 @@ bool names_a_descriptor(std::string_view path) {
 }
 
 FileStamp file_stamp(const std::string& path) {
-  struct stat file {};
+  struct stat file{};
   if (::stat(path.c_str(), &file) != 0) return {};
   return {static_cast<std::int64_t>(file.st_ino), file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
 }

@@ -44,7 +44,7 @@ OutputFile::OutputFile(std::string path, FileKind kind) : path_(std::move(path))
   if (path_.ends_with(".gz") || path_.ends_with(".zst")) {
     throw InputError("Onward writes no compressed files, so {} would be misnamed; drop its ending", path_);
   }
-  struct stat old {};
+  struct stat old{};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) throw PathError("write", path_, errno);
   // The shell may have pointed a descriptor at a file, to append to it.

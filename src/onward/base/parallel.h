@@ -44,9 +44,8 @@ struct Part {
 // Calls `body(Part)` on each run of `size` elements, the last one shorter, on whichever thread is free.
 template <class Body>
 void parallel_batches(std::size_t count, std::size_t size, const Body& body) {
-  parallel_tasks((count + size - 1) / size, [&](std::size_t i) {
-    body(Part{i, i * size, std::min(count, (i + 1) * size)});
-  });
+  parallel_tasks((count + size - 1) / size,
+                 [&](std::size_t i) { body(Part{i, i * size, std::min(count, (i + 1) * size)}); });
 }
 
 // Into how many parts parallel_for cuts `count` elements.

@@ -41,7 +41,7 @@ std::string loss_of_items(const sessions::Items& old, const sessions::Items& ite
 // Under --from the share of items with text may fall, and with a smaller catalogue their number, but not
 // both.
 std::string loss_of_text(const sessions::Items& old, const sessions::Items& items,
-                         Texts sessions::Items::*column, const char* name) {
+                         Texts sessions::Items::* column, const char* name) {
   const auto count = [&](const sessions::Items& all) {
     std::size_t filled = 0;
     for (std::size_t item = 0; item < (all.*column).size(); ++item)

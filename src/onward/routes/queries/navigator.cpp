@@ -154,7 +154,7 @@ std::vector<Ends> Navigator::demand_between(const std::string& from, const std::
   if (from.empty() && to.empty()) return demand;
 
   // Trips that really had this end, or else all that can still be driven with that end moved here.
-  Index Ends::*const end = from.empty() ? &Ends::destination : &Ends::origin;
+  Index Ends::* const end = from.empty() ? &Ends::destination : &Ends::origin;
   const char* option = from.empty() ? "to" : "from";
   const Place place = place_of(from.empty() ? to : from, option);
   // Of the nearest road that joins some trip's other end, both directions.

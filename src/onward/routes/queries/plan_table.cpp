@@ -124,7 +124,7 @@ RouteTable plan_table(const Model& model, const Journeys& journeys, std::vector<
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const Journey& journey = journeys.journeys[i];
     if (plans[i].routes.empty()) plans[i].routes.emplace_back();
-    for (std::size_t rank = 1; Itinerary & route : plans[i].routes) {
+    for (std::size_t rank = 1; Itinerary& route : plans[i].routes) {
       table.trips.add(text_at(journeys.ids, i), route.legs.empty() ? std::vector<Index>() : route.edges(),
                       journey.depart, journey.vehicle);
       ranks.push_back(route.legs.empty() ? NAN : static_cast<double>(rank++));

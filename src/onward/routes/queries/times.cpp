@@ -35,7 +35,7 @@ std::vector<TripColumn> time_trips(const Model& model, const Trips& trips) {
     }
   }
   const std::vector<timing::Duration> durations = learned_times(model).of(legs, timing::Basis::kPath);
-  const auto column = [&](const char* name, float timing::Duration::*level) {
+  const auto column = [&](const char* name, float timing::Duration::* level) {
     std::vector<double> seconds;
     for (const timing::Duration& duration : durations) seconds.push_back(to_tenths(duration.*level));
     return TripColumn{name, std::move(seconds)};

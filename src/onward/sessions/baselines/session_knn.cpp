@@ -12,7 +12,7 @@ constexpr std::size_t kWindow = 20, kRecentSessions = 1000, kReach = 20;
 
 struct Hyperparameter {
   const char* name;
-  double KnnSettings::*setting;
+  double KnnSettings::* setting;
   std::vector<double> values;  // Ascending, with the default among them.
 };
 

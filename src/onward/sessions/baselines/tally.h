@@ -35,9 +35,8 @@ class Tally {
   template <class Factor>
   std::vector<Scored> largest(std::size_t k, const Factor& factor) const {
     std::vector<Scored> best(touched_.size());
-    std::ranges::transform(touched_, best.begin(), [&](Index row) {
-      return Scored{row, sums_[row] * factor(row)};
-    });
+    std::ranges::transform(touched_, best.begin(),
+                           [&](Index row) { return Scored{row, sums_[row] * factor(row)}; });
     keep_best(best, k);
     return best;
   }

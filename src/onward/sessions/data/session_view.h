@@ -33,7 +33,7 @@ class SessionView {
   SessionView(std::span<const Index> items, const clicks::Events* events) : items_(items), events_(events) {}
 
   template <class T>
-  std::span<const T> column(std::vector<T> clicks::Events::*member) const {
+  std::span<const T> column(std::vector<T> clicks::Events::* member) const {
     if (events_ == nullptr || (events_->*member).empty()) return {};
     return std::span(events_->*member).subspan(items_.data() - events_->values.data(), size());
   }

@@ -96,9 +96,8 @@ std::vector<Neighbour> commonest(Pairs& pairs, std::span<const Neighbour> old, f
     return std::pair(a.together + a.follows, a.item) > std::pair(b.together + b.follows, b.item);
   });
   std::vector<Neighbour> neighbours(end - pairs.all.begin());
-  std::transform(pairs.all.begin(), end, neighbours.begin(), [](const Pair& pair) {
-    return Neighbour{pair.item, pair.together, pair.follows};
-  });
+  std::transform(pairs.all.begin(), end, neighbours.begin(),
+                 [](const Pair& pair) { return Neighbour{pair.item, pair.together, pair.follows}; });
   return neighbours;
 }
 
