@@ -6,6 +6,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 option(ONWARD_SERVER "Build the HTTP server, which needs Boost.Beast and Leaflet" ON)
+option(ONWARD_CUDA "Build the CUDA back end, if its toolkit is found" ON)
 option(ONWARD_TESTS "Build the tests and benchmarks" OFF)
 option(ONWARD_PYTHON "Build the Python package" OFF)
 option(ONWARD_FUZZ "Compile for libFuzzer, as scripts/sanitize does" OFF)
@@ -25,6 +26,8 @@ endif()
 # The hot loops are vectorised by hand, so -O3 would only slow the build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
+# GCC takes a joined source file for a header, and any reference from a function of a string_view for a dangling one.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage;-Wno-dangling-reference>")
 # The same objects go into the program, the shared library and the Python module, and inline alike in each.
 add_compile_options(-fPIC -fno-semantic-interposition)
 
@@ -35,6 +38,7 @@ foreach(layer IN LISTS layers)
   add_subdirectory(${folder})
 endforeach()
 get_property(libraries GLOBAL PROPERTY ONWARD_LAYERS)
+get_property(modules GLOBAL PROPERTY ONWARD_MODULES)
 target_link_libraries(onward_cli PUBLIC ${libraries})
 target_include_directories(onward_cli PUBLIC src)
 add_executable(onward src/program.cpp)

@@ -36,9 +36,13 @@ int main(int argc, char** argv) try {
   adam.step(tape.backward(), 0, 1);
 
   ModelWriter file("gradients");
-  file.add("scores", Matrix{scores.data(), clicks.size(), item_count});
-  file.add("loss", loss.value());
-  for (const Parameter& parameter : parameters) file.add(parameter.name, adam.mean_of(parameter));
+  file.add("scores", scores, clicks.size(), item_count);
+  file.add("loss", loss.read(), 1, 1);
+  std::vector<HostMatrix> means;
+  for (const Parameter& parameter : parameters) {
+    means.push_back(parameter.backend->transfers->download(adam.mean_of(parameter)));
+    file.add(parameter.name, means.back(), parameter.value.rows, parameter.value.cols);
+  }
   file.write(argv[3]);
   std::printf("{\"sessions\": %zu}\n", clicks.size());
 } catch (const std::exception& error) {

@@ -39,14 +39,15 @@ endwhile()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/onward)
 install(TARGETS onward)
-if(TARGET onward_mpi)
-  # The program finds the module by its run path. It has one for both places, since CMake would pad a run path
-  # that it has to change with empty entries, and those load libraries from the current folder.
-  add_dependencies(onward onward_mpi)
-  set_target_properties(onward PROPERTIES BUILD_WITH_INSTALL_RPATH ON
-                                          INSTALL_RPATH "$ORIGIN;$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/onward")
-  install(TARGETS onward_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/onward)
-endif()
+# Modules are found by the run path. It has one for both places, since CMake would pad a run path that it has to
+# change with empty entries, and those load libraries from the current folder.
+set_target_properties(onward onward_library PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                                                       INSTALL_RPATH "$ORIGIN;$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/onward")
+set_property(TARGET onward_library APPEND PROPERTY INSTALL_RPATH $ORIGIN/onward)
+foreach(module IN LISTS modules)
+  add_dependencies(onward ${module})
+  install(TARGETS ${module} DESTINATION ${CMAKE_INSTALL_LIBDIR}/onward)
+endforeach()
 install(TARGETS onward_library EXPORT onward-targets)
 install(EXPORT onward-targets NAMESPACE onward:: DESTINATION ${package_folder})
 configure_file(cmake/onward-config.cmake.in package/onward-config.cmake @ONLY)

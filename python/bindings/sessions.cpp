@@ -102,7 +102,7 @@ class SessionModel : public Model {
     std::vector<float> all(count * dim);
     run([&] {
       parallel_batches(count, 256, [&](Part batch) {
-        std::ranges::copy(sessions::item_vectors(model_, batch).values(), all.data() + batch.begin * dim);
+        std::ranges::copy(sessions::item_vectors(model_, batch), all.data() + batch.begin * dim);
       });
     });
     return nb::borrow<nb::any>(to_numpy(std::move(all), {count, dim}));
@@ -113,9 +113,8 @@ class SessionModel : public Model {
     nb::dict weights;
     for (const Parameter& parameter : model_.network.parameters()) {
       if (model_.network.item_encoder().owns(parameter)) continue;
-      const Matrix matrix = parameter.value;
-      weights[parameter.name.c_str()] =
-          to_numpy(std::vector(matrix.values().begin(), matrix.values().end()), {matrix.rows, matrix.cols});
+      weights[parameter.name.c_str()] = to_numpy(std::vector(std::from_range, parameter.read()),
+                                                 {parameter.value.rows, parameter.value.cols});
     }
     if (const sessions::ItemShape& shape = model_.network.item_encoder().shape(); shape.handicap > 0) {
       std::vector<float> handicaps(shape.count);

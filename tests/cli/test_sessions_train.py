@@ -160,7 +160,7 @@ def test_a_log_is_never_replaced_by_the_model(onward, shop, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["--dim", -3], "-3 is negative"), (["--set", "colour=1"], "colour"), (["--device", "cuda"], "cuda")],
+    [(["--dim", -3], "-3 is negative"), (["--set", "colour=1"], "colour"), (["--device", "tpu"], "tpu")],
 )
 def test_wrong_settings_are_refused_before_the_log_is_read(onward, tmp_path, options, cause):
     assert cause in onward.refusal(

@@ -12,7 +12,7 @@ namespace {
 using Plains = std::vector<Plain>;
 
 // Rows and widths that reach whole vectors, every kind of tail, and more than one thread.
-constexpr std::pair<std::size_t, std::size_t> kShapes[] = {{1, 1}, {3, 7}, {301, 53}};
+constexpr std::pair<std::size_t, std::size_t> kShapes[] = {{1, 1}, {3, 7}, {301, 53}, {130, 8}};
 
 template <class Element>
 Plain tabulate(std::size_t rows, std::size_t cols, const Element& element) {
@@ -91,11 +91,11 @@ Plain plain_lstm(const Plain& x, const Plain& context, const Plain& weight, cons
 }
 
 TEST_P(OpTest, LstmOfManyShortSequencesAndOfOneLong) {
-  for (const auto& [count, longest, width] : {std::tuple{1, 1, 1}, {70, 5, 21}, {1, 200, 3}}) {
+  for (const auto& [count, longest, width] : {std::tuple{1, 1, 1}, {70, 5, 21}, {1, 200, 3}, {3, 3, 136}}) {
     const Jagged<Index> sequences = random_lists(count, longest, count == 1 ? longest : 1, longest);
     check(
         {random_plain(sequences.values.size(), 6), random_plain(count, 4 * width),
-         random_plain(6 + width, 4 * width, 0.3)},
+         random_plain(6 + width, 4 * width, 1.5 / std::sqrt(width + 24))},
         [&](Tape& t, const Inputs& p) { return lstm(t.use(p[0]), sequences, t.use(p[1]), t.use(p[2])); },
         [&](const Plains& x) { return plain_lstm(x[0], x[1], x[2], sequences); });
   }
@@ -211,7 +211,7 @@ TEST_P(OpTest, GruCell) {
 }
 
 TEST_P(OpTest, LogSumExpAlsoFarFromZero) {
-  constexpr std::size_t kQueries = 135, kKeys = 777;
+  constexpr std::size_t kQueries = 135, kKeys = 1077;
   const Jagged<Index> excluded = random_lists(kQueries, kKeys, 0, 40);
   for (const float shift : {0.0f, 120.0f, -120.0f}) {
     std::vector<float> bias;
@@ -284,19 +284,19 @@ TEST_P(OpTest, QuantileLoss) {
 TEST_P(OpTest, DropoutKeepsTheMeanAndMasksTheGradientAlike) {
   Parameters parameters(backend());
   const Parameter* ones = parameters.add("ones", 1001, 53);
-  std::ranges::fill(ones->value.values(), 1.0f);
+  ones->fill(1);
   Tape tape(backend());
   tape.start_training({7});
   const Var y = dropout(tape.use(ones), 0.25f), again = dropout(tape.use(ones), 0.25f);
-  std::ranges::fill(y.gradient_term().values(), 1.0f);
+  fill_gradient(y, 1);
 
-  const std::span<float> values = y.value().values();
+  const std::span values = y.read();
   const double dropped = std::ranges::count(values, 0.0f);
   EXPECT_NEAR(dropped / values.size(), 0.25, 0.01);
   EXPECT_EQ(std::ranges::count(values, 1 / 0.75f) + dropped, values.size());
-  EXPECT_FALSE(std::ranges::equal(values, again.value().values()));
-  EXPECT_TRUE(std::ranges::equal(values, tape.backward()[0].gradient.dense.values()));
-  EXPECT_EQ(dropout(Tape::for_queries(backend()).use(ones), 0.25f).value().data, ones->value.data);
+  EXPECT_FALSE(std::ranges::equal(values, again.read()));
+  EXPECT_TRUE(std::ranges::equal(values, summed(backend(), tape.backward()[0]).values));
+  EXPECT_TRUE(dropout(Tape::for_queries(backend()).use(ones), 0.25f).value() == ones->value);
 }
 
 TEST_P(OpTest, AWrongShapeIsNamed) {

@@ -10,12 +10,6 @@
 namespace onward {
 namespace {
 
-const Parameter* add_filled(Parameters& parameters, const Plain& values) {
-  const Parameter* parameter = parameters.add(std::to_string(parameters.size()), values.rows, values.cols);
-  std::ranges::copy(values.values, parameter->value.data);
-  return parameter;
-}
-
 double score_of(const Plain& table, Index row, const double* query, bool unit_rows) {
   const double* key = &table.values[row * table.cols];
   const double length = unit_rows ? std::sqrt(std::inner_product(key, key + table.cols, key, 0.0)) : 1;
@@ -82,15 +76,15 @@ TEST_P(OpTest, RmsPropClipsAllGradientsTogetherAndMovesOnlyTheRowsInUse) {
   Tape tape(backend());
   tape.start_training({0});
   const std::vector<Index> rows{1};
-  std::ranges::fill(add(tape.lookup(table, rows), tape.use(bias)).gradient_term().values(), 3.0f);
+  fill_gradient(add(tape.lookup(table, rows), tape.use(bias)), 3);
   rms_prop.step(tape.backward(), 0.1f, 1);
 
   // Four slopes of 3 have norm 6, so each is clipped to a half.
   const float moved = -0.1f * 0.5f / std::sqrt(0.9f + 0.1f * 0.25f);
-  EXPECT_FLOAT_EQ(bias->value.data[1], moved);
-  EXPECT_FLOAT_EQ(table->value.row(1)[0], moved);
-  EXPECT_EQ(table->value.row(2)[0], 0);
-  EXPECT_EQ(rms_prop.state().begin()->value.row(2)[0], 1);
+  EXPECT_FLOAT_EQ(bias->read()[1], moved);
+  EXPECT_FLOAT_EQ(table->read().row(1)[0], moved);
+  EXPECT_EQ(table->read().row(2)[0], 0);
+  EXPECT_EQ(rms_prop.state().begin()->read().row(2)[0], 1);
 }
 
 TEST_P(OpTest, AdamFollowsItsDefinitionForEveryKindOfGradient) {
@@ -110,7 +104,7 @@ TEST_P(OpTest, AdamFollowsItsDefinitionForEveryKindOfGradient) {
     const std::vector<Index> key_rows{599, 256, step}, table_rows{0, 10 + step, 49};
     tape.start_training({0});
     const Var queries = linear(add(tape.lookup(keys, key_rows), tape.lookup(table, table_rows)), {weight});
-    std::ranges::fill(log_sum_exp(queries, tape.use(keys), {}, {}).gradient_term().values(), 1.0f);
+    fill_gradient(log_sum_exp(queries, tape.use(keys), {}, {}), 1);
     const auto gradients = tape.backward();
     for (const ParameterGradient& gradient : gradients) {
       const Plain slopes = summed(backend(), gradient);
@@ -128,9 +122,9 @@ TEST_P(OpTest, AdamFollowsItsDefinitionForEveryKindOfGradient) {
     adam.step(gradients, kRate, step);
   }
   for (const Parameter& parameter : parameters) {
+    const HostMatrix values = parameter.read();
     for (std::size_t i = 0; i < parameter.value.size(); ++i) {
-      ASSERT_NEAR(parameter.value.data[i], expected[parameter.number].values[i], 1e-5)
-          << parameter.name << ' ' << i;
+      ASSERT_NEAR(values[i], expected[parameter.number].values[i], 1e-5) << parameter.name << ' ' << i;
     }
   }
 }

@@ -200,7 +200,7 @@ TEST(Routes, EachTurnOfAVeryLongTripIsLearnedOnceWithItsOwnGuidance) {
   BatchBuilder whole = model.batch_builder();
   const Route trip = trips.edges[0];
   whole.add({steps_of(trip), trip.back(), guidance[0], trip.back(), true});
-  const float loss = *model.rnn.loss(model.rnn.query_tape(), whole.batch(), {}).value().data;
+  const float loss = model.rnn.loss(model.rnn.query_tape(), whole.batch(), {}).read()[0];
   EXPECT_NEAR(trained.summary()["history"][0]["loss"], loss / trained.totals.transitions, 1e-3);
 }
 

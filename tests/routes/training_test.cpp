@@ -77,12 +77,12 @@ double whole_loss(const Untrained& net, Tape& tape) {
     tape.start_training({3});
     const Var logits =
         rnn.zone_logits(gather(rnn.encode(tape, batch), batch.blind_steps), candidates, net.model.zone_facts);
-    const std::span<const float> probabilities = softmax(logits, candidates).value().values();
+    const std::span<const float> probabilities = softmax(logits, candidates).read();
     for (std::size_t step = 0; step < batch.zones.size(); ++step)
       zone_loss -= std::log(probabilities[step * zones + batch.zones[step]]);
   }
   tape.start_training({3});
-  return *rnn.loss(tape, batch, net.model.zone_facts).value().data + 0.1 * zone_loss / batch.trips.size();
+  return rnn.loss(tape, batch, net.model.zone_facts).read()[0] + 0.1 * zone_loss / batch.trips.size();
 }
 
 class RouteGradients : public testing::TestWithParam<std::pair<const char*, const char*>> {};
@@ -116,9 +116,9 @@ TEST_P(RouteGradients, MatchFiniteDifferences) {
         std::ranges::max_element(slopes, {}, [](double x) { return std::abs(x); }) - slopes.begin();
     EXPECT_GT(std::abs(slopes[steepest]), 2e-3) << parameter.name;
     for (const std::size_t at : {steepest, std::size_t{0}, slopes.size() / 2, slopes.size() - 1}) {
-      const float value = parameter.value.data[at], step = 2e-3f;
+      const float value = parameter.read()[at], step = 2e-3f;
       const auto loss_at = [&](float moved) {
-        parameter.value.data[at] = moved;
+        set_weight(parameter, at, moved);
         return whole_loss(net, tape);
       };
       const double above = loss_at(value + step), below = loss_at(value - step), here = loss_at(value);

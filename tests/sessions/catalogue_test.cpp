@@ -71,8 +71,11 @@ TEST(ItemIndex, IsExactWithAHandicap) {
   std::vector<float> values((kItems + 1) * kDim);
   Random random{1};
   for (float& x : values) x = static_cast<float>(random.uniform(-1, 1));
-  const Matrix table{values.data(), kItems, kDim}, query{table.row(kItems), 1, kDim};
-  const auto dot = [&](const float* row) { return std::inner_product(row, row + kDim, query.data, 0.0f); };
+  const Backend& backend = backend_for({}, Work::kQueries);
+  const Matrix all = Tape::for_queries(backend).constant(values, kDim).value();
+  const auto dot = [&](std::size_t row) {
+    return std::inner_product(values.end() - kDim, values.end(), &values[row * kDim], 0.0f);
+  };
   std::vector<std::uint8_t> flags(kItems), allowed(kItems);
   const Jagged<Index> excluded{{1, 50, 89}};
   std::vector<Scored> expected;
@@ -80,11 +83,11 @@ TEST(ItemIndex, IsExactWithAHandicap) {
     flags[item] = item > 60 || (item > 30 && item % 2 == 0) ? 1 : 0;
     allowed[item] = item % 3 > 0 ? 1 : 0;
     if (allowed[item] != 0 && std::ranges::count(excluded[0], item) == 0)
-      expected.push_back({item, dot(table.row(item)) - 0.3f * flags[item] * std::sqrt(dot(query.data))});
+      expected.push_back({item, dot(item) - 0.3f * flags[item] * std::sqrt(dot(kItems))});
   }
   std::sort(expected.begin(), expected.end());
-  const ItemIndex index(backend_for({}, Work::kQueries), table, {}, false, flags, 0.3f);
-  const std::vector<Scored> found = index.top_k(query, kItems, {excluded, allowed}).values;
+  const ItemIndex index(backend, all.slice(0, kItems), {}, false, flags, 0.3f);
+  const std::vector<Scored> found = index.top_k(all.slice(kItems, 1), kItems, {excluded, allowed}).values;
   ASSERT_EQ(found.size(), expected.size());
   for (std::size_t i = 0; i < found.size(); ++i) {
     EXPECT_EQ(found[i].row, expected[i].row);
@@ -100,10 +103,8 @@ class DescribedItems : public testing::Test {
   }
 
   std::vector<float> vectors() {
-    const std::span<float> all = network.item_encoder()
-                                     .encode(Tape::for_queries(backend), std::vector<Index>{0, 1, 2, 3, 4})
-                                     .value()
-                                     .values();
+    const std::span all =
+        network.item_encoder().encode(Tape::for_queries(backend), std::vector<Index>{0, 1, 2, 3, 4}).read();
     return {all.begin(), all.end()};
   }
 
@@ -139,7 +140,7 @@ TEST_F(DescribedItems, HaveGradientsThatMatchFiniteDifferences) {
     builder.add(settings, SessionView(events, 0), 3);
     const auto loss = [&] {
       tape.start_training({3});
-      return *network.loss(tape, builder.batch(), std::vector<float>(negatives.size())).value().data;
+      return network.loss(tape, builder.batch(), std::vector<float>(negatives.size())).read()[0];
     };
     loss();
     std::vector<std::pair<const Parameter*, Plain>> gradients;
@@ -148,14 +149,14 @@ TEST_F(DescribedItems, HaveGradientsThatMatchFiniteDifferences) {
     ASSERT_EQ(gradients.size(), network.parameters().size());
     for (const auto& [parameter, slopes] : gradients) {
       const auto steepest = std::ranges::max_element(slopes.values, {}, [](double x) { return std::abs(x); });
-      float& weight = parameter->value.data[steepest - slopes.values.begin()];
-      const float value = weight, step = 1e-3f;
-      weight = value + step;
+      const std::size_t place = steepest - slopes.values.begin();
+      const float value = parameter->read()[place], step = 1e-3f;
+      set_weight(*parameter, place, value + step);
       const double above = loss();
-      weight = value - step;
+      set_weight(*parameter, place, value - step);
       EXPECT_NEAR(*steepest, (above - loss()) / (2 * step), 2e-3 + 1e-2 * std::abs(*steepest))
           << parameter->name;
-      weight = value;
+      set_weight(*parameter, place, value);
     }
   }
 }

@@ -38,7 +38,7 @@ Settings small(const Dataset& dataset, const Json& changes = Json::object()) {
 std::vector<float> weights_of(const Model& model) {
   std::vector<float> all;
   for (const Parameter& parameter : model.network.parameters())
-    std::ranges::copy(parameter.value.values(), std::back_inserter(all));
+    std::ranges::copy(parameter.read(), std::back_inserter(all));
   return all;
 }
 

@@ -134,7 +134,7 @@ class SrGnnTest : public testing::TestWithParam<const char*> {
       builder.add(settings, std::span(session).first(session.size() - 1), session.back());
     }
     tape.start_training({3});
-    return *network.loss(tape, builder.batch(), std::vector<float>(negatives.size())).value().data;
+    return network.loss(tape, builder.batch(), std::vector<float>(negatives.size())).read()[0];
   }
 
   const Settings settings = make_settings(GetParam(), 1000, {{"dim", 6}, {"steps", 2}});
@@ -160,9 +160,9 @@ TEST_P(SrGnnTest, GradientsMatchFiniteDifferences) {
       ASSERT_EQ(slopes.size(), parameter.value.size()) << parameter.name;
       const std::size_t steepest =
           std::ranges::max_element(slopes, {}, [](double x) { return std::abs(x); }) - slopes.begin();
-      const float value = parameter.value.data[steepest], step = 2e-3f;
+      const float value = parameter.read()[steepest], step = 2e-3f;
       const auto loss_at = [&](float moved) {
-        parameter.value.data[steepest] = moved;
+        set_weight(parameter, steepest, moved);
         return loss(negatives);
       };
       const double slope = (loss_at(value + step) - loss_at(value - step)) / (2 * step);
@@ -175,13 +175,14 @@ TEST_P(SrGnnTest, GradientsMatchFiniteDifferences) {
 TEST_P(SrGnnTest, EveryUseOfTheItemsHasTheEncodersVectors) {
   const ItemEncoder& encoder = network.item_encoder();
   const std::vector<Index> items{7, 2};
-  const Matrix some = encoder.encode(tape, items).value(), all = encoder.encode_all(tape).value();
-  const Jagged<Scored> found = encoder.index(false)->top_k(some, 10, {});
+  const Var queries = encoder.encode(tape, items);
+  const std::span some = queries.read(), all = encoder.encode_all(tape).read();
+  const Jagged<Scored> found = encoder.index(false)->top_k(queries.value(), 10, {});
   for (std::size_t i = 0; i < items.size(); ++i) {
-    EXPECT_TRUE(std::ranges::equal(some.slice(i, 1).values(), all.slice(items[i], 1).values()));
+    EXPECT_TRUE(std::ranges::equal(some.subspan(6 * i, 6), all.subspan(6 * items[i], 6)));
     ASSERT_EQ(found[i].size(), 10);
     for (const auto& [item, score] : found[i])
-      EXPECT_NEAR(score, std::inner_product(some.row(i), some.row(i) + 6, all.row(item), 0.0), 1e-5);
+      EXPECT_NEAR(score, std::inner_product(&some[6 * i], &some[6 * i] + 6, &all[6 * item], 0.0), 1e-5);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "onward/backend/device.h"
 #include "onward/base/random.h"
 #include "support/refusal.h"
 #include "support/scratch_folder.h"
@@ -21,7 +22,7 @@ class ModelFileTest : public testing::Test {
     ModelWriter writer("sessions");
     writer.describe("settings", {{"dim", 3}});
     writer.add("ids", ids);
-    writer.add("weights", Matrix{weights.data(), 2, 3});
+    writer.add("weights", weights, 2, 3);
     writer.write(folder.path("model"));
   }
 
@@ -37,15 +38,16 @@ class ModelFileTest : public testing::Test {
 TEST_F(ModelFileTest, ReadsBackWhatWasWritten) {
   ModelReader reader(folder.path("model"));
   Texts read_ids;
-  std::vector<float> read_weights(6);
+  Parameters fitting(backend_for({}, Work::kQueries)), smaller(fitting.backend());
+  const Parameter* read_weights = fitting.add("weights", 2, 3);
+  smaller.add("weights", 1, 3);
   reader.read("ids", read_ids);
-  reader.read("weights", Matrix{read_weights.data(), 2, 3});
+  reader.read(fitting);
   EXPECT_EQ(read_ids, ids);
-  EXPECT_EQ(read_weights, weights);
+  EXPECT_TRUE(std::ranges::equal(read_weights->read(), weights));
   EXPECT_EQ(reader.description("settings")["dim"], 3);
   EXPECT_THAT([&] { reader.expect_kind("routes"); }, Refuses("is a sessions model"));
-  EXPECT_THAT(([&] { reader.read("weights", Matrix{read_weights.data(), 1, 3}); }),
-              Refuses("wrong type or size"));
+  EXPECT_THAT(([&] { reader.read(smaller); }), Refuses("wrong type or size"));
 }
 
 TEST_F(ModelFileTest, RefusesAChangeToAnyByte) {

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "onward/backend/cpu/gemm.h"
-#include "onward/backend/device.h"
 #include "onward/base/parallel.h"
 
 namespace onward {
@@ -42,21 +41,36 @@ Jagged<Index> random_lists(std::size_t rows, std::size_t columns, std::size_t le
   return lists;
 }
 
+const Parameter* add_filled(Parameters& parameters, const Plain& values) {
+  const Parameter* parameter =
+      parameters.add("input " + std::to_string(parameters.size()), values.rows, values.cols);
+  parameter->edit([&](const HostMatrix& numbers) { std::ranges::copy(values.values, numbers.begin()); });
+  return parameter;
+}
+
+void fill_gradient(Var y, float slope) {
+  y.tape().backend().transfers->upload(y.gradient_term(), std::vector(y.value().size(), slope));
+}
+
+void set_weight(const Parameter& parameter, std::size_t place, float value) {
+  parameter.edit([&](const HostMatrix& weights) { weights[place] = value; });
+}
+
 Plain summed(const Backend& backend, const ParameterGradient& parameter_gradient) {
   const auto& [parameter, gradient] = parameter_gradient;
-  std::vector<float> storage(parameter->value.size());
-  const Matrix sum{storage.data(), parameter->value.rows, parameter->value.cols};
+  const OwnedMatrix sum = backend.matrix(parameter->value.rows, parameter->value.cols);
   if (gradient.dense) backend.elements->add(sum, gradient.dense, {});
   if (gradient.factored.weights != nullptr) backend.catalogue->expand({sum, true}, gradient.factored);
   if (gradient.row_values) backend.sparse->scatter({sum, true}, gradient.rows, {}, gradient.row_values);
-  return {sum.rows, sum.cols, {storage.begin(), storage.end()}};
+  return {sum.rows, sum.cols, {std::from_range, backend.transfers->download(sum)}};
 }
 
 void OpTest::SetUp() {
   random_source = {0};
-  const bool bf16 = GetParam() == std::string_view("bf16");
-  if (bf16 && !cpu::features().bf16) GTEST_SKIP() << "this processor has no bf16 products to test";
-  backend_ = &backend_for({"cpu", GetParam()}, Work::kTraining);
+  const bool bf16 = GetParam().precision == "bf16";
+  if (bf16 && GetParam().name == "cpu" && !cpu::features().bf16)
+    GTEST_SKIP() << "this processor has no bf16 products to test";
+  backend_ = &backend_for(GetParam(), Work::kTraining);
   ASSERT_EQ(backend_->precision, bf16 ? Precision::kBf16 : Precision::kFp32);
 }
 
@@ -65,10 +79,7 @@ void OpTest::check(const std::vector<Plain>& inputs, const Op& op, const Referen
   const double tolerance = backend().precision == Precision::kBf16 ? 2e-2 : 2e-5;
   Parameters parameters(backend());
   Inputs handles;
-  for (const Plain& input : inputs) {
-    handles.push_back(parameters.add("input " + std::to_string(handles.size()), input.rows, input.cols));
-    std::ranges::copy(input.values, handles.back()->value.data);
-  }
+  for (const Plain& input : inputs) handles.push_back(add_filled(parameters, input));
   const Plain expected = reference(inputs);
   const Plain weights = is_loss ? Plain{1, 1, {1.0}} : random_plain(expected.rows, expected.cols);
 
@@ -95,10 +106,11 @@ void OpTest::check(const std::vector<Plain>& inputs, const Op& op, const Referen
     for (int use = 0; use < 2; ++use) {
       const Var y = op(tape, handles);
       ASSERT_EQ(std::pair(y.rows(), y.cols()), std::pair(expected.rows, expected.cols));
+      const std::span values = y.read();
       const double allowed = tolerance * largest(expected);
       for (std::size_t j = 0; j < expected.values.size(); ++j)
-        ASSERT_NEAR(y.value().data[j], expected.values[j], allowed) << j;
-      std::ranges::copy(weights.values, y.gradient_term().data);
+        ASSERT_NEAR(values[j], expected.values[j], allowed) << j;
+      backend().transfers->upload(y.gradient_term(), std::vector<float>(std::from_range, weights.values));
     }
     const auto gradients = tape.backward();
     ASSERT_EQ(gradients.size(), inputs.size());
@@ -111,7 +123,9 @@ void OpTest::check(const std::vector<Plain>& inputs, const Op& op, const Referen
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cpu, OpTest, testing::Values("fp32", "bf16"),
-                         [](const auto& instance) { return instance.param; });
+INSTANTIATE_TEST_SUITE_P(Cpu, OpTest, testing::Values(Device{"cpu", "fp32"}, Device{"cpu", "bf16"}),
+                         [](const auto& instance) { return instance.param.precision; });
+INSTANTIATE_TEST_SUITE_P(Cuda, OpTest, testing::Values(Device{"cuda", "fp32"}, Device{"cuda", "bf16"}),
+                         [](const auto& instance) { return instance.param.precision; });
 
 }  // namespace onward

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "onward/backend/device.h"
 #include "onward/nn/ops.h"
 
 namespace onward {
@@ -23,11 +24,16 @@ Plain random_plain(std::size_t rows, std::size_t cols, double bound = 1);
 // Each row lists from `least` to `most` distinct columns, in ascending order.
 Jagged<Index> random_lists(std::size_t rows, std::size_t columns, std::size_t least, std::size_t most);
 
+const Parameter* add_filled(Parameters& parameters, const Plain& values);
+void fill_gradient(Var y, float slope);
+// Changes one number of a parameter.
+void set_weight(const Parameter& parameter, std::size_t place, float value);
+
 // A gradient with all its parts summed.
 Plain summed(const Backend& backend, const ParameterGradient& gradient);
 
 // Tests of this fixture run once for each device and precision.
-class OpTest : public testing::TestWithParam<const char*> {
+class OpTest : public testing::TestWithParam<Device> {
  protected:
   using Inputs = std::vector<const Parameter*>;
   using Op = std::function<Var(Tape&, const Inputs&)>;

@@ -7,13 +7,25 @@
 
 #include "onward/backend/matrix.h"
 #include "onward/backend/memory.h"
+#include "onward/backend/steps.h"
 
-// Every kernel that a device must supply, in groups. Kernels keep no state between calls, so any number of
-// threads may share a Backend. The ops above check shapes; `d_x` is the gradient of the loss by `x`.
+// Every kernel that a device must supply, in groups. Any number of threads may share a Backend. The ops above
+// check shapes; `d_x` is the gradient of the loss by `x`.
+//
+// A kernel may only have been queued when it returns, but results are as if all ran in the order of their
+// calls. Patterns and spans are the host's, and a kernel is done with them when it returns.
 namespace onward {
 
 struct Kernels {
   virtual ~Kernels() = default;
+};
+
+struct TransferKernels : Kernels {
+  virtual void upload(Matrix y, std::span<const float> values) const = 0;
+  // Waits for all that is queued.
+  virtual HostMatrix download(Matrix x) const = 0;
+  // Has the device start on what is queued, as the end of a step does.
+  virtual void submit() const = 0;
 };
 
 struct DenseKernels : Kernels {
@@ -57,7 +69,8 @@ struct ElementKernels : Kernels {
   // Scales each row to the given length.
   virtual void normalise(Matrix y, Matrix x, float length) const = 0;
   virtual void normalise_backward(Destination d_x, Matrix d_y, Matrix x, float length) const = 0;
-  virtual double sum_of_squares(Matrix x) const = 0;
+  // y is one number.
+  virtual void sum_of_squares(Matrix y, Matrix x) const = 0;
 };
 
 // The gates of a GRU hold reset, update and candidate side by side.
@@ -156,25 +169,15 @@ struct Gradient {
   bool only_rows() const { return !dense && factored.weights == nullptr; }
 };
 
-struct AdamStep {
-  float rate;     // With both bias corrections applied.
-  float epsilon;  // Likewise.
-  float beta1, beta2;
-  float l2;  // Times the weight, added to the gradient.
-};
-
 struct AdamState {
   Matrix value, mean, square;
 };
 
-struct RmsPropStep {
-  float rate, decay, epsilon;
-  float scale;  // Of the gradient.
-};
-
 // A gradient of only some rows moves only those rows.
 struct UpdateKernels : Kernels {
-  virtual void rms_prop(Matrix value, Matrix square, const Gradient& gradient, RmsPropStep step) const = 0;
+  // `square_norms` is a column with the sum of squares of each gradient of this step.
+  virtual void rms_prop(Matrix value, Matrix square, const Gradient& gradient, Matrix square_norms,
+                        RmsPropStep step) const = 0;
   virtual void adam(AdamState state, const Gradient& gradient, AdamStep step) const = 0;
 };
 
@@ -204,13 +207,16 @@ struct SearchKernels : Kernels {
   virtual std::unique_ptr<RowIndex> index(Matrix table, bool unit_rows) const = 0;
 };
 
-// Of the inputs of matrix products. All else is fp32.
+// Of the inputs of matrix products. All else is fp32. For bf16, a back end may take a format between the two.
 enum class Precision { kFp32, kBf16 };
 
 struct Backend {
   std::string name;  // For people, such as "cpu AVX2 fp32".
   Precision precision = Precision::kFp32;
   Allocator allocate = nullptr;
+  Placement placement = Placement::kPacked;
+  std::size_t batch_factor = 1;  // It does best with so many times the queries at once that a CPU core takes.
+  std::unique_ptr<TransferKernels> transfers;
   std::unique_ptr<DenseKernels> dense;
   std::unique_ptr<SparseKernels> sparse;
   std::unique_ptr<ElementKernels> elements;
@@ -221,6 +227,13 @@ struct Backend {
   std::unique_ptr<SoftmaxKernels> catalogue;
   std::unique_ptr<UpdateKernels> updates;
   std::unique_ptr<SearchKernels> search;
+
+  Arena arena() const { return Arena(allocate, placement); }
+  // Of zeros.
+  OwnedMatrix matrix(std::size_t rows, std::size_t cols) const;
+  // These wait for the device, so they do not belong in a training step.
+  void edit(Matrix x, const std::function<void(const HostMatrix&)>& change) const;
+  double sum_of_squares(Matrix x) const;
 };
 
 }  // namespace onward

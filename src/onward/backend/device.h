@@ -8,11 +8,11 @@ struct Backend;
 
 // Where and how to compute, in the user's words.
 struct Device {
-  std::string name = "cpu";
+  std::string name = "cpu";        // cpu or cuda
   std::string precision = "auto";  // auto, fp32 or bf16
 };
 
-// With "auto", training takes bf16 where the processor has it. Queries stay in fp32, which costs them
+// With "auto", training takes bf16 where the device has it. Queries stay in fp32, which costs them
 // little and gives the same answers on every machine.
 enum class Work { kTraining, kQueries };
 

@@ -24,6 +24,15 @@ ONWARD_INLINE T tanh_slope(T y) {
   return 1.0f - y * y;
 }
 
+// The bits that decide whether dropout takes the number at a position. A hash needs no storing for the way
+// back.
+template <class Word>
+ONWARD_INLINE Word dropout_bits(Word position, std::uint32_t key) {
+  Word hash = (position * 0x9e3779b1U) ^ key;
+  hash = (hash ^ (hash >> 16)) * 0x85ebca6bU;
+  return (hash ^ (hash >> 13)) * 0xc2b2ae35U;
+}
+
 template <class T>
 struct GruGates {
   T reset, update, candidate;
@@ -99,7 +108,6 @@ ONWARD_INLINE LstmSlopes<T> lstm_backward(T d_h, T d_c, LstmGates<T> gates, T be
 
 template <class T>
 ONWARD_INLINE void rms_prop(T& value, T& square, T gradient, const RmsPropStep& step) {
-  gradient = step.scale * gradient;
   square = step.decay * square + (1.0f - step.decay) * gradient * gradient;
   value = value - step.rate * gradient / sqrt(square + step.epsilon);
 }

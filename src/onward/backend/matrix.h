@@ -8,16 +8,32 @@
 
 namespace onward {
 
-// A view of dense, row-major numbers in a back end's memory. A default one stands for "none".
-struct Matrix {
-  float* data = nullptr;
+// A view of dense, row-major numbers in a back end's memory, which only that back end can address. A default
+// one stands for "none".
+class Matrix {
+ public:
   std::size_t rows = 0, cols = 0;
 
-  explicit operator bool() const { return data != nullptr; }
+  Matrix() = default;
+
+  explicit operator bool() const { return start_ != nullptr; }
+  bool operator==(const Matrix&) const = default;
   std::size_t size() const { return rows * cols; }
-  float* row(std::size_t i) const { return data + i * cols; }
-  Matrix slice(std::size_t first_row, std::size_t count) const { return {row(first_row), count, cols}; }
-  std::span<float> values() const { return {data, size()}; }
+  Matrix slice(std::size_t first_row, std::size_t count) const {
+    return {start_ + first_row * cols, count, cols, count == rows ? room_ : count};
+  }
+  // Its first numbers, in another shape.
+  Matrix reshaped(std::size_t new_rows, std::size_t new_cols) const {
+    return {start_, new_rows, new_cols, new_rows};
+  }
+
+ private:
+  friend struct Address;
+  Matrix(float* start, std::size_t row_count, std::size_t col_count, std::size_t room)
+      : rows(row_count), cols(col_count), start_(start), room_(room) {}
+
+  float* start_ = nullptr;
+  std::size_t room_ = 0;  // Its rows and the padding after them.
 };
 
 // Where a kernel puts a result. The first term of a gradient overwrites, so nothing needs zeroing.
@@ -43,6 +59,8 @@ class Pattern {
   // A row's entries are numbered from begin(row) up to end(row).
   std::size_t begin(std::size_t row) const { return offsets_ != nullptr ? offsets_[row] : row; }
   std::size_t end(std::size_t row) const { return begin(row + 1); }
+  bool has_one_entry_a_row() const { return offsets_ == nullptr; }
+  std::span<const Index> columns() const { return columns_; }
   Index column(std::size_t entry) const { return columns_[entry]; }
   std::span<const Index> operator[](std::size_t row) const {
     return columns_.subspan(begin(row), end(row) - begin(row));

@@ -9,3 +9,4 @@ set_target_properties(onward_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_B
 target_include_directories(onward_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(onward_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(onward_mpi PRIVATE MPI::MPI_C)
+set_property(GLOBAL APPEND PROPERTY ONWARD_MODULES onward_mpi)

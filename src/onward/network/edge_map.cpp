@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kRedrawn = 8;  // Metres by which mappers may move a road.
 
-std::string_view node_id(const Network& network, Index node) {
+std::string_view id_of_node(const Network& network, Index node) {
   return text_at(network.data().node_ids, node);
 }
 
@@ -24,8 +24,8 @@ bool has_same_ends(const Network& old, Index was, const Network& now, Index edge
     return moved < std::min<double>(kRedrawn, old.length(was) / 2);
   }
   return (old.has_geometry() && now.has_geometry()) ||
-         (node_id(old, old.from_node(was)) == node_id(now, now.from_node(edge)) &&
-          node_id(old, old.to_node(was)) == node_id(now, now.to_node(edge)));
+         (id_of_node(old, old.from_node(was)) == id_of_node(now, now.from_node(edge)) &&
+          id_of_node(old, old.to_node(was)) == id_of_node(now, now.to_node(edge)));
 }
 
 // The nearest edge that runs from one place to the other and has no origin yet, or kNoEdge.
@@ -56,7 +56,7 @@ std::vector<Index> heirs_by_place(const Network& old, Index was, const Network& 
 
 std::vector<Index> heirs_by_nodes(const Network& old, Index was, const Network& now,
                                   const Vocabulary& nodes) {
-  if (const auto from = nodes.find(node_id(old, old.from_node(was)))) {
+  if (const auto from = nodes.find(id_of_node(old, old.from_node(was)))) {
     for (const Index edge : now.leaving()[*from]) {
       if (has_same_ends(old, was, now, edge)) return {edge};
     }
@@ -118,11 +118,11 @@ class CorrectionMover {
     if (edge == kNoEdge) return true;
     if (!is_unchanged(way_key(old_.way_id(edge), old_.shape(edge))) || edges_.heirs(edge).size() != 1)
       return false;
-    const bool at_start = node == node_id(old_, old_.from_node(edge));
+    const bool at_start = node == id_of_node(old_, old_.from_node(edge));
     const Index was = at_start ? old_.from_node(edge) : old_.to_node(edge);
     edge = edges_.heirs(edge)[0];
     const Index junction = at_start ? now_.from_node(edge) : now_.to_node(edge);
-    node = node_id(now_, junction);
+    node = id_of_node(now_, junction);
     // A new road at a link's end may well be that link.
     return !now_.is_correction(edge) &&
            (!is_link || map_edges_leaving(old_, was) == map_edges_leaving(now_, junction));

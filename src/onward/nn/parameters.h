@@ -10,8 +10,12 @@ namespace onward {
 struct Parameter {
   std::string name;
   std::size_t number;  // Its place among the model's parameters.
-  Matrix value;
-  Buffer storage;
+  OwnedMatrix value;
+  const Backend* backend;
+
+  HostMatrix read() const { return backend->transfers->download(value); }
+  void edit(const std::function<void(const HostMatrix&)>& change) const { backend->edit(value, change); }
+  void fill(float with) const;
 };
 
 // y = x weight + bias. The weight has a row for each input.
@@ -39,9 +43,9 @@ class Parameters {
   std::deque<Parameter> all_;
 };
 
-// Each of `to` gets the values of its counterpart in `from`, which may have fewer rows, and another back end
-// on the same device.
+// Each of `to` gets the values of its counterpart in `from`, which may have fewer rows and another back end.
 void copy_values(const Parameters& from, const Parameters& to);
+void copy_values(const Parameter& from, const Parameter& to);
 
 // Draws from U(±bound). The values depend on the seed and the parameter's name alone.
 void fill_uniform(const Parameter& parameter, float bound, std::uint64_t seed);

@@ -6,6 +6,10 @@
 
 namespace onward {
 
+std::span<const float> Var::read() const {
+  return tape().downloads_.emplace_back(tape().backend().transfers->download(value()));
+}
+
 Destination Var::gradient_term() const {
   if (node_ == nullptr) return {};
   if (node_->gradient) return {node_->gradient, true};
@@ -31,6 +35,7 @@ void Tape::start(std::optional<Random> random) {
   random_ = random;
   steps_.clear();
   spent_.clear();
+  downloads_.clear();
   nodes_.clear();
   arena_.reset();
 }
@@ -60,7 +65,7 @@ Var Tape::lookup(const Parameter* table, std::span<const Index> rows) {
 
 Var Tape::constant(std::span<const float> values, std::size_t cols) {
   const Matrix copy = arena_.matrix(values.size() / cols, cols);
-  std::copy(values.begin(), values.end(), copy.data);
+  backend_.transfers->upload(copy, values);
   return add_node(Var::Role::kConstant, copy);
 }
 
@@ -68,8 +73,8 @@ Var Tape::constant(std::span<const float> values, std::size_t cols) {
 Matrix Tape::gradient_room(std::size_t rows, std::size_t cols) {
   const auto fits = [&](Matrix room) { return room.size() >= rows * cols && room.size() <= 4 * rows * cols; };
   const auto found = std::find_if(spent_.rbegin(), spent_.rend(), fits);
-  if (found == spent_.rend()) return arena_.matrix(rows, cols);
-  const Matrix room{found->data, rows, cols};
+  if (found == spent_.rend() || backend_.placement != Placement::kPacked) return arena_.matrix(rows, cols);
+  const Matrix room = found->reshaped(rows, cols);
   spent_.erase(std::next(found).base());
   return room;
 }

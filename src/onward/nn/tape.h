@@ -22,6 +22,8 @@ class Var {
   Matrix value() const { return node_ != nullptr ? node_->value : Matrix{}; }
   std::size_t rows() const { return value().rows; }
   std::size_t cols() const { return value().cols; }
+  // Its numbers on the host, valid for as long as it is. Waits for the device.
+  std::span<const float> read() const;
 
   // For ops:
   bool is_constant() const { return node_ == nullptr || node_->role == Role::kConstant; }
@@ -56,7 +58,7 @@ struct ParameterGradient {
 // The lists and patterns given to ops must stay as they are until the gradients have been used.
 class Tape {
  public:
-  explicit Tape(const Backend& backend) : backend_(backend), arena_(backend.allocate) {}
+  explicit Tape(const Backend& backend) : backend_(backend), arena_(backend.arena()) {}
   Tape(const Tape&) = delete;
   Tape& operator=(const Tape&) = delete;
 
@@ -101,6 +103,7 @@ class Tape {
   std::deque<Var::Node> nodes_;
   std::vector<std::pair<Var, std::function<void(Matrix)>>> steps_;
   std::vector<Matrix> spent_;
+  std::vector<HostMatrix> downloads_;
   std::vector<ParameterGradient> gradients_;
 };
 

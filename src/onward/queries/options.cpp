@@ -150,7 +150,7 @@ Fields fields_of(TripSplitOptions& options) { return test_choice(options); }
 
 Fields fields_of(Device& device) {
   return {
-      Field{"device", &device.name, "Where to compute. There is no GPU back end, so cuda is refused"}.one_of(
+      Field{"device", &device.name, "Where to compute: on the processor, or on an NVIDIA GPU"}.one_of(
           "cpu cuda"),
       Field{"precision", &device.precision,
             "Of matrix products. auto trains in bf16 if the processor has it, and answers queries in fp32"}

@@ -13,7 +13,7 @@ namespace onward::store {
 
 inline constexpr const char* kFormat = "onward";
 // The version that is written. All earlier ones are read.
-inline constexpr int kVersion = 3;
+inline constexpr int kVersion = 4;
 
 // What a tensor of T holds: records are stored as their bytes.
 template <class T>

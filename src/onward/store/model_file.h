@@ -19,8 +19,8 @@ class ModelWriter {
   explicit ModelWriter(const std::string& kind);
 
   void describe(const std::string& name, const Json& value);
-  void add(const std::string& name, Matrix matrix) {
-    add_array(name, matrix.values(), {matrix.rows, matrix.cols});
+  void add(const std::string& name, std::span<const float> matrix, std::size_t rows, std::size_t cols) {
+    add_array(name, matrix, {rows, cols});
   }
   void add(const Parameters& parameters);
   template <class T>
@@ -55,6 +55,7 @@ class ModelWriter {
 
   std::vector<std::pair<std::string, std::string>> metadata_;
   std::vector<Tensor> tensors_;
+  std::vector<HostMatrix> downloads_;
 };
 
 // Opens a model file, and refuses one that is foreign, cut off or changed. Each part is checked as it is
@@ -73,7 +74,6 @@ class ModelReader {
   // The format, kind and every description, after checking the whole file.
   Json summary();
 
-  void read(const std::string& name, Matrix matrix);
   void read(const Parameters& parameters);
   template <class T>
   void read(const std::string& name, std::vector<T>& values) {

@@ -135,15 +135,13 @@ Json ModelReader::summary() {
   return summary;
 }
 
-void ModelReader::read(const std::string& name, Matrix matrix) {
-  read_bytes(name, store::dtype_of<float>(), std::as_writable_bytes(matrix.values()));
-}
-
 void ModelReader::read(const Parameters& parameters) {
   for (const Parameter& parameter : parameters) {
-    read(parameter.name, parameter.value);
+    parameter.edit([&](const HostMatrix& values) {
+      read_bytes(parameter.name, store::dtype_of<float>(), std::as_writable_bytes(values));
+    });
     // Training writes no such weights, and they would give answers that mean nothing.
-    if (!std::isfinite(parameters.backend().elements->sum_of_squares(parameter.value)))
+    if (!std::isfinite(parameters.backend().sum_of_squares(parameter.value)))
       refuse_as_damaged(parameter.name + " is not finite");
   }
 }

@@ -33,7 +33,9 @@ void ModelWriter::describe(const std::string& name, const Json& value) {
 }
 
 void ModelWriter::add(const Parameters& parameters) {
-  for (const Parameter& parameter : parameters) add(parameter.name, parameter.value);
+  for (const Parameter& parameter : parameters)
+    add(parameter.name, downloads_.emplace_back(parameter.read()), parameter.value.rows,
+        parameter.value.cols);
 }
 
 void ModelWriter::write(const std::string& path) const {

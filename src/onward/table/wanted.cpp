@@ -42,7 +42,8 @@ std::vector<std::size_t> ColumnSpec::matches(std::span<const std::string> column
     auto& spelling = spellings.emplace_back();
     for (const std::string& column : columns) spelling.push_back(ending(column, parts));
   }
-  for (const std::string& equals : given.empty() ? names : std::vector{fold(without_type(given))}) {
+  const std::string asked = fold(without_type(given));
+  for (const std::string& equals : given.empty() ? std::span(names) : std::span(&asked, 1)) {
     std::vector<std::string> folded;
     for (std::string_view rest = equals; !rest.empty();) folded.push_back(fold(take_until(rest, ' ')));
     for (const auto& spelling : spellings) {

@@ -48,13 +48,14 @@ float log_slowness(const Network& network, std::span<const Drive> drives) {
 
 void carry_over(const Learned& from, const Learned& to) {
   for (const Parameter& parameter : from.network.parameters()) {
-    if (&parameter == &from.network.vectors()) continue;
-    std::ranges::copy(parameter.value.values(), to.network.parameters().begin()[parameter.number].value.data);
+    if (&parameter != &from.network.vectors())
+      copy_values(parameter, to.network.parameters().begin()[parameter.number]);
   }
-  for (std::size_t row = 0; row < from.traits.vector_count(); ++row) {
-    std::ranges::copy(from.network.vectors().value.slice(row, 1).values(),
-                      to.network.vectors().value.row(to.traits.find(from.traits.traits()[row]).row));
-  }
+  const HostMatrix old = from.network.vectors().read();
+  to.network.vectors().edit([&](const HostMatrix& vectors) {
+    for (std::size_t row = 0; row < from.traits.vector_count(); ++row)
+      std::ranges::copy(old.row(row), vectors.row(to.traits.find(from.traits.traits()[row]).row).begin());
+  });
 }
 
 Leg with_some_hidden(Leg leg, Random& random) {
@@ -123,7 +124,7 @@ class TimeTask final : public Task {
     const auto& [batch, targets] = slots_[slot];
     const Var loss =
         quantile_loss(learned_.network.quantiles(tape, batch), targets, kLevels, 1.0f / targets.size());
-    return {static_cast<double>(*loss.value().data) * targets.size(), targets.size()};
+    return {loss, targets.size(), targets.size()};
   }
 
   float rate(std::size_t step) const override {

@@ -32,12 +32,13 @@ void TimeNetwork::initialise(float log_factor, std::uint64_t seed) {
     fill_uniform(*weights.weight, std::sqrt(0.75f / weights.weight->value.rows), seed);
   // Low on the sigmoid, a step has room to be many times slower than the map says.
   constexpr float kStart = -2;
-  for (const Linear& weights : {driving_, waiting_}) std::ranges::fill(weights.bias->value.values(), kStart);
+  for (const Linear& weights : {driving_, waiting_}) weights.bias->fill(kStart);
   const float log_start = std::log(kKinds / 2.0f / (1 + std::exp(-kStart)));
-  for (std::size_t level = 0; level < kLevels.size(); ++level) {
-    quantiles_.weight->value.row(kLegUnits)[level] = 1;
-    quantiles_.bias->value.data[level] = log_factor - log_start + 0.7f * (kLevels[level] - 0.5f);
-  }
+  quantiles_.weight->edit([](const HostMatrix& rows) { std::ranges::fill(rows.row(kLegUnits), 1.0f); });
+  quantiles_.bias->edit([&](const HostMatrix& biases) {
+    for (std::size_t level = 0; level < kLevels.size(); ++level)
+      biases[level] = log_factor - log_start + 0.7f * (kLevels[level] - 0.5f);
+  });
 }
 
 TimeNetwork::Parts TimeNetwork::parts(Tape& tape, const Batch& batch) const {
@@ -61,11 +62,11 @@ Var TimeNetwork::quantiles(Tape& tape, const Batch& batch) const {
 
 std::vector<float> TimeNetwork::step_times(Tape& tape, const Batch& batch) const {
   const Parts part = parts(tape, batch);
-  const Matrix driving = dots(part.traffic, part.driving, batch.legs).value();
-  const Matrix waiting = dots(part.traffic, part.waiting, batch.legs).value();
+  const std::span driving = dots(part.traffic, part.driving, batch.legs).read();
+  const std::span waiting = dots(part.traffic, part.waiting, batch.legs).read();
   std::vector<float> times(batch.driving.size());
   for (std::size_t i = 0; i < times.size(); ++i)
-    times[i] = driving.data[i] * batch.driving[i] + waiting.data[i] * batch.waiting[i];
+    times[i] = driving[i] * batch.driving[i] + waiting[i] * batch.waiting[i];
   return times;
 }
 

@@ -83,9 +83,10 @@ std::vector<Quantiles> TravelTimes::raw_quantiles(std::span<const Leg> legs) con
     const Batch batch = batch_of(*network_, zone_, *learned_, legs.subspan(part.begin, part.size()));
     if (batch.legs.empty()) return;
     Tape& tape = Tape::for_queries(learned_->network.parameters().backend());
-    const Matrix quantiles = learned_->network.quantiles(tape, batch).value();
+    const std::span quantiles = learned_->network.quantiles(tape, batch).read();
     for (std::size_t i = part.begin, row = 0; i < part.end; ++i) {
-      if (!legs[i].edges.empty()) std::copy_n(quantiles.row(row++), raw[i].size(), raw[i].begin());
+      if (!legs[i].edges.empty())
+        std::copy_n(&quantiles[row++ * raw[i].size()], raw[i].size(), raw[i].begin());
     }
   });
   return raw;

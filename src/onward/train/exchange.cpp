@@ -14,16 +14,15 @@ GradientExchange::GradientExchange(const Ranks& ranks, const Parameters& paramet
     : ranks_(ranks),
       parameters_(parameters),
       backend_(parameters.backend()),
-      arena_(backend_.allocate),
+      arena_(backend_.arena()),
       entries_(parameters.size()) {}
 
-std::span<const ParameterGradient> GradientExchange::sum(std::span<const ParameterGradient> own,
-                                                         StepLoss& loss) {
+std::span<const ParameterGradient> GradientExchange::sum(std::span<const ParameterGradient> own) {
   if (ranks_.count() == 1) return own;
   arena_.reset();
   sums_.clear();
   announce(own);
-  sum_whole(loss);
+  sum_whole();
   for (const Parameter& parameter : parameters_) {
     if (Entry& entry = entries_[parameter.number]; !entry.whole) sum_rows(parameter, entry);
   }
@@ -57,24 +56,26 @@ void GradientExchange::announce(std::span<const ParameterGradient> own) {
 }
 
 // In one call, since on a network each costs a round trip or more.
-void GradientExchange::sum_whole(StepLoss& loss) {
-  std::size_t size = 2;
-  for (const Parameter& parameter : parameters_)
-    size += entries_[parameter.number].whole ? parameter.value.size() : 0;
-  const std::span<float> all = arena_.matrix(1, size).values();
-  float* next = all.data();
+void GradientExchange::sum_whole() {
+  // Each gradient starts on a line of so many numbers, which keeps it aligned.
+  constexpr std::size_t kLine = 4;
+  const auto lines_of = [&](const Parameter& parameter) {
+    return entries_[parameter.number].whole ? (parameter.value.size() + kLine - 1) / kLine : 0;
+  };
+  std::size_t lines = 0;
+  for (const Parameter& parameter : parameters_) lines += lines_of(parameter);
+  const Matrix all = arena_.matrix(lines, kLine);
+  std::size_t next = 0;
   for (const Parameter& parameter : parameters_) {
     if (!entries_[parameter.number].whole) continue;
-    const Matrix whole{next, parameter.value.rows, parameter.value.cols};
+    const Matrix whole =
+        all.slice(next, lines_of(parameter)).reshaped(parameter.value.rows, parameter.value.cols);
     write_out(whole, entries_[parameter.number].own);
     sums_.push_back({&parameter, {.dense = whole}});
-    next += whole.size();
+    next += lines_of(parameter);
   }
-  next[0] = static_cast<float>(loss.total);
-  next[1] = static_cast<float>(loss.transitions);
-  ranks_.sum(all);
-  loss = {next[0], static_cast<std::size_t>(next[1])};
-  exchanged_.summed += all.size_bytes();
+  backend_.edit(all, [&](const HostMatrix& numbers) { ranks_.sum(numbers); });
+  exchanged_.summed += all.size() * sizeof(float);
 }
 
 void GradientExchange::write_out(Matrix whole, const Gradient& gradient) const {
@@ -109,8 +110,10 @@ void GradientExchange::sum_rows(const Parameter& table, Entry& entry) {
 
   const Matrix values = arena_.matrix(pooled.size(), table.value.cols), shared = values.slice(0, offsets[0]);
   backend_.sparse->scatter(values, slots_, {}, entry.own.row_values);
-  ranks_.sum(shared.values());
-  ranks_.fill_in(values.data, values.cols * sizeof(float), offsets);
+  backend_.edit(values, [&](const HostMatrix& numbers) {
+    ranks_.sum(numbers.first(shared.size()));
+    ranks_.fill_in(numbers.data(), values.cols * sizeof(float), offsets);
+  });
   sums_.push_back({&table, {.rows = pooled, .row_values = values}});
   exchanged_.summed += shared.size() * sizeof(float);
   exchanged_.gathered += (values.size() - shared.size()) * sizeof(float);

@@ -5,11 +5,6 @@
 
 namespace onward {
 
-struct StepLoss {
-  double total;  // In nats, over all the transitions.
-  std::size_t transitions;
-};
-
 // The bytes that all ranks have pooled. A rank sends and receives about twice what is summed, and once what
 // is gathered.
 struct Exchanged {
@@ -22,8 +17,8 @@ class GradientExchange {
  public:
   GradientExchange(const Ranks& ranks, const Parameters& parameters);
 
-  // Also sums the loss. The result is valid until the next call.
-  std::span<const ParameterGradient> sum(std::span<const ParameterGradient> own, StepLoss& loss);
+  // The result is valid until the next call.
+  std::span<const ParameterGradient> sum(std::span<const ParameterGradient> own);
 
   Exchanged exchanged() const { return exchanged_; }
 
@@ -38,7 +33,7 @@ class GradientExchange {
   };
 
   void announce(std::span<const ParameterGradient> own);
-  void sum_whole(StepLoss& loss);
+  void sum_whole();
   void write_out(Matrix whole, const Gradient& gradient) const;
   void sum_rows(const Parameter& table, Entry& entry);
 

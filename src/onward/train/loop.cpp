@@ -1,5 +1,6 @@
 #include "onward/train/loop.h"
 
+#include <bit>
 #include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -102,7 +103,7 @@ class Loop {
     for (const Parameter& parameter : task_.parameters()) {
       const Matrix weights = parameter.value;
       if (weights.rows > 1 && weights.cols > 1)
-        largest = std::max(largest, tape_.backend().elements->sum_of_squares(weights) / weights.size());
+        largest = std::max(largest, tape_.backend().sum_of_squares(weights) / weights.size());
     }
     return std::sqrt(largest);
   }
@@ -126,8 +127,7 @@ class Loop {
     if (totals.no_better_than_guessing) {
       monitor_.on_note(
           fmt::format("the model has learned next to nothing: its loss is {:.3f}, and guessing gives {:.3f}. "
-                      "It needs more "
-                      "data or epochs, or another learning rate",
+                      "It needs more data or epochs, or another learning rate",
                       loss, guessing));
     }
   }
@@ -136,33 +136,41 @@ class Loop {
   double train(std::size_t stage) {
     const std::size_t steps = stages_[stage].steps, slots = 2 * thread_count();
     task_.start_stage(stage, slots);
-    StepLoss sum{0, 0};
+    LossTally::Sum sum;
+    Progress progress{.stage = stages_[stage].name};
     for (std::size_t step = 0; step < steps; ++step) {
+      // A GPU meanwhile works through the steps that are queued.
       if (step % slots == 0) {
         parallel_tasks(std::min(slots, steps - step),
                        [&](std::size_t slot) { task_.prepare(step + slot, slot); });
       }
       tape_.start_training({settings_.seed, stage, step});
-      StepLoss loss = task_.forward(tape_, step % slots);
-      const auto gradients = exchange_.sum(tape_.backward(), loss);
-      if (!std::isfinite(loss.total)) refuse_divergence("the loss", stage);
-      if (stage == 0 && step == 0) first_loss_ = loss.total / loss.transitions;
-      optimiser_.step(gradients, task_.rate(step), steps_before_ + ++steps_run_);
+      losses_.add(task_.forward(tape_, step % slots));
+      optimiser_.step(exchange_.sum(tape_.backward()), task_.rate(step), steps_before_ + ++steps_run_);
+      tape_.backend().transfers->submit();
 
-      sum = {sum.total + loss.total, sum.transitions + loss.transitions};
-      transitions_ += loss.transitions;
-      const double seconds = clock_.seconds();
-      monitor_.on_step({stages_[stage].name, (step + 1.0) / steps, sum.total / sum.transitions,
-                        transitions_ / seconds, seconds * (steps_to_run_ - steps_run_) / steps_run_});
+      const std::size_t done = step + 1;
+      if (std::has_single_bit(done) || done % LossTally::kMostSteps == 0 || done == steps) {
+        const LossTally::Sum latest = losses_.take(ranks_);
+        if (!std::isfinite(latest.nats)) refuse_divergence("the loss", stage);
+        if (stage == 0 && step == 0) first_loss_ = latest.nats / latest.transitions;
+        sum = {sum.nats + latest.nats, sum.transitions + latest.transitions};
+        transitions_ += latest.transitions;
+        progress.loss = sum.nats / sum.transitions;
+        progress.transitions_per_second = transitions_ / clock_.seconds();
+      }
+      progress.fraction = static_cast<double>(done) / steps;
+      progress.seconds_left = clock_.seconds() * (steps_to_run_ - steps_run_) / steps_run_;
+      monitor_.on_step(progress);
     }
     stage_transitions_ = sum.transitions;
-    return sum.total / sum.transitions;
+    return progress.loss;
   }
 
   // No loss would show what the last step did, or what became of rows that no later batch used.
   void check_weights(std::size_t stage) const {
     for (const Parameter& parameter : task_.parameters()) {
-      if (!std::isfinite(tape_.backend().elements->sum_of_squares(parameter.value)))
+      if (!std::isfinite(tape_.backend().sum_of_squares(parameter.value)))
         refuse_divergence(parameter.name, stage);
     }
   }
@@ -229,7 +237,8 @@ class Loop {
     if (history_.empty()) return;
     for (const Parameters* parameters : {&task_.parameters(), &optimiser_.state(), &std::as_const(best_)}) {
       for (const Parameter& parameter : *parameters)
-        ranks_.broadcast(std::as_writable_bytes(parameter.value.values()), 0);
+        parameter.edit(
+            [&](const HostMatrix& values) { ranks_.broadcast(std::as_writable_bytes(values), 0); });
     }
   }
 
@@ -245,6 +254,7 @@ class Loop {
   GradientExchange exchange_{ranks_, task_.parameters()};
   Tape tape_{task_.parameters().backend()};
   Parameters best_{tape_.backend()};
+  LossTally losses_{tape_.backend()};
   const Stopwatch clock_;
   Stopwatch since_checkpoint_;
   double first_loss_ = 0, last_write_seconds_ = 0;

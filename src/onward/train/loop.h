@@ -4,6 +4,7 @@
 
 #include "onward/store/model_file.h"
 #include "onward/train/exchange.h"
+#include "onward/train/loss_tally.h"
 #include "onward/train/monitor.h"
 #include "onward/train/optimiser.h"
 

@@ -9,11 +9,11 @@
 namespace onward {
 
 struct Progress {
-  std::string stage;  // Such as "epoch 2/6".
-  double fraction;    // Of this stage.
-  double loss;        // The mean for a transition, so far in this stage.
-  double transitions_per_second;
-  double seconds_left;  // In the whole run.
+  std::string stage;    // Such as "epoch 2/6".
+  double fraction = 0;  // Of this stage.
+  double loss = 0;      // The mean for a transition, so far in this stage.
+  double transitions_per_second = 0;
+  double seconds_left = 0;  // In the whole run.
 };
 
 struct EpochResult {

@@ -35,26 +35,26 @@ void Adam::step(std::span<const ParameterGradient> gradients, float rate, std::s
 }
 
 RmsProp::RmsProp(const Parameters& parameters, RmsPropSettings settings)
-    : settings_(settings), squares_(parameters.backend()) {
-  for (const Parameter& parameter : parameters) {
-    const Matrix value = parameter.value;
-    std::ranges::fill(
-        squares_.add("rms_prop.square." + parameter.name, value.rows, value.cols)->value.values(), 1.0f);
-  }
+    : settings_(settings),
+      squares_(parameters.backend()),
+      square_norms_(parameters.backend().matrix(parameters.size(), 1)) {
+  for (const Parameter& parameter : parameters)
+    squares_.add("rms_prop.square." + parameter.name, parameter.value.rows, parameter.value.cols)->fill(1);
 }
 
 void RmsProp::step(std::span<const ParameterGradient> gradients, float rate, std::size_t /*number*/) {
   const Backend& backend = squares_.backend();
-  double square_norm = 0;
+  std::size_t count = 0;
   for (const auto& [parameter, gradient] : gradients) {
     if (gradient.factored.weights != nullptr || (gradient.dense && gradient.row_values))
       throw std::logic_error("cannot clip the gradient of " + parameter->name + ", which is in parts");
-    square_norm += backend.elements->sum_of_squares(gradient.dense ? gradient.dense : gradient.row_values);
+    backend.elements->sum_of_squares(square_norms_.slice(count++, 1),
+                                     gradient.dense ? gradient.dense : gradient.row_values);
   }
-  const auto scale = static_cast<float>(std::min(1.0, settings_.largest_norm / std::sqrt(square_norm)));
   for (const auto& [parameter, gradient] : gradients) {
     backend.updates->rms_prop(parameter->value, squares_.begin()[parameter->number].value, gradient,
-                              {rate, settings_.decay, settings_.epsilon, scale});
+                              square_norms_.slice(0, count),
+                              {rate, settings_.decay, settings_.epsilon, settings_.largest_norm});
   }
 }
 

@@ -58,6 +58,7 @@ class RmsProp final : public Optimiser {
  private:
   RmsPropSettings settings_;
   Parameters squares_;
+  OwnedMatrix square_norms_;  // Of each gradient of a step.
 };
 
 }  // namespace onward

@@ -14,10 +14,6 @@ namespace {
 
 constexpr std::size_t kQueryBlock = 128;
 
-// Weights are exp(logit - shift). Any shift within this distance of a query's largest logit is as exact as
-// the usual one, that logit itself, and the shift 0 needs no pass to find it.
-constexpr float kSafeLogit = 50;
-
 struct Exclusion {
   Index query, key;
 };
@@ -43,8 +39,8 @@ class Sweep {
 
   // Returns false if a shift was unsafe. It has then been corrected for the next run.
   bool run(Matrix y) {
-    std::fill_n(totals_.data, totals_.size(), 0.0f);
-    std::fill_n(peaks_.data, peaks_.size(), -kInfinity);
+    std::fill_n(numbers(totals_), totals_.size(), 0.0f);
+    std::fill_n(numbers(peaks_), peaks_.size(), -kInfinity);
     sum_in_parts(sums_.key_sums, tile_count(catalogue_.keys), 1, [&](Part part, Matrix key_sums) {
       for (std::size_t tile = part.begin; tile < part.end; ++tile) {
         add_tile(tile, part.index, {key_sums, tile > part.begin});
@@ -54,12 +50,12 @@ class Sweep {
     for (std::size_t query = 0; query < queries_.rows; ++query) {
       float total = 0, peak = -kInfinity;
       for (std::size_t part = 0; part < totals_.rows; ++part) {
-        total += totals_.row(part)[query];
-        peak = std::max(peak, peaks_.row(part)[query]);
+        total += row_at(totals_, part)[query];
+        peak = std::max(peak, row_at(peaks_, part)[query]);
       }
-      sums_.totals.data[query] = total;
-      y.data[query] = peak == -kInfinity ? peak : shifts_[query] + std::log(total);
-      if (std::isfinite(peak) && std::abs(peak) > kSafeLogit) {
+      numbers(sums_.totals)[query] = total;
+      numbers(y)[query] = peak == -kInfinity ? peak : shifts_[query] + std::log(total);
+      if (std::isfinite(peak) && std::abs(peak) > scalar::kSafeLogit) {
         shifts_[query] += peak;
         safe = false;
       }
@@ -73,26 +69,26 @@ class Sweep {
   void add_tile(std::size_t tile, std::size_t part, Destination key_sums) const {
     Scratch scratch;
     const Operand keys = operand(tile_of(catalogue_.keys, tile), kPrecision, scratch);
-    const float* bias = catalogue_.key_bias ? catalogue_.key_bias.row(tile * kKeyTile) : nullptr;
+    const float* bias = catalogue_.key_bias ? row_at(catalogue_.key_bias, tile * kKeyTile) : nullptr;
     const Matrix logits = scratch.matrix(kQueryBlock, keys.rows);
     auto* weights = reinterpret_cast<Weight*>(tile_weights(sums_.d_keys, tile, keys.element));
     // The exponentials leave the memory idle, so each query fetches a share of the next tile's keys.
     const Matrix next = tile_of(catalogue_.keys, std::min(tile + 1, tile_count(catalogue_.keys) - 1));
-    const auto* ahead = reinterpret_cast<const std::byte*>(next.data);
+    const auto* ahead = reinterpret_cast<const std::byte*>(numbers(next));
     const std::size_t share = next.size() * sizeof(float) / queries_.rows;
     std::span<const Exclusion> excluded = exclusions_[tile];
 
     for (std::size_t first = 0; first < queries_.rows; first += kQueryBlock) {
       const std::size_t count = std::min(kQueryBlock, queries_.rows - first);
-      gemm(logits.data, queries_.slice(first, count), keys.transposed(), false, bias);
+      gemm(numbers(logits), queries_.slice(first, count), keys.transposed(), false, bias);
       for (; !excluded.empty() && excluded[0].query < first + count; excluded = excluded.subspan(1)) {
-        logits.row(excluded[0].query - first)[excluded[0].key] = -kInfinity;
+        row_at(logits, excluded[0].query - first)[excluded[0].key] = -kInfinity;
       }
       for (std::size_t i = 0; i < count; ++i) {
         prefetch(ahead + (first + i) * share, share);
         weigh(weights + (first + i) * keys.rows, logits.slice(i, 1), first + i, part);
       }
-      gemm(key_sums.row(first), {weights + first * keys.rows, count, keys.rows, keys.element}, keys,
+      gemm(row_at(key_sums, first), {weights + first * keys.rows, count, keys.rows, keys.element}, keys,
            key_sums.add);
     }
   }
@@ -102,14 +98,14 @@ class Sweep {
     Sum total;
     Largest peak;
     for_lanes(logits.cols, [&](auto at) ONWARD_SIMD {
-      const auto logit = at.load(logits.data) - shift;
+      const auto logit = at.load(numbers(logits)) - shift;
       const auto weight = exp(logit);
       peak.take(logit);
       total.take(weight);
       at.store(weights, weight);
     });
-    totals_.row(part)[query] += total.result();
-    peaks_.row(part)[query] = std::max(peaks_.row(part)[query], peak.result());
+    row_at(totals_, part)[query] += total.result();
+    row_at(peaks_, part)[query] = std::max(row_at(peaks_, part)[query], peak.result());
   }
 
   QueriesAndKeys catalogue_;
@@ -147,10 +143,10 @@ class TiledSoftmax final : public SoftmaxKernels {
                             SoftmaxSums sums) const override {
     const bool bf16 = precision_ == Precision::kBf16;
     for_rows(queries, [=](std::size_t row) ONWARD_SIMD {
-      const float scale = d_y.data[row] / sums.totals.data[row];
-      put_scaled(d_queries.row(row), d_queries.add, scale, sums.key_sums.row(row), queries.cols);
+      const float scale = numbers(d_y)[row] / numbers(sums.totals)[row];
+      put_scaled(row_at(d_queries, row), d_queries.add, scale, row_at(sums.key_sums, row), queries.cols);
       for_lanes(queries.cols, [&](auto at) ONWARD_SIMD {
-        const auto scaled = scale * at.load(queries.row(row));
+        const auto scaled = scale * at.load(row_at(queries, row));
         if (bf16) {
           at.store(reinterpret_cast<hwy::bfloat16_t*>(sums.d_keys.queries) + row * queries.cols, scaled);
         } else {

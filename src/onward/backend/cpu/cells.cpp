@@ -13,15 +13,16 @@ namespace {
 template <class D>
 HWY_INLINE maths::GruGates<Lanes<D>> load_gates(Place<D> at, Matrix gates, std::size_t row) {
   const std::size_t width = gates.cols / 3;
-  return {at.load(gates.row(row)), at.load(gates.row(row) + width), at.load(gates.row(row) + 2 * width)};
+  return {at.load(row_at(gates, row)), at.load(row_at(gates, row) + width),
+          at.load(row_at(gates, row) + 2 * width)};
 }
 
 template <class D>
 HWY_INLINE void put_gates(Place<D> at, Destination gates, std::size_t row, maths::GruGates<Lanes<D>> values) {
   const std::size_t width = gates.cols / 3;
-  at.put(gates.row(row), gates.add, values.reset);
-  at.put(gates.row(row) + width, gates.add, values.update);
-  at.put(gates.row(row) + 2 * width, gates.add, values.candidate);
+  at.put(row_at(gates, row), gates.add, values.reset);
+  at.put(row_at(gates, row) + width, gates.add, values.update);
+  at.put(row_at(gates, row) + 2 * width, gates.add, values.candidate);
 }
 
 class Cells final : public CellKernels {
@@ -31,7 +32,7 @@ class Cells final : public CellKernels {
       for_lanes(y.cols, [&](auto at) ONWARD_SIMD {
         const auto gates =
             maths::gru_gates(load_gates(at, x.input_gates, row), load_gates(at, x.state_gates, row));
-        at.store(y.row(row), maths::gru_output(gates, at.load(x.state.row(row))));
+        at.store(row_at(y, row), maths::gru_output(gates, at.load(row_at(x.state, row))));
       });
     });
   }
@@ -41,11 +42,11 @@ class Cells final : public CellKernels {
     for_rows(d_y, [=](std::size_t row) ONWARD_SIMD {
       for_lanes(d_y.cols, [&](auto at) ONWARD_SIMD {
         const auto slopes =
-            maths::gru_backward(at.load(d_y.row(row)), load_gates(at, x.input_gates, row),
-                                load_gates(at, x.state_gates, row), at.load(x.state.row(row)));
+            maths::gru_backward(at.load(row_at(d_y, row)), load_gates(at, x.input_gates, row),
+                                load_gates(at, x.state_gates, row), at.load(row_at(x.state, row)));
         put_gates(at, d_x.input_gates, row, slopes.input);
         put_gates(at, d_x.state_gates, row, slopes.state);
-        at.put(d_x.state.row(row), d_x.state.add, slopes.h);
+        at.put(row_at(d_x.state, row), d_x.state.add, slopes.h);
       });
     });
   }

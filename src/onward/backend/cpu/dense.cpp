@@ -43,7 +43,7 @@ class Dense final : public DenseKernels {
       for (std::size_t first = part.begin; first < part.end; first += kBlock) {
         const std::size_t count = std::min(kBlock, part.end - first);
         Scratch scratch;
-        gemm(share.data, padded_operand(a.slice(first, count), precision_, scratch).transposed(),
+        gemm(numbers(share), padded_operand(a.slice(first, count), precision_, scratch).transposed(),
              padded_operand(b.slice(first, count), precision_, scratch), share.add || first > part.begin);
       }
     });
@@ -52,7 +52,7 @@ class Dense final : public DenseKernels {
   void sum_rows(Destination y, Matrix x) const override {
     sum_in_parts(y, x.rows, row_grain(x.cols), [&](Part part, Destination share) HWY_ATTR {
       for (std::size_t row = part.begin; row < part.end; ++row) {
-        put_scaled(share.data, share.add || row > part.begin, 1.0f, x.row(row), x.cols);
+        put_scaled(numbers(share), share.add || row > part.begin, 1.0f, row_at(x, row), x.cols);
       }
     });
   }
@@ -67,8 +67,8 @@ class Dense final : public DenseKernels {
         Scratch scratch;
         const Operand rows = padded_operand(x.slice(first, count), precision_, scratch);
         const Matrix result = scratch.matrix(rows.rows, y.cols);
-        gemm(result.data, rows, weights, false, bias.data);
-        put_scaled(y.row(first), y.add, 1.0f, result.data, count * y.cols);
+        gemm(numbers(result), rows, weights, false, numbers(bias));
+        put_scaled(row_at(y, first), y.add, 1.0f, numbers(result), count * y.cols);
       }
     });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "onward/backend/address.h"
 #include "onward/backend/cpu/gemm.h"
 
 // How the CPU lays out a FactoredGradient: for each tile of keys, a dense block of queries × keys.
@@ -20,7 +21,7 @@ inline std::byte* tile_weights(FactoredGradient factors, std::size_t tile, Eleme
 
 inline void expand_tile(Destination d_tile, FactoredGradient factors, std::size_t tile, Element element) {
   const Operand weights{tile_weights(factors, tile, element), factors.query_count, d_tile.rows, element};
-  gemm(d_tile.data, weights.transposed(), {factors.queries, factors.query_count, d_tile.cols, element},
+  gemm(numbers(d_tile), weights.transposed(), {factors.queries, factors.query_count, d_tile.cols, element},
        d_tile.add);
 }
 

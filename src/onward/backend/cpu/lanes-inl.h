@@ -18,6 +18,7 @@
 #include "onward/backend/backend.h"
 #include "onward/backend/cpu/gemm.h"
 #include "onward/backend/cpu/scratch.h"
+#include "onward/backend/scalar_maths.h"
 #include "onward/base/parallel.h"
 
 #define ONWARD_INLINE HWY_INLINE
@@ -163,7 +164,9 @@ HWY_INLINE float dot(const float* a, const float* b, std::size_t count) {
 }
 
 // Never quite zero, so that it can be divided by.
-HWY_INLINE float square_length(const float* x, std::size_t count) { return dot(x, x, count) + 1e-24f; }
+HWY_INLINE float square_length(const float* x, std::size_t count) {
+  return dot(x, x, count) + scalar::kLeastSquare;
+}
 
 // y = scale × x (+ y if `add`)
 HWY_INLINE void put_scaled(float* y, bool add, float scale, const float* x, std::size_t count) {
@@ -192,8 +195,8 @@ void for_elements(Matrix matrix, const Body& body) {
 
 // x as a factor of a product. In bf16 it is rounded into `room`, which must hold x.size() of them.
 inline Operand operand(Matrix x, Precision precision, hwy::bfloat16_t* room) {
-  if (precision == Precision::kFp32) return {x.data, x.rows, x.cols, Element::kFp32};
-  for_lanes(x.size(), [=](auto at) ONWARD_SIMD { at.store(room, at.load(x.data)); });
+  if (precision == Precision::kFp32) return {numbers(x), x.rows, x.cols, Element::kFp32};
+  for_lanes(x.size(), [=](auto at) ONWARD_SIMD { at.store(room, at.load(numbers(x))); });
   return {room, x.rows, x.cols, Element::kBf16};
 }
 
@@ -213,9 +216,9 @@ void sum_in_parts(Destination y, std::size_t count, std::size_t grain, const Bod
   });
   if (others == 0) return;
   for_elements(y, [=](auto at) ONWARD_SIMD {
-    auto sum = at.load(y.data);
-    for (std::size_t i = 0; i < others; ++i) sum = sum + at.load(shares.row(i * y.rows));
-    at.store(y.data, sum);
+    auto sum = at.load(numbers(y));
+    for (std::size_t i = 0; i < others; ++i) sum = sum + at.load(row_at(shares, i * y.rows));
+    at.store(numbers(y), sum);
   });
 }
 

@@ -60,7 +60,7 @@ class ThreadSequences {
     const std::size_t first = (order_.empty() ? 0 : sequences.begin(order_[0])) + part.index * kRoundRows;
     inputs_ = reinterpret_cast<T*>(memory.inputs) + first * joined_;
     gates_ = reinterpret_cast<T*>(memory.gates) + first * 4 * width_;
-    cells_ = memory.cells.row(first);
+    cells_ = row_at(memory.cells, first);
 
     std::ranges::stable_sort(order_, std::greater(), [&](Index i) { return sequences[i].size(); });
     for (std::size_t running = order_.size(); running > 0; --running) {
@@ -76,14 +76,15 @@ class ThreadSequences {
         const std::size_t count = std::min(kStepBlock, running(step) - first);
         for (std::size_t i = first; i < first + count; ++i) {
           fetch_ahead(x_.x, step, i);
-          const float* h = step > 0 ? y.row(row_of(step - 1, i))
-                           : state  ? state.row(order_[i])
+          const float* h = step > 0 ? row_at(y, row_of(step - 1, i))
+                           : state  ? row_at(state, order_[i])
                                     : zeros_.data();
-          copy_row(inputs(step, i), x_.x.row(row_of(step, i)), x_.x.cols);
+          copy_row(inputs(step, i), row_at(x_.x, row_of(step, i)), x_.x.cols);
           copy_row(inputs(step, i) + x_.x.cols, h, width_);
         }
-        gemm(products.data, {inputs(step, first), rounded(count), joined_, kElement}, weight);
-        for (std::size_t i = first; i < first + count; ++i) cell(step, i, products.row(i - first), y, state);
+        gemm(numbers(products), {inputs(step, first), rounded(count), joined_, kElement}, weight);
+        for (std::size_t i = first; i < first + count; ++i)
+          cell(step, i, row_at(products, i - first), y, state);
       }
     }
   }
@@ -95,20 +96,20 @@ class ThreadSequences {
     const Matrix d_cells = scratch_.matrix(order_.size(), width_);
     for (std::size_t step = steps(); step-- > 0;) {
       for (std::size_t i = running(step + 1); i < running(step); ++i) {
-        std::fill_n(d_inputs.row(i), joined_, 0.0f);
-        std::fill_n(d_cells.row(i), width_, 0.0f);
-        if (!d_x.context.add) std::fill_n(d_x.context.row(order_[i]), 4 * width_, 0.0f);
+        std::fill_n(row_at(d_inputs, i), joined_, 0.0f);
+        std::fill_n(row_at(d_cells, i), width_, 0.0f);
+        if (!d_x.context.add) std::fill_n(row_at(d_x.context, order_[i]), 4 * width_, 0.0f);
       }
       for (std::size_t first = 0; first < running(step); first += kStepBlock) {
         const std::size_t count = std::min(kStepBlock, running(step) - first);
         for (std::size_t i = first; i < first + count; ++i) {
           fetch_ahead(d_y, step, i);
-          cell_backward(step, i, d_y.row(row_of(step, i)), d_inputs.row(i) + x_.x.cols, d_cells.row(i),
-                        d_x.context.row(order_[i]));
+          cell_backward(step, i, row_at(d_y, row_of(step, i)), row_at(d_inputs, i) + x_.x.cols,
+                        row_at(d_cells, i), row_at(d_x.context, order_[i]));
         }
-        gemm(d_inputs.row(first), {gates(step, first), rounded(count), 4 * width_, kElement}, weight);
+        gemm(row_at(d_inputs, first), {gates(step, first), rounded(count), 4 * width_, kElement}, weight);
         for (std::size_t i = first; i < first + count; ++i)
-          put_scaled(d_x.x.row(row_of(step, i)), d_x.x.add, 1.0f, d_inputs.row(i), x_.x.cols);
+          put_scaled(row_at(d_x.x, row_of(step, i)), d_x.x.add, 1.0f, row_at(d_inputs, i), x_.x.cols);
       }
     }
     weight_gradient(d_x.weight);
@@ -139,11 +140,11 @@ class ThreadSequences {
 
   void cell(std::size_t step, std::size_t i, const float* product, Matrix y, Matrix state) const {
     const std::size_t width = width_;
-    const float* context = x_.context.row(order_[i]);
+    const float* context = row_at(x_.context, order_[i]);
     const float* before = step > 0 ? cells(step - 1, i)
-                          : state  ? state.row(order_[i]) + width
+                          : state  ? row_at(state, order_[i]) + width
                                    : zeros_.data();
-    float *c = cells(step, i), *h = y.row(row_of(step, i));
+    float *c = cells(step, i), *h = row_at(y, row_of(step, i));
     T* kept = gates(step, i);
     fetch_ahead(y, step, i);
     // As one loop, each vector's chain of exponentials would be too long to overlap with the next one's.
@@ -155,8 +156,8 @@ class ThreadSequences {
     });
     for_lanes(width, [=](auto at) ONWARD_SIMD { at.store(h, maths::lstm_output(at.load(h), at.load(c))); });
     if (!state || i < running(step + 1)) return;
-    copy_row(state.row(order_[i]), h, width);
-    copy_row(state.row(order_[i]) + width, c, width);
+    copy_row(row_at(state, order_[i]), h, width);
+    copy_row(row_at(state, order_[i]) + width, c, width);
   }
 
   // Replaces the kept gates by their gradient.
@@ -175,11 +176,11 @@ class ThreadSequences {
   }
 
   void weight_gradient(Destination d_weight) const {
-    if (order_.empty() && !d_weight.add) std::ranges::fill(d_weight.values(), 0.0f);
+    if (order_.empty() && !d_weight.add) std::fill_n(numbers(d_weight), d_weight.size(), 0.0f);
     const Operand all_inputs{inputs_, starts_.back(), joined_, kElement};
     const Operand d_gates{gates_, starts_.back(), 4 * width_, kElement};
     for_each_block(0, starts_.back(), kGradientBlock, [&](std::size_t first, std::size_t count) {
-      gemm(d_weight.data, all_inputs.slice(first, count).transposed(), d_gates.slice(first, count),
+      gemm(numbers(d_weight), all_inputs.slice(first, count).transposed(), d_gates.slice(first, count),
            d_weight.add || first > 0);
     });
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "onward/backend/address.h"
 #include "onward/backend/memory.h"
 
 namespace onward::cpu {
@@ -40,7 +41,7 @@ inline std::size_t row_grain(std::size_t cols) { return kGrain / std::max<std::s
 }
 
 [[gnu::always_inline]] inline void prefetch_row(Matrix matrix, std::size_t row) {
-  prefetch(matrix.row(row), matrix.cols * sizeof(float));
+  prefetch(row_at(matrix, row), matrix.cols * sizeof(float));
 }
 
 }  // namespace onward::cpu

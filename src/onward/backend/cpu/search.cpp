@@ -168,7 +168,7 @@ class Int8Index final : public RowIndex {
                    (!filter.allowed.empty() && filter.allowed[candidate.row] == 0) ||
                    std::ranges::binary_search(excluded(first + i), candidate.row);
           });
-          rescore(queries.row(first + i), candidates, best.values);
+          rescore(row_at(queries, first + i), candidates, best.values);
         }
         keep_best(best, k);
       }
@@ -197,8 +197,8 @@ class Int8Index final : public RowIndex {
     Limits limits;
     for (std::size_t row = tile * kTile; row < std::min(table_.rows, (tile + 1) * kTile); ++row) {
       const Rounding rounding =
-          quantise(bytes + row % kTile * table_.cols, table_.row(row), table_.cols, 127, 0);
-      row_factors_[row] = unit_rows_ ? 1 / std::sqrt(square_length(table_.row(row), table_.cols)) : 1;
+          quantise(bytes + row % kTile * table_.cols, row_at(table_, row), table_.cols, 127, 0);
+      row_factors_[row] = unit_rows_ ? 1 / std::sqrt(square_length(row_at(table_, row), table_.cols)) : 1;
       const float scale = scales_[row] = rounding.scale * row_factors_[row];
       offsets_[row] = -scale * rounding.sum * static_cast<float>(query_zero_);
       limits = {std::max(limits.length, scale * rounding.length),
@@ -213,7 +213,7 @@ class Int8Index final : public RowIndex {
     auto* bytes = scratch.array<std::uint8_t>(queries.size());
     auto* roundings = scratch.array<Rounding>(queries.rows);
     for (std::size_t i = 0; i < queries.rows; ++i) {
-      roundings[i] = quantise(bytes + i * queries.cols, queries.row(i), queries.cols,
+      roundings[i] = quantise(bytes + i * queries.cols, row_at(queries, i), queries.cols,
                               static_cast<float>(query_zero_ - 1), query_zero_);
     }
     return {{bytes, queries.rows, queries.cols, Element::kUint8}, roundings};
@@ -296,7 +296,7 @@ class Int8Index final : public RowIndex {
       if (i < candidates.size()) prefetch_row(table_, candidates[i].row);
       if (i < kLookAhead) continue;
       const Index row = candidates[i - kLookAhead].row;
-      out.push_back({row, dot(query, table_.row(row), table_.cols) * row_factors_[row]});
+      out.push_back({row, dot(query, row_at(table_, row), table_.cols) * row_factors_[row]});
     }
   }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kLookAhead = 8, kCachedNumbers = 1 << 20;
 
 float weight_of(Pattern pattern, Matrix weights, std::size_t row, std::size_t entry) {
-  return weights ? weights.data[entry] : 1.0f / static_cast<float>(pattern.end(row) - pattern.begin(row));
+  return weights ? numbers(weights)[entry] : 1.0f / static_cast<float>(pattern.end(row) - pattern.begin(row));
 }
 
 class Sparse final : public SparseKernels {
@@ -23,12 +23,12 @@ class Sparse final : public SparseKernels {
     const bool far = x.size() > kCachedNumbers;
     for_rows(y, [=](std::size_t row) ONWARD_SIMD {
       const std::size_t begin = pattern.begin(row), end = pattern.end(row);
-      if (begin == end && !y.add) std::fill_n(y.row(row), y.cols, 0.0f);
+      if (begin == end && !y.add) std::fill_n(row_at(y, row), y.cols, 0.0f);
       for (std::size_t entry = begin; entry < end; ++entry) {
         if (far && entry + kLookAhead < pattern.entries())
           prefetch_row(x, pattern.column(entry + kLookAhead));
-        put_scaled(y.row(row), y.add || entry > begin, weight_of(pattern, weights, row, entry),
-                   x.row(pattern.column(entry)), x.cols);
+        put_scaled(row_at(y, row), y.add || entry > begin, weight_of(pattern, weights, row, entry),
+                   row_at(x, pattern.column(entry)), x.cols);
       }
     });
   }
@@ -36,12 +36,13 @@ class Sparse final : public SparseKernels {
   // Each thread owns some rows of y and picks out their entries, so there are no atomics and one order.
   void scatter(Destination y, Pattern pattern, Matrix weights, Matrix x) const override {
     parallel_for(y.rows, row_grain(y.cols), [&](Part part) HWY_ATTR {
-      if (!y.add) std::fill(y.row(part.begin), y.row(part.end), 0.0f);
+      if (!y.add) std::fill(row_at(y, part.begin), row_at(y, part.end), 0.0f);
       for (std::size_t row = 0; row < pattern.rows(); ++row) {
         for (std::size_t entry = pattern.begin(row); entry < pattern.end(row); ++entry) {
           const Index column = pattern.column(entry);
           if (column < part.begin || column >= part.end) continue;
-          put_scaled(y.row(column), true, weight_of(pattern, weights, row, entry), x.row(row), x.cols);
+          put_scaled(row_at(y, column), true, weight_of(pattern, weights, row, entry), row_at(x, row),
+                     x.cols);
         }
       }
     });
@@ -50,8 +51,8 @@ class Sparse final : public SparseKernels {
   void dots(Destination y, Pattern pattern, Matrix a, Matrix b) const override {
     for_rows(a, [=](std::size_t row) ONWARD_SIMD {
       for (std::size_t entry = pattern.begin(row); entry < pattern.end(row); ++entry) {
-        y.data[entry] =
-            (y.add ? y.data[entry] : 0.0f) + dot(a.row(row), b.row(pattern.column(entry)), a.cols);
+        numbers(y)[entry] = (y.add ? numbers(y)[entry] : 0.0f) +
+                            dot(row_at(a, row), row_at(b, pattern.column(entry)), a.cols);
       }
     });
   }

@@ -15,21 +15,21 @@ constexpr std::size_t kLookAhead = 4;
 
 // Moves the rows from `first_row` on, as many as the gradient has.
 HWY_INLINE void adam_rows(AdamState state, std::size_t first_row, Matrix gradient, AdamStep step) {
-  float *values = state.value.row(first_row), *means = state.mean.row(first_row),
-        *squares = state.square.row(first_row);
+  float *values = row_at(state.value, first_row), *means = row_at(state.mean, first_row),
+        *squares = row_at(state.square, first_row);
   for_lanes(gradient.size(), [=](auto at) ONWARD_SIMD {
     auto value = at.load(values), mean = at.load(means), square = at.load(squares);
-    maths::adam(value, mean, square, at.load(gradient.data), step);
+    maths::adam(value, mean, square, at.load(numbers(gradient)), step);
     at.store(values, value);
     at.store(means, mean);
     at.store(squares, square);
   });
 }
 
-HWY_INLINE void rms_prop_rows(float* values, float* squares, Matrix gradient, RmsPropStep step) {
+HWY_INLINE void rms_prop_rows(float* values, float* squares, Matrix gradient, float scale, RmsPropStep step) {
   for_lanes(gradient.size(), [=](auto at) ONWARD_SIMD {
     auto value = at.load(values), square = at.load(squares);
-    maths::rms_prop(value, square, at.load(gradient.data), step);
+    maths::rms_prop(value, square, scale * at.load(numbers(gradient)), step);
     at.store(values, value);
     at.store(squares, square);
   });
@@ -46,7 +46,7 @@ void stream(std::size_t first_row, Matrix gradient, std::initializer_list<Matrix
   for (std::size_t row = 0; row < gradient.rows; row += step) {
     const std::size_t count = std::min(step, gradient.rows - row);
     for (const Matrix& table : state)
-      prefetch(table.row(first_row + row + ahead), count * table.cols * sizeof(float));
+      prefetch(row_at(table, first_row + row + ahead), count * table.cols * sizeof(float));
     prefetch(wanted_next.data() + row * share, count * share);
     body(first_row + row, gradient.slice(row, count));
   }
@@ -56,9 +56,11 @@ class Updates final : public UpdateKernels {
  public:
   explicit Updates(Precision precision) : precision_(precision) {}
 
-  void rms_prop(Matrix value, Matrix square, const Gradient& gradient, RmsPropStep step) const override {
+  void rms_prop(Matrix value, Matrix square, const Gradient& gradient, Matrix square_norms,
+                RmsPropStep step) const override {
+    const float scale = scalar::clipping_scale(numbers(square_norms), square_norms.rows, step.largest_norm);
     for_each_piece(gradient, {value, square}, [=](std::size_t first_row, Matrix piece) ONWARD_SIMD {
-      rms_prop_rows(value.row(first_row), square.row(first_row), piece, step);
+      rms_prop_rows(row_at(value, first_row), row_at(square, first_row), piece, scale, step);
     });
   }
 
@@ -107,14 +109,15 @@ class Updates final : public UpdateKernels {
 
   void sum_tile(Matrix piece, const Gradient& gradient, std::size_t tile) const {
     const std::size_t first = tile * kKeyTile;
-    if (gradient.dense) std::copy_n(gradient.dense.row(first), piece.size(), piece.data);
+    if (gradient.dense) std::copy_n(row_at(gradient.dense, first), piece.size(), numbers(piece));
     if (gradient.factored.weights != nullptr) {
       expand_tile({piece, static_cast<bool>(gradient.dense)}, gradient.factored, tile,
                   element_of(precision_));
     }
     for (std::size_t i = 0; i < gradient.rows.size(); ++i) {
       const std::size_t row = gradient.rows[i] - first;  // Wraps round for rows before the tile.
-      if (row < piece.rows) put_scaled(piece.row(row), true, 1.0f, gradient.row_values.row(i), piece.cols);
+      if (row < piece.rows)
+        put_scaled(row_at(piece, row), true, 1.0f, row_at(gradient.row_values, i), piece.cols);
     }
   }
 

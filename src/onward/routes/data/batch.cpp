@@ -82,12 +82,12 @@ void BatchBuilder::add_choices(Index edge, Index next) {
   batch_.choice_rows.end_row();
 }
 
-std::vector<Part> query_batches(const Jagged<Index>& trips) {
+std::vector<Part> query_batches(const Jagged<Index>& trips, std::size_t batch_factor) {
   constexpr std::size_t kMostTrips = 64, kEnoughSteps = 4096;
   std::vector<Part> parts;
   for (std::size_t begin = 0, end = 1; end <= trips.size(); ++end) {
-    if (end < trips.size() && end - begin < kMostTrips &&
-        trips.offsets[end] - trips.offsets[begin] < kEnoughSteps)
+    if (end < trips.size() && end - begin < batch_factor * kMostTrips &&
+        trips.offsets[end] - trips.offsets[begin] < batch_factor * kEnoughSteps)
       continue;
     parts.push_back({parts.size(), begin, end});
     begin = end;

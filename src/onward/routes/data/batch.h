@@ -83,6 +83,6 @@ class BatchBuilder {
 };
 
 // Cuts trips into runs that each make a batch for a query, so that long trips take no more memory than short.
-std::vector<Part> query_batches(const Jagged<Index>& trips);
+std::vector<Part> query_batches(const Jagged<Index>& trips, std::size_t batch_factor);
 
 }  // namespace onward::routes

@@ -44,14 +44,17 @@ void RouteRnn::initialise() {
                  settings_.seed);
   }
   for (const Parameter* table : {edges_, destinations_, outputs_, output_biases_}) {
-    if (shares_first_row_ && table != nullptr) std::ranges::fill(table->value.slice(0, 1).values(), 0.0f);
+    if (shares_first_row_ && table != nullptr)
+      table->edit([](const HostMatrix& rows) { std::ranges::fill(rows.row(0), 0.0f); });
   }
 }
 
 void RouteRnn::scale_logits(float scale) {
   for (const Parameter* last : {outputs_, output_biases_, guide_output_.weight, guide_output_.bias}) {
     if (last == nullptr) continue;
-    for (float& value : last->value.values()) value *= scale;
+    last->edit([&](const HostMatrix& values) {
+      for (float& value : values) value *= scale;
+    });
   }
 }
 

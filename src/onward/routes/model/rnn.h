@@ -29,7 +29,7 @@ class RouteRnn {
   // One for each choice.
   Var logits(Var steps, const Batch& batch) const;
   std::span<const float> probabilities(Tape& tape, const Batch& batch, Matrix state = {}) const {
-    return softmax(logits(encode(tape, batch, state), batch), batch.choices).value().values();
+    return softmax(logits(encode(tape, batch, state), batch), batch.choices).read();
   }
 
   // Summed over each trip and averaged over the batch. Any loss on zones goes on the tape beside it.

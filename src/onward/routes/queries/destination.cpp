@@ -15,7 +15,7 @@ Jagged<float> zone_probabilities(const Model& model, const Jagged<Index>& beginn
   std::iota(every_zone.begin(), every_zone.end(), 0);
 
   const auto& reach = model.network->derived<Reach>();
-  const std::vector<Part> parts = query_batches(beginnings);
+  const std::vector<Part> parts = query_batches(beginnings, model.rnn.parameters().backend().batch_factor);
   parallel_tasks(parts.size(), [&](std::size_t job) {
     const Part part = parts[job];
     BatchBuilder builder = model.batch_builder();
@@ -28,7 +28,7 @@ Jagged<float> zone_probabilities(const Model& model, const Jagged<Index>& beginn
     }
     const Var steps = gather(model.rnn.encode(model.rnn.query_tape(), builder.batch()), last_steps);
     const Var shares = softmax(model.rnn.zone_logits(steps, candidates, model.zone_facts), candidates);
-    std::ranges::copy(shares.value().values(), probabilities[part.begin].data());
+    std::ranges::copy(shares.read(), probabilities[part.begin].data());
     for (std::size_t row = part.begin; row < part.end; ++row) {
       for (std::size_t zone = 0; zone < zones; ++zone) {
         if (!reach.leads(beginnings[row].back(), model.zones.edges[zone])) probabilities[row][zone] = 0;

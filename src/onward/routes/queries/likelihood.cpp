@@ -11,7 +11,7 @@ namespace {
 // Calls `visit(turn, logits, chosen)` on several threads. Turns count through all the trips.
 void for_each_turn(const Model& model, const Jagged<Index>& trips, const Jagged<PackedCost>& guidance,
                    const std::function<void(std::size_t, std::span<const float>, std::size_t)>& visit) {
-  const std::vector<Part> parts = query_batches(trips);
+  const std::vector<Part> parts = query_batches(trips, model.rnn.parameters().backend().batch_factor);
   share_out(parts.size(), [&](Jobs& jobs) {
     BatchBuilder builder = model.batch_builder();
     while (const auto job = jobs.next()) {
@@ -23,7 +23,7 @@ void for_each_turn(const Model& model, const Jagged<Index>& trips, const Jagged<
 
       const Batch& batch = builder.batch();
       const std::span logits =
-          model.rnn.logits(model.rnn.encode(model.rnn.query_tape(), batch), batch).value().values();
+          model.rnn.logits(model.rnn.encode(model.rnn.query_tape(), batch), batch).read();
       for (std::size_t step = 0; step < batch.steps(); ++step) {
         visit(trips.offsets[first] - first + step,
               logits.subspan(batch.choices.offsets[step], batch.choices[step].size()), batch.chosen[step]);

@@ -38,25 +38,20 @@ void Stepper::run() {
   Tape& tape = model_.rnn.query_tape();
   const std::size_t layers = model_.settings().layers, width = 2 * model_.settings().dim,
                     rows = sources_.size();
-  const Matrix state = tape.arena().matrix(layers * rows, width);
+  states_.assign(layers * rows * width, 0);
   for (std::size_t layer = 0; layer < layers; ++layer) {
     for (std::size_t row = 0; row < rows; ++row) {
-      float* to = state.row(layer * rows + row);
-      if (sources_[row]) {
-        std::copy_n(sources_[row]->state.data() + layer * width, width, to);
-      } else {
-        std::fill_n(to, width, 0.0f);
-      }
+      if (sources_[row])
+        std::copy_n(&sources_[row]->state[layer * width], width, &states_[(layer * rows + row) * width]);
     }
   }
+  const Var state = tape.constant(states_, width);
   const Batch& batch = builder_.batch();
-  const std::span shares = model_.rnn.probabilities(tape, batch, state);
+  const std::span shares = model_.rnn.probabilities(tape, batch, state.value()), after = state.read();
   for (std::size_t row = 0; row < rows; ++row) {
     Position& position = *steps_[row];
-    for (std::size_t layer = 0; layer < layers; ++layer) {
-      const float* after = state.row(layer * rows + row);
-      position.state.insert(position.state.end(), after, after + width);
-    }
+    for (std::size_t layer = 0; layer < layers; ++layer)
+      position.state.append_range(after.subspan((layer * rows + row) * width, width));
     position.probabilities.assign(&shares[batch.choices.offsets[row]],
                                   shares.data() + batch.choices.offsets[row + 1]);
     if (!closures_.empty()) leave_out_closed(position);

@@ -34,6 +34,7 @@ class Stepper {
   const Closures& closures_;
   BatchBuilder builder_;
   std::vector<PackedCost> guidance_;
+  std::vector<float> states_;
   // Of the steps asked for.
   std::vector<Step> sources_;
   std::vector<std::shared_ptr<Position>> steps_;

@@ -23,14 +23,15 @@ std::vector<table::Column> number_columns(const table::Table& table, const table
 
 }  // namespace
 
-void read_embeddings(const std::string& path, const Network& network, Matrix embeddings, Monitor& monitor) {
+void read_embeddings(const std::string& path, const Network& network, const HostMatrix& embeddings,
+                     Monitor& monitor) {
   const table::ColumnSpec wanted{"edge id", {"edge_id edge", "id"}};
   table::Table table(path, {wanted});
   const table::Column id = table.find(wanted).value_or(table.column(0));
   const std::vector<table::Column> numbers = number_columns(table, id);
-  if (numbers.size() != embeddings.cols) {
+  if (numbers.size() != embeddings.row(0).size()) {
     throw InputError("{} has {} numbers beside each edge id, and the model's width is {}; set --dim to match",
-                     table.name(), numbers.size(), embeddings.cols);
+                     table.name(), numbers.size(), embeddings.row(0).size());
   }
 
   std::vector<bool> listed(network.edge_count());
@@ -43,7 +44,7 @@ void read_embeddings(const std::string& path, const Network& network, Matrix emb
     if (listed[*edge]) row.reject(id, "is listed twice");
     std::ranges::transform(numbers, vector.begin(),
                            [&](const table::Column& column) { return row.number(column); });
-    std::ranges::copy(vector, embeddings.row(*edge));
+    std::ranges::copy(vector, embeddings.row(*edge).begin());
     listed[*edge] = true;
   });
   const auto found = std::count(listed.begin(), listed.end(), true);

@@ -41,10 +41,13 @@ RowOrigins turn_row_origins(const Model& old, const Model& model, const EdgeMap&
 }
 
 void copy_rows(const Parameter& from, const Parameter& to, const RowOrigins* origins) {
-  for (std::size_t row = 0; row < to.value.rows; ++row) {
-    const std::size_t origin = origins != nullptr ? (*origins)[row] : row;
-    if (origin != kNoEdge) std::copy_n(from.value.row(origin), to.value.cols, to.value.row(row));
-  }
+  const HostMatrix old = from.read();
+  to.edit([&](const HostMatrix& rows) {
+    for (std::size_t row = 0; row < to.value.rows; ++row) {
+      const std::size_t origin = origins != nullptr ? (*origins)[row] : row;
+      if (origin != kNoEdge) std::ranges::copy(old.row(origin), rows.row(row).begin());
+    }
+  });
 }
 
 }  // namespace

@@ -100,7 +100,7 @@ class RouteTask final : public Task {
                            hash_of(validation_.values),
                            hash_of(model_.network->data().lengths),
                            hash_of(model_.turn_counts.counts()),
-                           hash_of(model_.rnn.edge_embeddings().value.values())};
+                           hash_of(model_.rnn.edge_embeddings().read())};
     return hash_of(parts);
   }
 
@@ -148,8 +148,7 @@ class RouteTask final : public Task {
 
   StepLoss forward(Tape& tape, std::size_t slot) override {
     const Batch& batch = builders_[slot].batch();
-    const Var loss = model_.rnn.loss(tape, batch, model_.zone_facts);
-    return {static_cast<double>(*loss.value().data) * batch.trips.size(), batch.steps()};
+    return {model_.rnn.loss(tape, batch, model_.zone_facts), batch.trips.size(), batch.steps()};
   }
 
   float rate(std::size_t step) const override {
@@ -273,7 +272,8 @@ Model starting_model(const Dataset& dataset, const HoldOut& split, Zones zones, 
   }
   model.sketch.add(sequences_of(dataset.trips()), model.rnn.parameters());
   if (!options.embeddings.empty())
-    read_embeddings(options.embeddings, network, model.rnn.edge_embeddings().value, monitor);
+    model.rnn.edge_embeddings().edit(
+        [&](const HostMatrix& rows) { read_embeddings(options.embeddings, network, rows, monitor); });
   return model;
 }
 

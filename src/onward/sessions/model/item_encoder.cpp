@@ -18,11 +18,6 @@ struct Lists {
 };
 thread_local Lists lists;
 
-// For kernels, which only read it.
-Matrix as_matrix(const std::vector<float>& values, std::size_t cols) {
-  return {const_cast<float*>(values.data()), values.size() / cols, cols};
-}
-
 }  // namespace
 
 ItemShape::ItemShape(const Items& items)
@@ -49,23 +44,37 @@ void ItemEncoder::initialise(float bound, std::uint64_t seed) {
   }
 }
 
-void ItemEncoder::reset_row(Index item, std::optional<std::uint64_t> seed) {
-  Random random{seed.value_or(0), item};
-  for (float& x : table_->value.slice(item, 1).values())
-    x = seed ? static_cast<float>(random.uniform(-first_bound_, first_bound_)) : 0;
+void ItemEncoder::reset_rows(std::span<const Index> items, std::optional<std::uint64_t> seed) {
+  table_->edit([&](const HostMatrix& rows) {
+    for (const Index item : items) {
+      Random random{seed.value_or(0), item};
+      for (float& x : rows.row(item))
+        x = seed ? static_cast<float>(random.uniform(-first_bound_, first_bound_)) : 0;
+    }
+  });
 }
 
 void ItemEncoder::add_features(Matrix rows, const ItemFeatures& features) const {
+  Tape tape(*backend_);
   if (tokens_ != nullptr)
-    backend_->sparse->gather({rows, true}, features.tokens, as_matrix(features.weights, 1), tokens_->value);
-  if (!features.vectors.empty())
-    backend_->dense->multiply({rows, true}, as_matrix(features.vectors, shape_.vector_width),
-                              projection_->value, {});
+    backend_->sparse->gather({rows, true}, features.tokens, tape.constant(features.weights).value(),
+                             tokens_->value);
+  if (features.vectors.empty()) return;
+  // The user's vectors may take more memory than the model, so they go to the device in parts.
+  constexpr std::size_t kRowsAtOnce = 4096;
+  const std::size_t width = shape_.vector_width;
+  const OwnedMatrix room = backend_->matrix(kRowsAtOnce, width);
+  for (std::size_t first = 0; first < rows.rows; first += kRowsAtOnce) {
+    const Matrix some = room.slice(0, std::min(kRowsAtOnce, rows.rows - first));
+    backend_->transfers->upload(some, std::span(features.vectors).subspan(first * width, some.size()));
+    backend_->dense->multiply({rows.slice(first, some.rows), true}, some, projection_->value, {});
+  }
 }
 
 void ItemEncoder::take_apart(ItemFeatures features, std::vector<float> dropout) {
   const auto negate = [&] {
-    for (float& x : table_->value.values()) x = -x;
+    table_->edit(
+        [](const HostMatrix& values) { std::ranges::transform(values, values.begin(), std::negate()); });
   };
   negate();
   add_features(features);
@@ -81,11 +90,13 @@ void ItemEncoder::put_together() {
 }
 
 void ItemEncoder::set_vectors(std::span<const Index> items, const ItemFeatures& features) {
-  const std::size_t dim = table_->value.cols;
-  const Buffer buffer = backend_->allocate(items.size() * dim * sizeof(float));
-  const Matrix rows{reinterpret_cast<float*>(buffer.get()), items.size(), dim};
-  add_features(rows, features);
-  for (std::size_t i = 0; i < items.size(); ++i) std::copy_n(rows.row(i), dim, table_->value.row(items[i]));
+  const OwnedMatrix sums = backend_->matrix(items.size(), table_->value.cols);
+  add_features(sums, features);
+  const HostMatrix vectors = backend_->transfers->download(sums);
+  table_->edit([&](const HostMatrix& rows) {
+    for (std::size_t i = 0; i < items.size(); ++i)
+      std::ranges::copy(vectors.row(i), rows.row(items[i]).begin());
+  });
 }
 
 Var ItemEncoder::encode(Tape& tape, std::span<const Index> items) const {
@@ -135,10 +146,11 @@ Var ItemEncoder::token_sums(Tape& tape, std::span<const Index> items) const {
 }
 
 Var ItemEncoder::projected_vectors(Tape& tape, std::span<const Index> items) const {
-  const Matrix all = as_matrix(features_->vectors, shape_.vector_width);
+  const std::size_t width = shape_.vector_width;
   lists.weights.clear();
-  for (const Index item : items) lists.weights.insert(lists.weights.end(), all.row(item), all.row(item + 1));
-  return linear(tape.constant(lists.weights, all.cols), {projection_});
+  for (const Index item : items)
+    lists.weights.append_range(std::span(features_->vectors).subspan(item * width, width));
+  return linear(tape.constant(lists.weights, width), {projection_});
 }
 
 // Plain vectors are the parameter itself, and no copy, which lets Adam take a softmax's gradient as factors.
@@ -154,21 +166,20 @@ Var ItemEncoder::encode_all(Tape& tape) const {
 // The search scales rows as it reads them, so a large table is not held twice once it is put together.
 std::unique_ptr<RowIndex> ItemEncoder::index(bool unit_length) const {
   Matrix vectors = table_->value;
-  Buffer sums;
+  OwnedMatrix sums;
   if (features_) {
-    sums = backend_->allocate(vectors.size() * sizeof(float));
-    vectors.data = reinterpret_cast<float*>(sums.get());
+    vectors = sums = backend_->matrix(vectors.rows, vectors.cols);
     backend_->elements->add(vectors, table_->value, {});
     add_features(vectors, *features_);
   }
   // Without a scale, a logit and a cosine have no common measure.
   const float handicap = has_unit_vectors() ? shape_.handicap / cosine_scale_ : 0;
-  return std::make_unique<ItemIndex>(*backend_, vectors, std::move(sums), unit_length || has_unit_vectors(),
-                                     shape_.backlog, handicap);
+  return std::make_unique<ItemIndex>(*backend_, vectors, std::move(sums.storage),
+                                     unit_length || has_unit_vectors(), shape_.backlog, handicap);
 }
 
 std::uint64_t ItemEncoder::fingerprint() const {
-  const std::uint64_t rows = hash_of(table_->value.values());
+  const std::uint64_t rows = hash_of(table_->read());
   if (!features_) return rows;
   return hash_of(std::array{rows, hash_of(features_->tokens.values), hash_of(features_->tokens.offsets),
                             hash_of(features_->weights), hash_of(features_->vectors)});

@@ -38,8 +38,8 @@ class ItemEncoder {
   const ItemFeatures* features() const { return features_ ? &*features_ : nullptr; }
   // Adds all items' features to a table that holds their own rows alone, as a checkpoint's does.
   void add_features(const ItemFeatures& features) { add_features(table_->value, features); }
-  // Makes the item's row what it is before any training, or with no seed, zero.
-  void reset_row(Index item, std::optional<std::uint64_t> seed);
+  // Makes the items' rows what they are before any training, or with no seed, zero.
+  void reset_rows(std::span<const Index> items, std::optional<std::uint64_t> seed);
   // Gives the items the vectors of their features alone, which has a row for each.
   void set_vectors(std::span<const Index> items, const ItemFeatures& features);
 

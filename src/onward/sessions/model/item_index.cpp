@@ -8,7 +8,7 @@ namespace onward::sessions {
 
 ItemIndex::ItemIndex(const Backend& backend, Matrix vectors, Buffer storage, bool unit_rows,
                      std::span<const std::uint8_t> flags, float handicap)
-    : storage_(std::move(storage)), handicap_(handicap) {
+    : backend_(backend), storage_(std::move(storage)), handicap_(handicap) {
   if (handicap == 0) {
     others_.index = backend.search->index(vectors, unit_rows);
     return;
@@ -55,9 +55,10 @@ Jagged<Scored> ItemIndex::top_k(Matrix queries, std::size_t k, RowFilter filter)
   const Jagged<Scored> others = others_.top_k(queries, k, filter);
   Jagged<Scored> lowered = lowered_.top_k(queries, k, filter), best;
   std::vector<Scored> both;
+  const HostMatrix vectors = backend_.transfers->download(queries);
   for (std::size_t i = 0; i < queries.rows; ++i) {
-    const float length =
-        std::sqrt(std::inner_product(queries.row(i), queries.row(i + 1), queries.row(i), 0.0f));
+    const std::span query = vectors.row(i);
+    const float length = std::sqrt(std::inner_product(query.begin(), query.end(), query.begin(), 0.0f));
     for (Scored& item : lowered[i]) item.score -= handicap_ * length;
     both.assign(others[i].begin(), others[i].end());
     both.insert(both.end(), lowered[i].begin(), lowered[i].end());

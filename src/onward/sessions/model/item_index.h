@@ -28,6 +28,7 @@ class ItemIndex final : public RowIndex {
     Jagged<Scored> top_k(Matrix queries, std::size_t k, RowFilter filter) const;
   };
 
+  const Backend& backend_;
   Buffer storage_;
   float handicap_;
   Run others_, lowered_;

@@ -57,20 +57,21 @@ void start_items(SrGnn& network, const Items& items, const Items* known, const I
   std::vector<float> dropout = own_row_dropout(items, features, network.settings().own_dropout);
   encoder.take_apart(std::move(features), std::move(dropout));
 
-  std::size_t unclicked = 0, blank = 0;
+  std::vector<Index> first_clicked, unclicked;
+  std::size_t blank = 0;
   for (Index item = 0; item < items.size(); ++item) {
     const bool is_new = known == nullptr || item >= known->size();
     if (!is_new && known->clicks[item] > 0) continue;
-    const bool has_features = encoder.features()->has_any(item);
     if (items.clicks[item] > 0) {
-      encoder.reset_row(item, network.settings().seed);
+      first_clicked.push_back(item);
     } else if (is_new || describes_whole(table, items, item)) {
-      encoder.reset_row(item, std::nullopt);
-      ++unclicked;
-      blank += has_features ? 0 : 1;
+      unclicked.push_back(item);
+      blank += encoder.features()->has_any(item) ? 0 : 1;
     }
   }
-  note_unclicked(unclicked, blank, monitor);
+  encoder.reset_rows(first_clicked, network.settings().seed);
+  encoder.reset_rows(unclicked, std::nullopt);
+  note_unclicked(unclicked.size(), blank, monitor);
 }
 
 }  // namespace onward::sessions

@@ -46,10 +46,8 @@ void SrGnn::initialise() {
 }
 
 void SrGnn::take_weights(const SrGnn& other) {
-  for (const Parameter& theirs : other.parameters_) {
-    const Matrix own = std::ranges::find(parameters_, theirs.name, &Parameter::name)->value;
-    parameters_.backend().elements->add(own.slice(0, theirs.value.rows), theirs.value, {});
-  }
+  for (const Parameter& theirs : other.parameters_)
+    copy_values(theirs, *std::ranges::find(parameters_, theirs.name, &Parameter::name));
 }
 
 Var SrGnn::message(Var nodes, Pattern neighbours, const Direction& direction) const {

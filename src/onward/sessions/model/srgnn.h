@@ -15,7 +15,7 @@ class SrGnn {
   SrGnn& operator=(SrGnn&&) = default;
 
   void initialise();
-  // Takes the weights of a network that may have fewer items and tokens, and another precision.
+  // Takes the weights of a network that may have fewer items and tokens, and another back end.
   void take_weights(const SrGnn& other);
 
   struct Output {
@@ -35,7 +35,8 @@ class SrGnn {
   const Parameters& parameters() const { return parameters_; }
   const ItemEncoder& item_encoder() const { return item_encoder_; }
   ItemEncoder& item_encoder() { return item_encoder_; }
-  float& repeat_bias() { return *repeat_.bias->value.data; }
+  float repeat_bias() const { return repeat_.bias->read()[0]; }
+  void set_repeat_bias(float bias) { repeat_.bias->fill(bias); }
 
  private:
   // One direction of the session graph's edges.

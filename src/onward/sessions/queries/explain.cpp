@@ -20,11 +20,12 @@ Json explain_events(const Model& model, const Session& session) {
   const Batch& batch = builder.batch();
   const SrGnn::Output output =
       model.network.forward(Tape::for_queries(model.network.parameters().backend()), batch);
+  const std::span attention = output.attention.read();
+  const auto mean_attention = output.mean_attention ? output.mean_attention.read() : std::span<const float>();
   const auto item_of = [&](Index node) { return batch.items[batch.node_slots[node]]; };
   for (std::size_t click = 0; click < batch.clicks.values.size(); ++click) {
-    Json entry = model.items.to_json(item_of(batch.clicks.values[click]), "attention",
-                                     output.attention.value().data[click]);
-    if (output.mean_attention) entry["mean_attention"] = output.mean_attention.value().data[click];
+    Json entry = model.items.to_json(item_of(batch.clicks.values[click]), "attention", attention[click]);
+    if (output.mean_attention) entry["mean_attention"] = mean_attention[click];
     result["clicks"].push_back(std::move(entry));
   }
   for (Index node = 0; node < batch.successors.size(); ++node) {

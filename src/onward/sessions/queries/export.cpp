@@ -47,8 +47,9 @@ clicks::Events known_sessions(const Items& items, const clicks::Log& log) {
 }
 
 // Very long lists go a few sessions at a time.
-std::size_t batch_size(const Items& items, const Query& query) {
-  return std::clamp<std::size_t>(100'000 / (std::min(query.k, items.size()) + 1), 1, 2 * Recommender::kBatch);
+std::size_t batch_size(const Recommender& recommender, const Query& query) {
+  return std::clamp<std::size_t>(100'000 / (std::min(query.k, recommender.items().size()) + 1), 1,
+                                 2 * recommender.batch_size());
 }
 
 Jagged<Scored> rank_batch(const Recommender& recommender, const clicks::Events& sessions, Part batch,
@@ -63,7 +64,7 @@ Jagged<Scored> rank_batch(const Recommender& recommender, const clicks::Events& 
 
 Jagged<Scored> rank_sessions(const Recommender& recommender, const clicks::Log& log, const Query& query) {
   const clicks::Events sessions = known_sessions(recommender.items(), log);
-  const std::size_t size = batch_size(recommender.items(), query);
+  const std::size_t size = batch_size(recommender, query);
   std::vector<Jagged<Scored>> batches((sessions.size() + size - 1) / size);
   parallel_batches(sessions.size(), size, [&](Part batch) {
     batches[batch.index] = rank_batch(recommender, sessions, batch, query);
@@ -95,12 +96,12 @@ Json summarise_unknown(const Items& items, const clicks::Log& log) {
           {"first_fallback_sessions", fallbacks}};
 }
 
-Matrix item_vectors(const Model& model, Part items) {
+std::span<const float> item_vectors(const Model& model, Part items) {
   std::vector<Index> rows(items.size());
   std::iota(rows.begin(), rows.end(), items.begin);
   return model.network.item_encoder()
       .encode(Tape::for_queries(model.network.parameters().backend()), rows)
-      .value();
+      .read();
 }
 
 Json write_recommendations(const Recommender& recommender, const clicks::Log& log, const Query& query,
@@ -126,7 +127,7 @@ Json write_recommendations(const Recommender& recommender, const clicks::Log& lo
     }
   };
   write_in_batches(path, FileKind::kRecommendations, "session_id,rank,item_id,score", sessions.size(),
-                   batch_size(items, query), format);
+                   batch_size(recommender, query), format);
 
   Json summary{{"output", path}};
   summary.update(summarise_unknown(items, log));
@@ -140,10 +141,10 @@ Json write_item_vectors(const Model& model, const std::string& path) {
 
   write_in_batches(path, FileKind::kItemVectors, header, model.items.size(), 256,
                    [&](Part batch, std::string& text) {
-                     const Matrix vectors = item_vectors(model, batch);
+                     const std::span vectors = item_vectors(model, batch);
                      for (std::size_t i = 0; i < batch.size(); ++i) {
                        table::append_field(text, model.items.ids[batch.begin + i]);
-                       for (const float value : vectors.slice(i, 1).values()) append_number(text, value);
+                       for (const float value : vectors.subspan(i * dim, dim)) append_number(text, value);
                        text += '\n';
                      }
                    });

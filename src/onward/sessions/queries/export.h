@@ -14,7 +14,7 @@ Jagged<Scored> rank_sessions(const Recommender& recommender, const clicks::Log& 
 Json summarise_unknown(const Items& items, const clicks::Log& log);
 
 // The vectors of a run of items, valid until the thread's next query.
-Matrix item_vectors(const Model& model, Part items);
+std::span<const float> item_vectors(const Model& model, Part items);
 
 // session_id,rank,item_id,score for every session of the log.
 Json write_recommendations(const Recommender& recommender, const clicks::Log& log, const Query& query,

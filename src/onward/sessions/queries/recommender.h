@@ -27,7 +27,7 @@ struct Recommendation {
 // Answers questions of a model, which must outlive it unchanged. Threads may share one.
 class Recommender {
  public:
-  // rank() is fastest with about this many sessions at a time.
+  // On a CPU, rank() is fastest with about this many sessions at a time.
   static constexpr std::size_t kBatch = 64;
 
   explicit Recommender(const Model& model);
@@ -44,6 +44,7 @@ class Recommender {
 
   ItemFilter filter(const FilterLists& lists) const;
 
+  std::size_t batch_size() const { return kBatch * model_.network.parameters().backend().batch_factor; }
   const Model& model() const { return model_; }
   const Items& items() const { return model_.items; }
   Json to_json(const Recommendation& recommendation) const;

@@ -27,7 +27,7 @@ NetworkPass::NetworkPass(const SrGnn& network, const RowIndex& index, std::span<
   const SrGnn::Output output = network.forward(Tape::for_queries(network.parameters().backend()), batch);
   vectors_ = output.sessions;
 
-  const float* score = output.candidate_scores.value().data;
+  const float* score = output.candidate_scores.read().data();
   for (std::size_t i = 0; i < sessions.size(); ++i) {
     add_sorted(unwanted_, filter.excluded.rows() > 0 ? filter.excluded[i] : std::span<const Index>());
     add_sorted(left_out_, unwanted_[i], batch.excluded[i]);
@@ -73,7 +73,7 @@ void NetworkPass::fill_in(Jagged<Scored>& lists) const {
   }
   if (items.empty()) return;
   const float* logit =
-      dots(vectors_, network_.item_encoder().encode(vectors_.tape(), items), places).value().data;
+      dots(vectors_, network_.item_encoder().encode(vectors_.tape(), items), places).read().data();
   for (Scored& item : lists.values) {
     if (item.score == kNoLogit) item.score = *logit++;
   }

@@ -34,7 +34,7 @@ void Scorer::adjust(std::span<const Clues> clues, std::span<Scored> items) const
   const ThreadLimit alone(1);  // Waking another thread takes longer than the work.
   for (std::size_t first = 0; first < clues.size(); first += kRows) {
     const std::span<const Clues> some = clues.subspan(first, std::min(kRows, clues.size() - first));
-    const float* gains = forward(Tape::for_queries(parameters_.backend()), some).value().data;
+    const std::span gains = forward(Tape::for_queries(parameters_.backend()), some).read();
     for (std::size_t i = 0; i < some.size(); ++i) items[first + i].score += gains[i];
   }
 }

@@ -25,11 +25,11 @@ class Scorer {
   void adjust(std::span<const Clues> clues, std::span<Scored> items) const;
 
   const Parameters& parameters() const { return parameters_; }
-  // Added to every score.
-  float& level() { return *output_.bias->value.data; }
+  // Adds this to every score.
+  void raise_level(float by) { output_.bias->fill(output_.bias->read()[0] + by); }
   // How many examples it has learned from.
-  float& examples() { return *examples_->value.data; }
-  float examples() const { return *examples_->value.data; }
+  float examples() const { return examples_->read()[0]; }
+  void set_examples(float count) { examples_->fill(count); }
 
  private:
   Parameters parameters_;

@@ -45,10 +45,10 @@ double Validation::repeat_shift() const { return settled_ ? *settled_ : choose_s
 
 void Validation::with_shift(double shift, const std::function<void()>& body) const {
   if (shift == 0) return body();
-  float& bias = model_.network.repeat_bias();
-  const float learned = std::exchange(bias, static_cast<float>(bias + shift));
+  const float learned = model_.network.repeat_bias();
+  model_.network.set_repeat_bias(static_cast<float>(learned + shift));
   body();
-  bias = learned;
+  model_.network.set_repeat_bias(learned);
 }
 
 Accuracy Validation::accuracy(const Recommender& recommender, double shift) const {

@@ -111,14 +111,15 @@ Json to_json(const std::vector<Band>& bands) {
 
 }  // namespace
 
-Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const clicks::Events& sessions) {
+Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const clicks::Events& sessions,
+                 std::size_t batch_size) {
   const std::size_t item_count = clicks.size();
   std::vector<Trial> trials = list_trials(sessions, item_count);
   if (trials.empty()) throw InputError("no session has two clicks or more, so there is nothing to evaluate");
   const clicks::Events known = known_clicks(sessions, item_count);
   std::vector<std::atomic<bool>> recommended(item_count);
 
-  parallel_batches(trials.size(), Recommender::kBatch, [&](Part batch) {
+  parallel_batches(trials.size(), batch_size, [&](Part batch) {
     std::vector<SessionView> prefixes;
     for (std::size_t i = batch.begin; i < batch.end; ++i)
       prefixes.push_back(SessionView(known, trials[i].session).first(trials[i].known_clicks));
@@ -155,7 +156,7 @@ Figures evaluate(const Recommender& recommender, const clicks::Events& sessions)
   const Ranker ranker = [&](std::span<const SessionView> prefixes, std::size_t k) {
     return recommender.rank(prefixes, {.k = k});
   };
-  return evaluate(ranker, recommender.items().clicks, sessions);
+  return evaluate(ranker, recommender.items().clicks, sessions, recommender.batch_size());
 }
 
 Json to_json(const Figures& figures) {

@@ -36,7 +36,8 @@ using Ranker = std::function<Jagged<Scored>(std::span<const SessionView> session
 
 // Ranks every prefix of every session, whose items are numbered as renumber() does. An unknown target is a
 // miss, and ties count against the ranker. `clicks` has each item's count in training.
-Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const clicks::Events& sessions);
+Figures evaluate(const Ranker& ranker, std::span<const std::size_t> clicks, const clicks::Events& sessions,
+                 std::size_t batch_size = Recommender::kBatch);
 Figures evaluate(const Recommender& recommender, const clicks::Events& sessions);
 
 Json to_json(const Figures& figures);

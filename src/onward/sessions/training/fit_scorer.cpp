@@ -61,7 +61,7 @@ void set_level(Scorer& scorer, const Chosen& trials) {
   std::vector<Verdict> verdicts = judge(scorer, trials);
   const auto middle = verdicts.begin() + verdicts.size() / 2;
   std::ranges::nth_element(verdicts, middle, {}, &Verdict::log_total);
-  scorer.level() -= static_cast<float>(middle->log_total);
+  scorer.raise_level(-static_cast<float>(middle->log_total));
 }
 
 class ScorerTask final : public Task {
@@ -99,8 +99,7 @@ class ScorerTask final : public Task {
   StepLoss forward(Tape& tape, std::size_t slot) override {
     const Batch& batch = batches_[slot];
     const Var scores = add(scorer_.forward(tape, batch.clues), tape.constant(batch.logits));
-    const Var loss = cross_entropy(scores, batch.choices, batch.chosen, 1.0f / kBatch);
-    return {static_cast<double>(*loss.value().data) * kBatch, kBatch};
+    return {cross_entropy(scores, batch.choices, batch.chosen, 1.0f / kBatch), kBatch, kBatch};
   }
 
   float rate(std::size_t step) const override { return rate_ * warm_cosine((step + 0.5) / steps_); }
@@ -133,7 +132,7 @@ void learn(Scorer& scorer, const Chosen& trials, std::uint64_t seed, bool is_new
   Monitor silent;
   Json history;
   run_training(task, adam, {.seed = seed, .checkpoint = ""}, silent, history);
-  scorer.examples() = static_cast<float>(all);
+  scorer.set_examples(static_cast<float>(all));
 }
 
 }  // namespace

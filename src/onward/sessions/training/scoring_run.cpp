@@ -33,7 +33,7 @@ ScoringRun::ScoringRun(Model& model, const clicks::Log& log, Monitor& monitor)
   discount_learned_clicks();
   if (!settings.scorer) return;
   // With nothing to measure the level by, no item is more than certain.
-  if (scoring_.empty()) scoring_.scorer.level() = -static_cast<float>(settings.cosine_scale);
+  if (scoring_.empty()) scoring_.scorer.raise_level(-static_cast<float>(settings.cosine_scale));
   timeline_.emplace(log, numbers_, learned_, scoring_.counts.trends.clock());
   counter_.emplace(scoring_.counts, *timeline_, model.items.clicks);
 }
@@ -68,7 +68,8 @@ void ScoringRun::fit(const HoldOut& split) {
   fit_ = fit_scorer(scoring_.scorer, trials, model_.network.settings().seed);
   // Ranks with other processors or threads round otherwise.
   for (const Parameter& parameter : scoring_.scorer.parameters())
-    log_.share.ranks->broadcast(std::as_writable_bytes(parameter.value.values()), 0);
+    parameter.edit(
+        [&](const HostMatrix& values) { log_.share.ranks->broadcast(std::as_writable_bytes(values), 0); });
 }
 
 void ScoringRun::finish() {

@@ -94,9 +94,8 @@ class SessionTask final : public Task {
 
   StepLoss forward(Tape& tape, std::size_t slot) override {
     const Batch& batch = builders_[slot].batch();
-    if (batch.size() == 0) return {0, 0};
-    const Var loss = model_.network.loss(tape, batch, negatives_.corrections());
-    return {static_cast<double>(*loss.value().data) * batch.whole_size, batch.size()};
+    if (batch.size() == 0) return {};
+    return {model_.network.loss(tape, batch, negatives_.corrections()), batch.whole_size, batch.size()};
   }
 
   float rate(std::size_t step) const override { return curriculum_.rate(stage_, step); }
@@ -114,7 +113,8 @@ class SessionTask final : public Task {
     record(history, findings);
     model_.network.item_encoder().put_together();
     // Only now, or the closing pass would learn to undo it.
-    if (shift_ != 0) model_.network.repeat_bias() += static_cast<float>(shift_);
+    if (shift_ != 0)
+      model_.network.set_repeat_bias(model_.network.repeat_bias() + static_cast<float>(shift_));
   }
 
  private:
@@ -186,7 +186,7 @@ Sequences sequences_of(const clicks::Log& log, const Jagged<Index>& sessions) {
 std::optional<double> take_shift(Model& model, const ScoringRun& scoring) {
   if (!scoring.has_scorer() || !model.network.settings().repeat_bonus) return std::nullopt;
   const double shift = Json::parse(model.training).value("repeat_shift", 0.0);
-  model.network.repeat_bias() -= static_cast<float>(shift);
+  model.network.set_repeat_bias(model.network.repeat_bias() - static_cast<float>(shift));
   return shift;
 }
 

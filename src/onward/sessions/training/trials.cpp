@@ -89,23 +89,24 @@ class Spell {
   void add_trials(const SrGnn& network, const RowIndex& index, Trials& trials) const {
     const std::size_t first = trials.all.size();
     trials.all.resize(first + prefixes_.size());
-    parallel_batches(prefixes_.size(), kPrefixesAtOnce, [&](Part part) {
-      std::vector<SessionView> sessions;
-      for (const Prefix prefix : std::span(prefixes_).subspan(part.begin, part.size()))
-        sessions.push_back(SessionView(sessions_, prefix.session).first(prefix.length));
-      const NetworkPass pass(network, index, sessions, {{}, flags_});
-      const Shortlists lists(pass, counts_, Shortlists::kLeastDepth);
-      Random random{network.settings().seed, first_place_, part.index};
-      Jagged<Scored> candidates;
-      for (std::size_t i = 0; i < part.size(); ++i)
-        add_candidates(candidates, lists.items[i], target(part.begin + i), random);
-      pass.fill_in(candidates);
-      for (std::size_t i = 0; i < part.size(); ++i) {
-        Trials::Trial& trial = trials.all[first + part.begin + i];
-        Evidence(items_, counts_, random.bits()).describe(sessions[i], candidates[i], trial.clues);
-        complete(trial, candidates[i], lists.items[i].size(), part.begin + i);
-      }
-    });
+    parallel_batches(
+        prefixes_.size(), kPrefixesAtOnce * network.parameters().backend().batch_factor, [&](Part part) {
+          std::vector<SessionView> sessions;
+          for (const Prefix prefix : std::span(prefixes_).subspan(part.begin, part.size()))
+            sessions.push_back(SessionView(sessions_, prefix.session).first(prefix.length));
+          const NetworkPass pass(network, index, sessions, {{}, flags_});
+          const Shortlists lists(pass, counts_, Shortlists::kLeastDepth);
+          Random random{network.settings().seed, first_place_, part.index};
+          Jagged<Scored> candidates;
+          for (std::size_t i = 0; i < part.size(); ++i)
+            add_candidates(candidates, lists.items[i], target(part.begin + i), random);
+          pass.fill_in(candidates);
+          for (std::size_t i = 0; i < part.size(); ++i) {
+            Trials::Trial& trial = trials.all[first + part.begin + i];
+            Evidence(items_, counts_, random.bits()).describe(sessions[i], candidates[i], trial.clues);
+            complete(trial, candidates[i], lists.items[i].size(), part.begin + i);
+          }
+        });
   }
 
  private:

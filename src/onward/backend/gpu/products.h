@@ -1,0 +1,17 @@
+#pragma once
+
+#include "onward/backend/gpu/queue.h"
+
+// Products of matrices that several kernels use. They run over the padding too, so that their shapes recur.
+namespace onward::gpu {
+
+// y = x w + bias, or x wᵀ + bias. The padding of y gets what that of x gives.
+void multiply(Queue& queue, Destination y, Matrix x, Matrix w, Product::Order order, Matrix bias,
+              Precision precision);
+// y = aᵀ b
+void sum_outer_products(Queue& queue, Destination y, Matrix a, Matrix b, Precision precision);
+
+// The gradient of so many keys, in working memory that has more rows and columns than they do.
+Matrix expanded(Queue& queue, FactoredGradient factors, Matrix keys, Precision precision);
+
+}  // namespace onward::gpu
