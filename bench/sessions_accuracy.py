@@ -1,4 +1,5 @@
 """Measures the accuracy of session models on folders that hold train.txt and test.txt, sessions as lines.
+A folder's items.csv, if it has one, is given as the catalogue.
 
     python bench/sessions_accuracy.py test FOLDER... [--seeds 3] [-- OPTIONS FOR TRAINING]
     python bench/sessions_accuracy.py ablate FOLDER... [--changes dropout=0 ...]
@@ -55,6 +56,7 @@ def main() -> None:
         scratch = Path(name)
         for folder in args.folders:
             train, test = folder / "train.txt", folder / "test.txt"
+            catalogue = ["--items", folder / "items.csv"] if (folder / "items.csv").exists() else []
             runs: list[tuple[str, Path, list[object]]] = [("whole log", train, [])]
             if args.task == "ablate":
                 older, test = split(train, 0.08, scratch)
@@ -65,7 +67,9 @@ def main() -> None:
                 older, newest = split(train, 0.1, scratch)
                 runs += [("oldest 90%", older, []), ("--from", newest, ["--from", scratch / "1-{seed}"])]
             for number, (label, log, changes) in enumerate(runs):
-                figures = measure(log, test, scratch / str(number), args.seeds, *changes, *options)
+                figures = measure(
+                    log, test, scratch / str(number), args.seeds, *catalogue, *changes, *options
+                )
                 print_row([folder.name, label, *figures])
 
 
