@@ -30,6 +30,8 @@ add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage;-Wno-dangling-reference>")
 # The same objects go into the program, the shared library and the Python module, and inline alike in each.
 add_compile_options(-fPIC -fno-semantic-interposition)
+# With some linkers' default, a run path would outrank LD_LIBRARY_PATH.
+add_link_options($<HOST_LINK:LINKER:--enable-new-dtags>)
 
 include(cmake/layers.cmake)
 file(GLOB layers CONFIGURE_DEPENDS src/onward/*/CMakeLists.txt)

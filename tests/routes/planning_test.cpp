@@ -31,9 +31,10 @@ Model trained_on(Network roads, const std::vector<std::vector<std::string>>& pie
 
 // Five by five junctions, 200 m apart.
 const Model& town() {
-  static const Model model = trained_on(grid_network(5, 200), {{"00-10", "10-20", "20-30", "30-40", "40-41"},
-                                                               {"44-34", "34-24", "24-23", "23-22"},
-                                                               {"02-12", "12-22", "22-32", "32-33"}});
+  static const Model model =
+      trained_on(onward::grid_network(5, 200), {{"00-10", "10-20", "20-30", "30-40", "40-41"},
+                                                {"44-34", "34-24", "24-23", "23-22"},
+                                                {"02-12", "12-22", "22-32", "32-33"}});
   return model;
 }
 
@@ -220,7 +221,8 @@ TEST(Planning, AMatrixHoldsTheUsualWaysAndNoHoles) {
 }
 
 TEST(Planning, ABreakIsNoDestinationAndPiecesCountAsOneTrip) {
-  const Model model = trained_on(grid_network(5, 200), {{"00-10", "10-20"}, {"30-40", "40-41"}}, true);
+  const Model model =
+      trained_on(onward::grid_network(5, 200), {{"00-10", "10-20"}, {"30-40", "40-41"}}, true);
   const Network& network = *model.network;
   EXPECT_EQ(ids_of(network, model.zones.edges), "40-41");
   EXPECT_EQ(ids_of(network, model.demand[0]), "00-10 40-41");

@@ -38,7 +38,7 @@ Trips random_walks(std::size_t count) {
 // An untrained model, and a batch of trips with and without their destinations.
 struct Untrained {
   explicit Untrained(const Settings& settings)
-      : zoning(make_zones(*village(), trips, settings.zones, {1})),
+      : zoning(make_zones(*village(), walks, settings.zones, {1})),
         model(settings, village(), count_turns(*village(), trips), zoning.zones, {}, backend) {
     const Jagged<PackedCost> guidance = guidance_for(model.turn_counts, trips, Counted::kYes);
     for (std::size_t row = 0; row < trips.size(); ++row) {
@@ -56,7 +56,8 @@ struct Untrained {
   }
 
   const Backend& backend = backend_for({.precision = "fp32"}, Work::kTraining);
-  const Jagged<Index> trips = random_walks(6).edges;
+  const Trips walks = random_walks(6);
+  const Jagged<Index>& trips = walks.edges;
   const Zoning zoning;
   const Model model;
   BatchBuilder builder = model.batch_builder();

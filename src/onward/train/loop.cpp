@@ -1,6 +1,5 @@
 #include "onward/train/loop.h"
 
-#include <bit>
 #include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -97,13 +96,21 @@ class Loop {
     return best;
   }
 
+  // Of each parameter.
+  HostMatrix sums_of_squares() const {
+    for (const Parameter& parameter : task_.parameters())
+      tape_.backend().elements->sum_of_squares(sums_of_squares_.slice(parameter.number, 1), parameter.value);
+    return tape_.backend().transfers->download(sums_of_squares_);
+  }
+
   // The largest root mean square of a matrix of weights.
   double weight_size() const {
+    const HostMatrix sums = sums_of_squares();
     double largest = 0;
     for (const Parameter& parameter : task_.parameters()) {
       const Matrix weights = parameter.value;
       if (weights.rows > 1 && weights.cols > 1)
-        largest = std::max(largest, tape_.backend().sum_of_squares(weights) / weights.size());
+        largest = std::max(largest, double{sums[parameter.number]} / weights.size());
     }
     return std::sqrt(largest);
   }
@@ -136,6 +143,7 @@ class Loop {
   double train(std::size_t stage) {
     const std::size_t steps = stages_[stage].steps, slots = 2 * thread_count();
     task_.start_stage(stage, slots);
+    const std::size_t read_every = std::min(32 * tape_.backend().batch_factor, LossTally::kMostSteps);
     LossTally::Sum sum;
     Progress progress{.stage = stages_[stage].name};
     for (std::size_t step = 0; step < steps; ++step) {
@@ -150,7 +158,7 @@ class Loop {
       tape_.backend().transfers->submit();
 
       const std::size_t done = step + 1;
-      if (std::has_single_bit(done) || done % LossTally::kMostSteps == 0 || done == steps) {
+      if (done == 1 || done % read_every == 0 || done == steps) {
         const LossTally::Sum latest = losses_.take(ranks_);
         if (!std::isfinite(latest.nats)) refuse_divergence("the loss", stage);
         if (stage == 0 && step == 0) first_loss_ = latest.nats / latest.transitions;
@@ -169,9 +177,9 @@ class Loop {
 
   // No loss would show what the last step did, or what became of rows that no later batch used.
   void check_weights(std::size_t stage) const {
+    const HostMatrix sums = sums_of_squares();
     for (const Parameter& parameter : task_.parameters()) {
-      if (!std::isfinite(tape_.backend().sum_of_squares(parameter.value)))
-        refuse_divergence(parameter.name, stage);
+      if (!std::isfinite(sums[parameter.number])) refuse_divergence(parameter.name, stage);
     }
   }
 
@@ -255,6 +263,7 @@ class Loop {
   Tape tape_{task_.parameters().backend()};
   Parameters best_{tape_.backend()};
   LossTally losses_{tape_.backend()};
+  const OwnedMatrix sums_of_squares_ = tape_.backend().matrix(task_.parameters().size(), 1);
   const Stopwatch clock_;
   Stopwatch since_checkpoint_;
   double first_loss_ = 0, last_write_seconds_ = 0;
