@@ -1,6 +1,7 @@
 #include "onward/match/corrections/guesses.h"
 
 #include <algorithm>
+#include <map>
 
 namespace onward {
 namespace {
@@ -138,6 +139,23 @@ Amendment link_across(const Network& network, const Gap& gap) {
   return link;
 }
 
+// One trace may misplace a link's ends. So each gap votes for a pair of junctions, and the first that voted
+// for the winner gives it its course.
+std::optional<Amendment> commonest_link(const Network& network, std::span<const Gap> gaps,
+                                        std::span<const Index> voters) {
+  std::map<std::pair<std::string, std::string>, std::size_t> votes;
+  std::vector<Amendment> links;
+  for (const Index gap : voters) {
+    Amendment link = link_across(network, gaps[gap]);
+    if (link.from_node != link.to_node && votes[{link.from_node, link.to_node}]++ == 0)
+      links.push_back(std::move(link));
+  }
+  if (links.empty()) return std::nullopt;
+  return std::ranges::max(links, {}, [&](const Amendment& link) {
+    return votes[{link.from_node, link.to_node}];
+  });
+}
+
 }  // namespace
 
 std::vector<Amendment> guess_openings(const Network& network, const TroubledAreas& areas) {
@@ -177,9 +195,9 @@ std::vector<Amendment> guess_links(const Network& network, const Traces& traces,
       }
     });
     if (alike.size() < least_traces) continue;
-    Amendment link = link_across(network, gaps[i]);
-    if (link.from_node == link.to_node) continue;
-    links.push_back(std::move(link));
+    std::ranges::sort(alike);
+    if (std::optional<Amendment> link = commonest_link(network, gaps, alike))
+      links.push_back(std::move(*link));
     for (const Index other : alike) covered[other] = true;
   }
   return links;
