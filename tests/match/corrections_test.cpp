@@ -25,6 +25,10 @@ class TwoTowns {
     }
   }
 
+  TwoTowns& place(const std::string& name, double east, double north) {
+    builder_.place_node(name, metres(east, north));
+    return *this;
+  }
   TwoTowns& one_way(const std::string& a, const std::string& b) {
     builder_.add_edge({a + "-" + b, a, b});
     return *this;
@@ -129,6 +133,27 @@ TEST_F(Corrections, OpenATurnThatAllTake) {
   const Correction turn = network->corrections()[0];
   EXPECT_TRUE(network->is_corrected_turn(network->find_turn(turn.from, turn.to).value()));
   EXPECT_EQ(Network(amended(*network, {})).data().forbidden_turns, map->data().forbidden_turns);
+}
+
+TEST_F(Corrections, OpenNoTurnThatDriversGetRoundByTurningBackJustAfterIt) {
+  drive({{100, 250}, {530, 250}, {500, 250}, {500, 900}}, 40, 10);
+  EXPECT_THAT(
+      learn(TwoTowns().place("yard", 530, 250).two_way("21", "yard").forbid("11-21", "21-22").build()),
+      IsEmpty());
+}
+
+TEST_F(Corrections, AreNotKeptForAStreetThatLosesItsWayIn) {
+  // Only the outer parts of this street have others passing by, who speak against them.
+  const auto map = TwoTowns()
+                       .place("a", 580, 0)
+                       .place("b", 670, 0)
+                       .closed("20", "a")
+                       .closed("a", "b")
+                       .closed("b", "30")
+                       .build();
+  drive(kAcross, 12, 12);
+  drive({{100, 0}, {500, 0}, {500, 400}}, 600, 50);
+  EXPECT_THAT(learn(map), IsEmpty());
 }
 
 TEST_F(Corrections, AreNotMadeForAFewTripsOrOneDriversHabit) {

@@ -1,6 +1,7 @@
 #include "onward/match/corrections/evidence.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "onward/base/jobs.h"
 #include "onward/base/random.h"
@@ -13,8 +14,9 @@ constexpr std::uint32_t kMostOfOneVehicle = 3;
 constexpr double kMargin = 150;  // Metres of good fixes that are matched again on either side of trouble.
 // The trouble may be only that the matcher gave up the right road too early.
 constexpr float kWideBeam = 300;
-// Most trips that pass a junction have no use for a given road from it.
-constexpr double kPasserWeight = 0.1;
+// Most trips that pass a junction have no use for a given road there. With less, the one in fifty who
+// breaks rules could open it.
+constexpr double kPasserWeight = 0.15;
 // A street that is really two-way has about as many trips in each direction.
 constexpr double kOncomingWeight = 0.5;
 constexpr std::size_t kMostRoutes = 3000;  // That are searched for. Others are estimated from them.
@@ -59,38 +61,54 @@ std::vector<Window> windows_around(const Traces& traces, std::span<const Trouble
   return windows;
 }
 
-// A* at the matcher's prices, from the end of one edge to the start of another.
+// A* for legal routes, from the end of one edge to the start of another.
 class RouteSearch {
  public:
   explicit RouteSearch(const Network& network)
       : network_(network), graph_(network.derived<MatchGraph>()), search_(network) {}
 
-  // The edges of a legal route, last first. None if it would cost more than `limit`.
-  std::vector<Index> route(Index from, Index to, float limit) {
-    const LocalPlane plane(graph_.roads[to].start);
-    search_.clear();
-    search_.offer(from, 0);
-    for (Index edge = 0; (edge = search_.settle_next(limit)) != to;) {
-      if (edge == kNoEdge) return {};
-      const MatchGraph::Road& road = graph_.roads[edge];
-      const float cost = search_.cost(edge) + (edge == from ? 0 : road.length * road.cost_per_metre);
-      const float estimate = plane(network_.end(edge)).length();
-      const bool all_legal = graph_.moves[edge].size() == network_.successors()[edge].size();
-      for (const MatchGraph::Move& move : graph_.moves[edge]) {
-        if (all_legal || network_.find_turn(edge, move.edge))
-          search_.offer(move.edge, cost + move.cost, edge, estimate);
-      }
-    }
+  // Whether any is that short, however unlikely its turns.
+  bool is_within(Index from, Index to, double metres) {
+    return search(from, to, std::max(metres, 0.0), false);
+  }
+
+  // At the matcher's prices. It has no edges if it would cost more than `limit`.
+  std::vector<Index> cheapest(Index from, Index to, float limit) {
     std::vector<Index> edges;
+    if (!search(from, to, limit, true)) return edges;
     for (Index edge = to; edge != kNoEdge; edge = search_.parent(edge)) edges.push_back(edge);
+    std::ranges::reverse(edges);
     return edges;
   }
 
  private:
+  bool search(Index from, Index to, float limit, bool priced) {
+    const LocalPlane plane(graph_.roads[to].start);
+    search_.clear();
+    search_.offer(from, 0);
+    for (Index edge = 0; (edge = search_.settle_next(limit)) != to;) {
+      if (edge == kNoEdge) return false;
+      const MatchGraph::Road& road = graph_.roads[edge];
+      const float cost =
+          search_.cost(edge) + (edge == from ? 0 : road.length * (priced ? road.cost_per_metre : 1));
+      const float estimate = plane(network_.end(edge)).length();
+      const bool all_legal = graph_.moves[edge].size() == network_.successors()[edge].size();
+      for (const MatchGraph::Move& move : graph_.moves[edge]) {
+        if (all_legal || network_.find_turn(edge, move.edge))
+          search_.offer(move.edge, cost + (priced ? move.cost : 0), edge, estimate);
+      }
+    }
+    return true;
+  }
+
   const Network& network_;
   const MatchGraph& graph_;
   EdgeSearch search_;
 };
+
+bool is_troubled(std::span<const Trouble> troubles, Index first_fix, Index last_fix) {
+  return std::ranges::any_of(troubles, [=](const Trouble& one) { return one.overlaps(first_fix, last_fix); });
+}
 
 // Sparse fixes show a guess only if no legal route at all leads in time from the last fix before it to the
 // first after.
@@ -104,7 +122,7 @@ bool rules_out_detours(Index first_guess, std::span<const Fix> fixes, const Trac
   const Index from = match.fixes[before].edge, to = match.fixes[after].edge;
   const double seconds = fixes[after].time - fixes[before].time;
   return std::max(from, to) < first_guess && seconds > 0 &&
-         legal.route(from, to, kMotorwaySpeed * seconds).empty();
+         !legal.is_within(from, to, kMotorwaySpeed * seconds);
 }
 
 std::vector<Index> guesses_shown(const Network& guessed, Index first_guess, const Window& window,
@@ -120,14 +138,11 @@ std::vector<Index> guesses_shown(const Network& guessed, Index first_guess, cons
       const float length = guessed.length(edge);
       const float driven =
           (step + 1 == piece.edges.size() ? piece.to_offset : length) - (step == 0 ? piece.from_offset : 0);
-      const std::pair<Index, Index> around = fixes_around(match, number, step, step);
-      const auto is_in = [&](std::span<const Trouble> troubles, Index shift) {
-        return std::ranges::any_of(troubles, [&](const Trouble& trouble) {
-          return trouble.overlaps(around.first + shift, around.second + shift);
-        });
-      };
-      if (driven >= std::min(length, kShortestShown) && is_in(window.troubles, window.first) &&
-          !is_in(left, 0) && rules_out_detours(first_guess, fixes, match, around.first, around.second, legal))
+      const auto [before, after] = fixes_around(match, number, step, step);
+      if (driven >= std::min(length, kShortestShown) &&
+          is_troubled(window.troubles, window.first + before, window.first + after) &&
+          !is_troubled(left, before, after) &&
+          rules_out_detours(first_guess, fixes, match, before, after, legal))
         shown.push_back(edge);
     }
   }
@@ -136,59 +151,84 @@ std::vector<Index> guesses_shown(const Network& guessed, Index first_guess, cons
 
 std::vector<Turn> turns_shown(const Network& network, std::span<const Fix> fixes, const TraceMatch& match,
                               RouteSearch& search) {
+  // Metres. Nearer fixes may be those of a driver who went straight on, turned round and came back.
+  constexpr double kAtTurn = 60;
   std::vector<Turn> shown;
   for (Index number = 0; number < match.pieces.size(); ++number) {
     const std::vector<Index>& edges = match.pieces[number].edges;
     for (Index step = 1; step < edges.size(); ++step) {
       if (network.find_turn(edges[step - 1], edges[step])) continue;
-      const auto [before, after] = fixes_around(match, number, step, step - 1);
+      auto [before, after] = fixes_around(match, number, step, step - 1);
+      const auto can_widen = [&](Index fix, Index beyond) {
+        return beyond < fixes.size() && match.fixes[beyond].matched() &&
+               match.fixes[beyond].piece == number &&
+               distance(fixes[fix].place, network.start(edges[step])) < kAtTurn;
+      };
+      while (can_widen(before, before - 1)) --before;
+      while (can_widen(after, after + 1)) ++after;
       const FixMatch &from = match.fixes[before], &to = match.fixes[after];
       const double range = Range(fixes).between(fixes[before], fixes[after]) -
                            (network.length(from.edge) - from.offset) - to.offset;
-      if (search.route(from.edge, to.edge, std::max(range, 0.0)).empty())
-        shown.push_back({edges[step - 1], edges[step]});
+      if (!search.is_within(from.edge, to.edge, range)) shown.push_back({edges[step - 1], edges[step]});
     }
   }
   return shown;
 }
 
-// Finds corrections by the edges and turns of routes.
+// Finds corrections by the edges and turns of routes. Each is named by its place in Network::corrections().
 class CorrectionIndex {
  public:
   explicit CorrectionIndex(const Network& network) : network_(network) {
-    group_into(ahead_, network.edge_count(), [&](const auto& put) {
-      for (Index i = 0; i < network.corrections().size(); ++i) {
-        const Correction& correction = network.corrections()[i];
+    for (const auto& [i, correction] : std::views::enumerate(network.corrections())) {
+      if (correction.edge != kNoEdge) of_added_edge_.push_back(i);
+    }
+    group_into(beside_, network.edge_count(), [&](const auto& put) {
+      for (const auto& [i, correction] : std::views::enumerate(network.corrections())) {
         if (correction.edge == kNoEdge) {
           put(correction.from, i);
+          put(correction.to, i);
         } else {
           for (const Index edge : network.predecessors()[correction.edge]) put(edge, i);
+          for (const Index edge : network.successors()[correction.edge]) put(edge, i);
         }
       }
     });
   }
 
-  // Appends those that begin where one of the route's edges ends to `used` or to `passed`.
-  void sort(std::span<const Index> route, std::vector<Index>& used, std::vector<Index>& passed) const {
-    for (std::size_t step = 0; step + 1 < route.size(); ++step) {
-      for (const Index i : ahead_[route[step]]) {
-        const Correction& correction = network_.corrections()[i];
-        (route[step + 1] == (correction.edge == kNoEdge ? correction.to : correction.edge) ? used : passed)
-            .push_back(i);
-      }
+  // The one that added the edge at this step, or that opened the turn onto it.
+  std::optional<Index> used_at(std::span<const Index> route, std::size_t step) const {
+    if (network_.is_correction(route[step])) return of_added_edge_[route[step] - network_.map_edge_count()];
+    if (step == 0) return std::nullopt;
+    for (const Index i : beside_[route[step - 1]]) {
+      const Correction& correction = network_.corrections()[i];
+      if (correction.edge == kNoEdge && correction.from == route[step - 1] && correction.to == route[step])
+        return i;
     }
+    return std::nullopt;
+  }
+
+  void add_used(std::span<const Index> route, std::vector<Index>& used) const {
+    for (std::size_t step = 0; step < route.size(); ++step) {
+      if (const std::optional<Index> one = used_at(route, step)) used.push_back(*one);
+    }
+  }
+
+  // Those that the route could have turned into, or come out of.
+  void add_passed(std::span<const Index> route, std::vector<Index>& passed) const {
+    for (const Index edge : route) passed.append_range(beside_[edge]);
   }
 
  private:
   const Network& network_;
-  Jagged<Index> ahead_;
+  std::vector<Index> of_added_edge_;
+  Jagged<Index> beside_;
 };
 
 // Leaves each once, and none of the others.
 void keep_but(std::vector<Index>& kept, const std::vector<Index>& others) {
   std::ranges::sort(kept);
   kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
-  std::erase_if(kept, [&](Index i) { return std::ranges::find(others, i) != others.end(); });
+  std::erase_if(kept, [&](Index i) { return std::ranges::contains(others, i); });
 }
 
 }  // namespace
@@ -238,6 +278,25 @@ EdgeWitnesses witness_guesses(const Network& network, const Network& guessed, co
   return witnesses;
 }
 
+std::vector<std::vector<Index>> find_users(const Network& network, std::span<const TraceMatch> matches,
+                                           std::span<const std::vector<Trouble>> troubles) {
+  const CorrectionIndex index(network);
+  std::vector<std::vector<Index>> users(network.corrections().size());
+  for (Index trace = 0; trace < matches.size(); ++trace) {
+    for (const auto& [number, piece] : std::views::enumerate(matches[trace].pieces)) {
+      for (Index step = 0; step < piece.edges.size(); ++step) {
+        const std::optional<Index> used = index.used_at(piece.edges, step);
+        const bool is_at_break = (step == 0 && number > 0) ||
+                                 (step + 1 == piece.edges.size() && &piece != &matches[trace].pieces.back());
+        if (!used || is_at_break) continue;
+        const auto [before, after] = fixes_around(matches[trace], number, step, step);
+        if (!is_troubled(troubles[trace], before, after)) users[*used].push_back(trace);
+      }
+    }
+  }
+  return users;
+}
+
 std::map<Turn, std::vector<Index>> witness_turns(const Network& network, const Traces& traces,
                                                  std::span<const TraceMatch> matches) {
   std::vector<std::vector<Turn>> shown(matches.size());
@@ -263,18 +322,17 @@ std::vector<double> count_abstainers(const Network& network, std::span<const Tra
     RouteSearch search(network);
     while (const auto trace = jobs.next()) {
       const std::vector<Piece>& pieces = matches[*trace].pieces;
-      std::vector<Index> used, ignored;
+      std::vector<Index> used;
       double driven = 0;
       for (const Piece& piece : pieces) {
-        index.sort(piece.edges, used, passed[*trace]);
+        index.add_used(piece.edges, used);
+        index.add_passed(piece.edges, passed[*trace]);
         driven += network.length(piece.edges);
       }
       keep_but(passed[*trace], used);
       if (pieces.empty() || Random{*trace}.below(stride) != 0) continue;
-      std::vector<Index> cheapest =
-          search.route(pieces.front().edges.front(), pieces.back().edges.back(), 2 * driven);
-      std::ranges::reverse(cheapest);
-      index.sort(cheapest, avoided[*trace], ignored);
+      index.add_used(search.cheapest(pieces.front().edges.front(), pieces.back().edges.back(), 2 * driven),
+                     avoided[*trace]);
       keep_but(avoided[*trace], used);
     }
   });

@@ -38,12 +38,17 @@ using EdgeWitnesses = std::map<Index, std::vector<Index>>;
 EdgeWitnesses witness_guesses(const Network& network, const Network& guessed, const Traces& traces,
                               std::span<const Trouble> troubles);
 
+// For each of the network's corrections, the traces that take it with no trouble or break. `troubles` is by
+// trace.
+std::vector<std::vector<Index>> find_users(const Network& network, std::span<const TraceMatch> matches,
+                                           std::span<const std::vector<Trouble>> troubles);
+
 // The traces that take each forbidden turn between two fixes that no legal route joins in time.
 std::map<Turn, std::vector<Index>> witness_turns(const Network& network, const Traces& traces,
                                                  std::span<const TraceMatch> matches);
 
 // For each of the network's corrections, about how many trips could have used it and kept to the map: those
-// whose cheapest route uses it, and a share of those that came to where it begins or drove against it.
+// whose cheapest route uses it, and a share of those that passed one of its ends or drove against it.
 std::vector<double> count_abstainers(const Network& network, std::span<const TraceMatch> matches);
 
 }  // namespace onward

@@ -151,9 +151,8 @@ std::optional<Amendment> commonest_link(const Network& network, std::span<const 
       links.push_back(std::move(link));
   }
   if (links.empty()) return std::nullopt;
-  return std::ranges::max(links, {}, [&](const Amendment& link) {
-    return votes[{link.from_node, link.to_node}];
-  });
+  return std::ranges::max(links, {},
+                          [&](const Amendment& link) { return votes[{link.from_node, link.to_node}]; });
 }
 
 }  // namespace

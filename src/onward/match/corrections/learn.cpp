@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <unordered_set>
 #include <utility>
 
@@ -36,17 +37,15 @@ class Learner {
         settled_(amendments_.size()),
         troubles_(traces.size()) {
     std::vector<Index> all(traces.size());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     look_for_trouble(all);
   }
 
   std::shared_ptr<const Network> learn() && {
     for (int round = 0; round < kRounds && (try_guesses(round > 0) || round == 0); ++round) continue;
     try_turns();
-    if (amendments_.size() > settled_) {
-      match_again(traces_near_new());
-      drop_what_most_avoid();
-    }
+    if (amendments_.size() > settled_) match_again(traces_near_new());
+    while (amendments_.size() > settled_ && drop_unproven()) continue;
     std::vector<TroubleSpot> spots = trouble_spots();
     if (spots.empty() && network_->data().trouble_spots.empty()) return network_;
     NetworkData data = network_->data();
@@ -91,7 +90,7 @@ class Learner {
     amendment.correction.trips = support.trips;
     amendment.correction.vehicles = support.vehicles;
     amendments_.push_back(std::move(amendment));
-    support_.push_back(support.but_for_one);
+    support_.push_back(support);
     return true;
   }
 
@@ -106,23 +105,20 @@ class Learner {
     });
     if (troubles.empty()) return false;
     std::vector<Amendment> guesses = guess_openings(*network_, areas);
-    if (with_links) {
-      for (Amendment& link : guess_links(*network_, traces_, matches_.traces, troubles, kLeastWitnesses))
-        guesses.push_back(std::move(link));
-    }
+    if (with_links)
+      guesses.append_range(guess_links(*network_, traces_, matches_.traces, troubles, kLeastWitnesses));
     std::unordered_set<std::uint64_t> known;
     for (const Amendment& amendment : amendments_) known.insert(amendment.hash());
     std::erase_if(guesses, [&](const Amendment& guess) { return !known.insert(guess.hash()).second; });
     if (guesses.empty()) return false;
 
     std::vector<Amendment> all = amendments_;
-    all.insert(all.end(), guesses.begin(), guesses.end());
+    all.append_range(guesses);
     const Index first_guess = network_->edge_count();
     std::vector<Index> mended;
     for (const auto& [edge, witnesses] :
          witness_guesses(*network_, Network(amended(*network_, all)), traces_, troubles)) {
-      if (accept(guesses[edge - first_guess], witnesses))
-        mended.insert(mended.end(), witnesses.begin(), witnesses.end());
+      if (accept(guesses[edge - first_guess], witnesses)) mended.append_range(witnesses);
     }
     if (mended.empty()) return false;
     rebuild();
@@ -165,20 +161,37 @@ class Learner {
     return near;
   }
 
-  void drop_what_most_avoid() {
+  // A later correction may have taken a road's traffic, and dropping one may leave the next with no way in.
+  // So a road needs its users as well as its witnesses.
+  std::vector<bool> find_proven() const {
     const std::vector<double> abstainers = count_abstainers(*network_, matches_.traces);
-    std::vector<Index> numbers(network_->edge_count());  // What each edge will have.
-    std::iota(numbers.begin(), numbers.end(), 0);
-    std::vector<Amendment> kept;
-    Index next = network_->map_edge_count();
-    for (std::size_t i = 0; i < amendments_.size(); ++i) {
-      const bool stays = i < settled_ || is_common(support_[i - settled_], abstainers[i]);
-      if (stays) kept.push_back(amendments_[i]);
-      if (const Index edge = network_->corrections()[i].edge; edge != kNoEdge)
-        numbers[edge] = stays ? next++ : kNoEdge;
+    const auto users = find_users(*network_, matches_.traces, troubles_);
+    std::vector proven(amendments_.size(), true);
+    for (std::size_t i = settled_; i < amendments_.size(); ++i) {
+      const Support shown = support_[i - settled_], used = fleet_.support_of(users[i]);
+      // Where a legal route fits the fixes too, the vehicle may as well have taken that.
+      const double doubtful = used.trips - std::min(used.trips, shown.trips);
+      proven[i] = used.is_enough &&
+                  is_common(std::min(shown.but_for_one, used.but_for_one), abstainers[i] + doubtful);
     }
-    if (kept.size() == amendments_.size()) return;
-    amendments_ = std::move(kept);
+    return proven;
+  }
+
+  // Returns whether there were any.
+  bool drop_unproven() {
+    const std::vector<bool> proven = find_proven();
+    if (!std::ranges::contains(proven, false)) return false;
+    std::vector<Index> numbers(network_->edge_count());  // What each edge will have.
+    std::ranges::iota(numbers, 0);
+    Index next = network_->map_edge_count();
+    for (const auto& [correction, stays] : std::views::zip(network_->corrections(), proven)) {
+      if (correction.edge != kNoEdge) numbers[correction.edge] = stays ? next++ : kNoEdge;
+    }
+    for (std::size_t i = amendments_.size(); i-- > settled_;) {
+      if (proven[i]) continue;
+      amendments_.erase(amendments_.begin() + i);
+      support_.erase(support_.begin() + (i - settled_));
+    }
     rebuild();
     std::vector<Index> lost;
     for (Index trace = 0; trace < traces_.size(); ++trace) {
@@ -192,6 +205,7 @@ class Learner {
       for (FixMatch& fix : match.fixes) fix.edge = fix.matched() ? numbers[fix.edge] : kNoEdge;
     }
     match_again(std::move(lost));
+    return true;
   }
 
   // Each place where a trace breaks, or takes a turn that is still forbidden.
@@ -216,8 +230,7 @@ class Learner {
     const Squares squares(kSpotMetres, network_->start(0));
     std::map<std::uint64_t, std::vector<std::pair<LonLat, Index>>> by_square;
     for (const auto& one : breaks()) by_square[squares.of(one.first)].push_back(one);
-    std::vector<std::uint64_t> order;
-    for (const auto& [square, own] : by_square) order.push_back(square);
+    auto order = std::views::keys(by_square) | std::ranges::to<std::vector>();
     std::ranges::stable_sort(order, std::greater(),
                              [&](std::uint64_t square) { return by_square[square].size(); });
     std::vector<TroubleSpot> spots;
@@ -244,7 +257,7 @@ class Learner {
   Fleet fleet_;
   std::vector<Amendment> amendments_;
   std::size_t settled_;                         // How many of them the network came with.
-  std::vector<std::uint32_t> support_;          // For each of the others.
+  std::vector<Support> support_;                // For each of the others.
   std::vector<std::vector<Trouble>> troubles_;  // By trace.
 };
 
