@@ -97,7 +97,7 @@ void map(std::string_view input) { use(open_network(write("input", input)).netwo
 
 void folder(std::string_view input) {
   std::filesystem::create_directory("network");
-  for (const char* name : {"edges", "nodes", "forbidden_turns"}) {
+  for (const char* name : {"edges", "nodes", "forbidden_turns", "closed_roads", "profile"}) {
     const std::string path = fmt::format("network/{}.csv", name);
     std::filesystem::remove(path);
     if (!input.empty()) write(path, table::take_until(input, '\f'));

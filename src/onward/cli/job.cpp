@@ -58,8 +58,7 @@ void join_job() {
   if (joined->count() == 1 && launch.has_others()) {
     throw InputError(
         "the tasks of this job cannot join, so each would train alone and write the same file. Start them "
-        "with "
-        "the mpirun of the MPI that Onward was built with, or with srun --mpi=pmix. {}",
+        "with the mpirun of the MPI that Onward was built with, or with srun --mpi=pmix. {}",
         kAloneAdvice);
   }
 }

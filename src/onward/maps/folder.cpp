@@ -179,8 +179,7 @@ void refuse_streets_listed_once(const Network& network, const std::string& name)
   if (edges < kLeastEdges || 10 * two_way > edges) return;
   throw InputError(
       "{}: only {} of {} edges have an opposite, so two-way streets seem to be listed once. Give the "
-      "directions "
-      "in a column named oneway or two_way that says yes or no, or give each direction a row",
+      "directions in a column named oneway or two_way that says yes or no, or give each direction a row",
       name, two_way, edges);
 }
 

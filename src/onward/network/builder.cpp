@@ -155,8 +155,7 @@ void NetworkBuilder::check_metres(std::string_view column) const {
   if (ratio > 1 / kMostWinding && ratio < kMostWinding) return;
   throw InputError(
       "{} is {:.3g} times what the coordinates give, so it is not in metres{}; convert it, or remove it to "
-      "have "
-      "the lengths measured",
+      "have the lengths measured",
       column, ratio, ratio > 1 && ratio < 4 ? " but probably in feet" : "");
 }
 

@@ -80,8 +80,7 @@ class CsvSource : public TextSource {
     if (std::ranges::all_of(wanted_, agree) && std::ranges::none_of(names, has_moved)) return true;
     throw InputError(
         "{}, line {}: a second header starts with {} and has other columns, or another order; give the parts "
-        "as "
-        "separate files",
+        "as separate files",
         text_.name(), line, excerpt(fields[0]));
   }
 

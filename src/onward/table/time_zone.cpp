@@ -37,8 +37,7 @@ TimeZone::TimeZone(std::string name) : name_(std::move(name)) {
   if (!is_zone_name(name_) || !cctz::load_time_zone(name_, &zone)) {
     throw InputError(
         "there is no time zone {} on this machine; give a name such as Europe/Lisbon or America/New_York, "
-        "and "
-        "check that the package tzdata is installed",
+        "and check that the package tzdata is installed",
         excerpt(name_));
   }
   rules_ = std::make_shared<const Rules>(Rules{zone});

@@ -57,8 +57,7 @@ Inheritance::Inheritance(std::shared_ptr<const Model> previous, const Network& n
   if (const double share = share_of_traffic(); share < kLeastTrafficKept) {
     throw InputError(
         "this map has the roads of only {:.0f}% of the traffic that the model to start from has learned; "
-        "give "
-        "a map of the same place, or leave out --from",
+        "give a map of the same place, or leave out --from",
         100 * share);
   }
   const Zones& zones = previous_->zones;

@@ -38,8 +38,7 @@ void refuse_lost_positions(const FileSample& file, std::size_t without_position)
   if (!is_too_many(without_position, file.fixes + without_position, file)) return;
   throw InputError(
       "{0}: {1} of {2} fixes are at 0, 0, and so have no position; export the file again, or use the rest "
-      "with "
-      "--max-bad-rows {1}",
+      "with --max-bad-rows {1}",
       file.name, without_position, file.fixes + without_position);
 }
 
@@ -51,10 +50,8 @@ void refuse_leap_off_map(const FileSample& file, const Network& network) {
         is_too_many(lost, file.fixes, file)) {
       throw InputError(
           "{0}: about the {1} {2} of {3} fixes lie far off the map, around {4:.4f},{5:.4f}, while others are "
-          "on it, "
-          "around {6:.4f},{7:.4f} (lon,lat). Check the signs and the order of their coordinates, or use the "
-          "rest "
-          "with --max-bad-rows {2}",
+          "on it, around {6:.4f},{7:.4f} (lon,lat). Check the signs and the order of their coordinates, or "
+          "use the rest with --max-bad-rows {2}",
           file.name, end, lost, file.fixes, places[off - 1].lon, places[off - 1].lat, places[off].lon,
           places[off].lat);
     }

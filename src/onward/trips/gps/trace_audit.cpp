@@ -174,8 +174,7 @@ void refuse_mixed_fixes(const Traces& traces, const TripOptions& options) {
   if (10 * mixed <= all) return;
   throw InputError(
       "{} of {} fixes are in traces, such as {}, that leap to and fro faster than a car can{} several "
-      "vehicles "
-      "share an id; name the column that tells vehicles apart with --vehicle",
+      "vehicles share an id; name the column that tells vehicles apart with --vehicle",
       mixed, all, table::excerpt(example),
       2 * ties > mixed ? ". Either the fixes of the same time are shuffled; sort the rows as they were "
                          "recorded, or name a finer clock with --time. Or"
