@@ -10,7 +10,8 @@ target_link_libraries(_core PRIVATE onward_cli)
 # The bindings of both tasks take the addresses of functions with the same names.
 set_target_properties(_core PROPERTIES UNITY_BUILD OFF)
 # Only the module's entry point is exported, so nothing clashes with another extension's symbols.
-target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+# It has its own C++ library, since the one that Python has loaded may be older than the compiler.
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL -static-libstdc++)
 
 # With links to the Python files beside the module, PYTHONPATH=build/python imports the package as it stands.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/onward)
