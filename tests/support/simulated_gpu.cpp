@@ -75,7 +75,7 @@ void multiply(const Product& p, float error) {
       for (std::size_t j = 0; j < p.cols; ++j) sums[j] += factor * row[j];
     }
     const scalar::Sink c{p.c + i * p.stride, p.mode == Product::kAdd};
-    for (std::size_t j = 0; j < p.cols; ++j) c.put(j, sums[j] + (p.bias != nullptr ? p.bias[j] : 0));
+    for (std::size_t j = 0; j < p.cols; ++j) c.put(j, sums[j]);
   }
 }
 

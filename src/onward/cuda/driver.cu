@@ -65,10 +65,6 @@ void multiply(cublasLtHandle_t blas, const Product& p, cudaStream_t stream) {
   auto d = describe({p.c, p.stride}, p.rows, p.cols, false, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES);
   set(CUBLASLT_MATMUL_DESC_TRANSA, p.b.order == Product::kTransposed ? CUBLAS_OP_T : CUBLAS_OP_N);
   set(CUBLASLT_MATMUL_DESC_TRANSB, p.a.order == Product::kTransposed ? CUBLAS_OP_T : CUBLAS_OP_N);
-  if (p.bias != nullptr) {
-    set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
-    set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.bias);
-  }
   prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, std::uint64_t{p.workspace_bytes});
 
   cublasLtMatmulHeuristicResult_t choice;

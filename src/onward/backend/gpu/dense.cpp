@@ -19,12 +19,15 @@ class Dense final : public DenseKernels {
  public:
   explicit Dense(Precision precision) : precision_(precision) {}
 
+  // The bias goes first, since it need not wait for x.
   void multiply(Destination y, Matrix x, Matrix w, Matrix bias) const override {
-    gpu::multiply(*Queue::Turn(), y, x, w, Product::kPlain, bias, precision_);
+    const Queue::Turn queue;
+    if (bias) map(*queue, Map::kAdd, y, {}, bias);
+    gpu::multiply(*queue, {y, y.add || bias}, x, w, Product::kPlain, precision_);
   }
 
   void multiply_transposed(Destination y, Matrix x, Matrix w) const override {
-    gpu::multiply(*Queue::Turn(), y, x, w, Product::kTransposed, {}, precision_);
+    gpu::multiply(*Queue::Turn(), y, x, w, Product::kTransposed, precision_);
   }
 
   void sum_outer_products(Destination y, Matrix a, Matrix b) const override {
@@ -46,8 +49,7 @@ class Dense final : public DenseKernels {
 
 }  // namespace
 
-void multiply(Queue& queue, Destination y, Matrix x, Matrix w, Product::Order order, Matrix bias,
-              Precision precision) {
+void multiply(Queue& queue, Destination y, Matrix x, Matrix w, Product::Order order, Precision precision) {
   const std::size_t height = std::min(Address::room(y), Address::room(x));
   queue.out(padding_of(y, height));
   queue.add(Product{queue.out(y).numbers,
@@ -58,8 +60,7 @@ void multiply(Queue& queue, Destination y, Matrix x, Matrix w, Product::Order or
                     height,
                     y.cols,
                     x.cols,
-                    inputs_for(precision),
-                    queue.in(bias).numbers});
+                    inputs_for(precision)});
 }
 
 void sum_outer_products(Queue& queue, Destination y, Matrix a, Matrix b, Precision precision) {

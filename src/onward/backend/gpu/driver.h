@@ -23,7 +23,7 @@ struct RecurrenceLaunch {
   Recurrence shape;  // Only its sizes and precision count.
 };
 
-// c = a b + bias (+ c if `add`), all row-major. c and the bias are fp32.
+// c = a b, or c += a b. All are row-major, and c is fp32.
 struct Product {
   enum Inputs : std::size_t { kFp32, kTf32, kBf16 };  // tf32 is stored as fp32.
   enum Order : std::size_t { kPlain, kTransposed };
@@ -40,7 +40,6 @@ struct Product {
   Factor a, b;
   std::size_t rows, cols, depth;
   Inputs inputs;
-  const float* bias = nullptr;
   void* workspace = nullptr;
   std::size_t workspace_bytes = 0;
 };

@@ -5,9 +5,8 @@
 // Products of matrices that several kernels use. They run over the padding too, so that their shapes recur.
 namespace onward::gpu {
 
-// y = x w + bias, or x wᵀ + bias. The padding of y gets what that of x gives.
-void multiply(Queue& queue, Destination y, Matrix x, Matrix w, Product::Order order, Matrix bias,
-              Precision precision);
+// y = x w, or x wᵀ. The padding of y gets what that of x gives.
+void multiply(Queue& queue, Destination y, Matrix x, Matrix w, Product::Order order, Precision precision);
 // y = aᵀ b
 void sum_outer_products(Queue& queue, Destination y, Matrix a, Matrix b, Precision precision);
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <numeric>
+#include <utility>
 
 #include "onward/base/error.h"
 #include "onward/base/hash.h"

@@ -32,7 +32,7 @@ class Recurrent final : public RecurrentKernels {
     const std::size_t bytes = padded_rows(y.rows) * y.cols * sizeof(float);
     const LstmMemory memory{arena.bytes(bytes), arena.bytes(kGates * bytes), arena.matrix(y.rows, y.cols)};
     const Kept kept(memory);
-    multiply(*queue, kept.gates, x.x, weights_of_x(x), Product::kPlain, {}, precision_);
+    multiply(*queue, kept.gates, x.x, weights_of_x(x), Product::kPlain, precision_);
     const Recurrence recurrence = prepare(*queue, sequences, weights_of_h(x), false);
     queue->add_recurrence(LstmForward{recurrence, queue->out(y).numbers, queue->out(kept.gates).numbers,
                                       queue->out(kept.cells).numbers, queue->out(kept.before).numbers,
@@ -48,7 +48,7 @@ class Recurrent final : public RecurrentKernels {
     queue->add_recurrence(LstmBackward{recurrence, queue->out(d_x.context)[0], queue->out(kept.gates).numbers,
                                        queue->in(kept.cells).numbers, queue->in(d_y).numbers});
     const LstmInputs<Matrix> slopes{d_x.x, d_x.context, d_x.weight};
-    multiply(*queue, d_x.x, kept.gates, weights_of_x(x), Product::kTransposed, {}, precision_);
+    multiply(*queue, d_x.x, kept.gates, weights_of_x(x), Product::kTransposed, precision_);
     sum_outer_products(*queue, {weights_of_x(slopes), d_x.weight.add}, x.x, kept.gates, precision_);
     sum_outer_products(*queue, {weights_of_h(slopes), d_x.weight.add}, kept.before, kept.gates, precision_);
   }

@@ -45,7 +45,7 @@ class WholeIndex final : public RowIndex {
     const Count rows = table_.rows, run_length = pieces_of(std::sqrt(rows), kWarp) * kWarp,
                 runs = pieces_of(rows, run_length);
     const Matrix scores = matrix_at(queue->scratch<float>(queries.rows * rows), queries.rows, rows);
-    multiply(*queue, scores, queries, table_, Product::kTransposed, {}, Precision::kFp32);
+    multiply(*queue, scores, queries, table_, Product::kTransposed, Precision::kFp32);
     auto* best = queue->scratch<Select::Found>(found.size());
     queue->add(
         queries.rows * runs,
