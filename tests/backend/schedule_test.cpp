@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "onward/base/random.h"
 
 namespace onward::gpu {

@@ -153,7 +153,7 @@ Fields fields_of(Device& device) {
       Field{"device", &device.name, "Where to compute: on the processor, or on an NVIDIA GPU"}.one_of(
           "cpu cuda"),
       Field{"precision", &device.precision,
-            "Of matrix products. auto trains in bf16 if the processor has it, and answers queries in fp32"}
+            "Of matrix products. auto trains in bf16 if the device has it, and answers queries in fp32"}
           .one_of("auto fp32 bf16")};
 }
 
