@@ -20,7 +20,7 @@ constexpr std::size_t kVehicles = 400, kTripsFromOnePlace = 50;
 
 Network without_rules(const Network& map) {
   std::vector<Index> closed(map.data().closed.size());
-  std::iota(closed.begin(), closed.end(), 0);
+  std::ranges::iota(closed, 0);
   std::vector<Amendment> all = openings_of(map, closed);
   for (Index edge = 0; edge < map.edge_count(); ++edge) all.push_back(reversal_of(map, edge));
   for (const Turn turn : map.data().forbidden_turns)
@@ -44,9 +44,7 @@ void search_from(const Network& network, Index origin, EdgeSearch& search) {
   }
 }
 
-struct Drive {
-  std::vector<LonLat> places;  // One a second.
-};
+using Drive = std::vector<LonLat>;  // A place a second.
 
 Drive drive_to(const Network& network, const EdgeSearch& search, Index destination, Random& random) {
   std::vector<Index> route;
@@ -57,10 +55,9 @@ Drive drive_to(const Network& network, const EdgeSearch& search, Index destinati
   double along = random.uniform(0, index.shape_length(route[0]));
   for (const Index edge : route) {
     const double speed = random.uniform(0.6, 1.3) * (22 - 2.5 * static_cast<int>(network.road_class(edge)));
-    for (; along < index.shape_length(edge); along += speed)
-      drive.places.push_back(index.place_at(edge, along));
+    for (; along < index.shape_length(edge); along += speed) drive.push_back(index.place_at(edge, along));
     along -= index.shape_length(edge);
-    if (random.below(15) == 0) drive.places.insert(drive.places.end(), random.below(40), network.end(edge));
+    if (random.below(15) == 0) drive.insert(drive.end(), random.below(40), network.end(edge));
   }
   return drive;
 }
@@ -91,11 +88,11 @@ std::vector<Fix> record(const Drive& drive, std::size_t interval, double noise, 
   std::vector<Fix> fixes;
   const double kept = std::exp(-(interval / 10.0));
   Offset error;
-  for (std::size_t second = 0; second < drive.places.size(); second += interval) {
+  for (std::size_t second = 0; second < drive.size(); second += interval) {
     const double size = noise * std::sqrt(-2 * (1 - kept * kept) * std::log(1 - random.uniform()));
     const double angle = random.uniform(0, 2 * std::numbers::pi), wild = random.below(100) == 0 ? 5 : 1;
     error = {kept * error.x + size * std::cos(angle), kept * error.y + size * std::sin(angle)};
-    const LonLat place = drive.places[second];
+    const LonLat place = drive[second];
     fixes.push_back({{place.lon + wild * error.x / LocalPlane(place).metres_per_lon(),
                       place.lat + wild * error.y / kMetresPerDegree},
                      static_cast<double>(second)});

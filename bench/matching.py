@@ -12,6 +12,7 @@ import gzip
 import json
 import math
 import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
@@ -121,28 +122,34 @@ def valhalla_matcher(osm: Path, scratch: Path) -> Match:
     return match
 
 
-def peer_seconds(match: Match, lines: Sequence[Line], processes: int) -> float:
-    """Forked processes stand in for threads, so that Python's lock holds no peer back."""
+def peer_seconds(match: Match, lines: Sequence[Line], processes: int) -> tuple[float, float]:
+    """Of wall time and of CPU time. Processes stand in for threads, which Python's lock would hold back."""
 
     def work(share: int) -> None:
         for line in lines[share::processes]:
             match(line)
 
     workers = [multiprocessing.get_context("fork").Process(target=work, args=(i,)) for i in range(processes)]
-    start = time.perf_counter()
+    start, before = time.perf_counter(), os.times()
     for worker in workers:
         worker.start()
     for worker in workers:
         worker.join()
         if worker.exitcode != 0:
             sys.exit(f"a peer ended with status {worker.exitcode}")
-    return time.perf_counter() - start
+    after = os.times()
+    user, system = after.children_user - before.children_user, after.children_system - before.children_system
+    return time.perf_counter() - start, user + system
+
+
+def rates(fixes: int, seconds: float, cpu_seconds: float) -> str:
+    return f"{fixes / seconds:,.0f} fixes a second, and {fixes / cpu_seconds:,.0f} a CPU second"
 
 
 def speed(osm: Path, trips: Path, threads: int, scratch: Path) -> None:
     done = routes("match", "--network", osm, trips, "-o", scratch / "matched.csv", "--threads", threads)
-    summary, seconds, fixes = done.result, done.seconds, done.result["fixes"]
-    print(f"onward, whole command: {fixes / seconds:,.0f} fixes a second ({seconds:.2f} s)")
+    summary, fixes = done.result, done.result["fixes"]
+    print(f"onward, whole command: {rates(fixes, done.seconds, done.cpu_seconds)}")
     print(f"onward, matching: {fixes / summary['matching_seconds']:,.0f} fixes a second; {summary}")
 
     lines = [line for row in rows(trips) if len(line := json.loads(row["POLYLINE"])) > 1]
@@ -153,8 +160,8 @@ def speed(osm: Path, trips: Path, threads: int, scratch: Path) -> None:
         start = time.perf_counter()
         match = prepare(osm, scratch)
         set_up = time.perf_counter() - start
-        rate = sum(map(len, sample)) / peer_seconds(match, sample, threads)
-        print(f"{name}, matching: {rate:,.0f} fixes a second, after {set_up:.1f} s of set-up", flush=True)
+        rate = rates(sum(map(len, sample)), *peer_seconds(match, sample, threads))
+        print(f"{name}, matching: {rate}, after {set_up:.1f} s of set-up", flush=True)
 
 
 def main() -> None:
