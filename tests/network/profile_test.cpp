@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "onward/maps/osm.h"
+#include "onward/maps/road_rules.h"
 #include "onward/network/costing.h"
 #include "support/grid_network.h"
 #include "support/scratch_folder.h"
@@ -27,6 +28,24 @@ TEST(Profile, AnotherVehicleGetsMoreRoadsAndTheSameIds) {
                                    cars.shape(edge)));
   EXPECT_THAT(taxis.data().access, testing::ElementsAre(kAllVehicles, kTaxis | kBuses, kAllVehicles,
                                                         kTaxis | kBuses, kTaxis, kTaxis));
+}
+
+TEST(Profile, TaxisMayUseContraflowLanesAndPedestrianStreetsThatAdmitThem) {
+  const auto open_to = [](const Tags& way) {
+    const Directions directions = drivable_directions(way);
+    return format_access(directions.forward.access) + " / " + format_access(directions.backward.access);
+  };
+  const auto one_way = [&](std::string_view key, std::string_view value) {
+    return open_to({{{"highway", "primary"}, {"oneway", "yes"}, {key, value}}});
+  };
+  EXPECT_EQ(one_way("lanes:psv:backward", "1"), "car taxi bus / taxi bus");
+  EXPECT_EQ(one_way("taxi:backward", "designated"), "car taxi bus / taxi");
+  EXPECT_EQ(one_way("lanes:bus:backward", "1"), "car taxi bus / bus");
+  EXPECT_EQ(one_way("lanes:psv:backward", "0"), "car taxi bus / ");
+  EXPECT_EQ(one_way("vehicle:backward", "yes"), "car taxi bus / ");
+  EXPECT_EQ(open_to({{{"highway", "pedestrian"}, {"access", "no"}, {"psv", "yes"}, {"bus", "no"}}}),
+            "taxi / taxi");
+  EXPECT_EQ(open_to({{{"highway", "pedestrian"}, {"access", "yes"}}}), " / ");
 }
 
 TEST(Profile, ItsNumbersSetThePrices) {

@@ -8,7 +8,7 @@ namespace onward {
 namespace {
 
 bool among(std::string_view value, std::initializer_list<std::string_view> values) {
-  return std::ranges::find(values, value) != values.end();
+  return std::ranges::contains(values, value);
 }
 
 // Whether a list such as "bus;taxi" holds any of the values.
@@ -25,6 +25,9 @@ bool lists_any(std::string_view list, std::initializer_list<std::string_view> va
 struct VehicleClass {
   Access members;
   std::string_view key, forward, backward, oneway, restriction;
+  std::string_view backward_lanes{};  // Only public transport has lanes of its own.
+
+  bool is_public() const { return (members & kCars) == 0; }
 };
 
 // From the most general to the most specific, which decides.
@@ -35,16 +38,18 @@ constexpr std::array<VehicleClass, 7> kClasses{{
      "restriction:motor_vehicle"},
     {kCars | kTaxis, "motorcar", "motorcar:forward", "motorcar:backward", "oneway:motorcar",
      "restriction:motorcar"},
-    {kTaxis | kBuses, "psv", "psv:forward", "psv:backward", "oneway:psv", "restriction:psv"},
-    {kTaxis, "taxi", "taxi:forward", "taxi:backward", "oneway:taxi", "restriction:taxi"},
-    {kBuses, "bus", "bus:forward", "bus:backward", "oneway:bus", "restriction:bus"},
+    {kTaxis | kBuses, "psv", "psv:forward", "psv:backward", "oneway:psv", "restriction:psv",
+     "lanes:psv:backward"},
+    {kTaxis, "taxi", "taxi:forward", "taxi:backward", "oneway:taxi", "restriction:taxi",
+     "lanes:taxi:backward"},
+    {kBuses, "bus", "bus:forward", "bus:backward", "oneway:bus", "restriction:bus", "lanes:bus:backward"},
 }};
 
 void set(Access& access, Access members, bool open) { access = open ? access | members : access & ~members; }
 
 bool grants_access(std::string_view access) {
-  return lists_any(access,
-                   {"yes", "permissive", "designated", "destination", "delivery", "customers", "unknown"});
+  return lists_any(access, {"yes", "permissive", "designated", "official", "destination", "delivery",
+                            "customers", "unknown"});
 }
 
 // Applies the value of a class's access tag, if it has one.
@@ -56,7 +61,7 @@ bool is_road(const Tags& way) {
   std::string_view highway = way("highway");
   if (highway.ends_with("_link")) highway.remove_suffix(5);
   return among(highway, {"motorway", "trunk", "primary", "secondary", "tertiary", "unclassified",
-                         "residential", "living_street", "service", "road", "busway"}) &&
+                         "residential", "living_street", "service", "road", "busway", "pedestrian"}) &&
          way("area") != "yes" &&
          !among(way("service"),
                 {"parking_aisle", "driveway", "drive-through", "emergency_access", "private"});
@@ -76,6 +81,23 @@ bool lets_through(const Tags& node, std::string_view barrier) {
                    {"no", "entrance", "arch", "height_restrictor", "cattle_grid", "toll_booth",
                     "border_control", "checkpoint", "sally_port", "coupure", "spikes", "gate", "lift_gate",
                     "swing_gate", "sliding_gate", "sliding_beam", "bump_gate", "hampshire_gate"});
+}
+
+// Whom a road of that kind is for. Its access and oneway tags may shut out more.
+Access users_of(const Tags& way) {
+  const std::string_view highway = way("highway");
+  if (highway == "busway") return grants_access(way("taxi")) ? kBuses | kTaxis : kBuses;
+  if (highway != "pedestrian") return kAllVehicles;
+  Access users = 0;
+  for (const VehicleClass& vehicles : kClasses) {
+    if (vehicles.is_public()) apply(users, vehicles, way(vehicles.key));
+  }
+  return users;
+}
+
+// Mappers often tag such a lane, and not the exception to the one-way rule that it implies.
+bool has_contraflow_lane(const Tags& way, const VehicleClass& vehicles) {
+  return grants_access(way(vehicles.backward)) || !among(way(vehicles.backward_lanes), {"", "0"});
 }
 
 float speed_limit(const Tags& way, std::string_view directed_key) {
@@ -98,20 +120,19 @@ Directions drivable_directions(const Tags& way) {
     apply(backward, vehicles, both);
     apply(forward, vehicles, way(vehicles.forward));
     apply(backward, vehicles, way(vehicles.backward));
+    if (vehicles.is_public() && has_contraflow_lane(way, vehicles)) against |= vehicles.members;
     if (oneway.empty()) continue;
     // A reversible road's direction changes with the hour, so neither can be relied on.
     set(along, vehicles.members, !among(oneway, {"-1", "reverse", "reversible"}));
     set(against, vehicles.members, !among(oneway, {"yes", "true", "1", "reversible"}));
   }
-  const Access users = highway != "busway"          ? kAllVehicles
-                       : grants_access(way("taxi")) ? kBuses | kTaxis
-                                                    : kBuses;
+  const Access users = users_of(way);
   return {{static_cast<Access>(users & forward & along), speed_limit(way, "maxspeed:forward")},
           {static_cast<Access>(users & backward & against), speed_limit(way, "maxspeed:backward")}};
 }
 
 bool is_street(const Tags& way) {
-  return is_road(way) || (among(way("highway"), {"pedestrian", "construction"}) && way("area") != "yes");
+  return is_road(way) || (way("highway") == "construction" && way("area") != "yes");
 }
 
 Access stopped_vehicles(const Tags& node) {
