@@ -111,6 +111,14 @@ def test_every_form_gives_the_routes_driven(match, tmp_path, write):
     assert summary["fixes"] == summary["matched_fixes"] == len(FIXES)
 
 
+def test_a_feature_a_line_passes_on_the_columns_that_a_collection_does(match, tmp_path):
+    features = [feature("LineString", places(fixes), fare=7, rider={"age": 30}) for fixes in TRACES.values()]
+    (tmp_path / "gps.json").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    (tmp_path / "gps.jsonl").write_text("".join(json.dumps(one) + "\n" for one in features))
+    collection, sequence = (match(tmp_path / name)[0] for name in ("gps.json", "gps.jsonl"))
+    assert sequence == collection and collection[0]["rider.age"] == "30"
+
+
 def test_threads_do_not_change_the_result(match, tmp_path):
     gps = write_traces(tmp_path / "gps.csv", {trip.id: CITY.trace(trip, 2, noise=15) for trip in TRIPS})
     assert match(gps, "--threads", 1)[0] == match(gps, "--threads", 3)[0]

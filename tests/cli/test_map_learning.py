@@ -166,6 +166,17 @@ def test_each_fix_gets_a_row_with_the_users_columns(onward, fleet, tmp_path):
     assert "the same file" in onward.refusal(*command, "--fixes", tmp_path / "trips.csv")
 
 
+def test_own_columns_never_take_a_name_that_onward_reads(onward, fleet, tmp_path):
+    header, *lines = (fleet.folder / "late.csv").read_text().splitlines()[:20]
+    own = [f"{header},piece,ride.map,gps_piece,,fare type", *(f"{line},a,b,c,d,e" for line in lines)]
+    (tmp_path / "gps.csv").write_text("\n".join(own))
+    onward.run(
+        "routes", "match", "--network", fleet.model, tmp_path / "gps.csv", "-o", tmp_path / "trips.csv"
+    )
+    passed_on = {value: name for name, value in rows(tmp_path / "trips.csv")[0].items() if value.isalpha()}
+    assert passed_on == {"a": "gps_piece", "b": "gps_ride_map", "c": "gps_gps_piece", "e": "fare type"}
+
+
 def test_a_profile_chooses_the_roads_and_stays_with_the_folder(onward, tmp_path):
     osm = City(4).write_osm(tmp_path / "map.osm")
     osm.write_text(

@@ -75,7 +75,9 @@ def test_vectors_replace_wider_ones_but_not_a_table_that_was_added_to(onward, wo
 SETS = {
     "sessions split {shop}/train.csv -o {out}": ["train.csv", "test.csv"],
     "routes split {town}/train.csv -o {out}": ["train.csv", "test.csv"],
-    "routes network {town}/network -o {out}": ["edges.csv", "nodes.csv", "forbidden_turns.csv"],
+    "routes network {town}/network -o {out}": [
+        f"{name}.csv" for name in ("edges", "nodes", "forbidden_turns", "closed_roads", "profile")
+    ],
 }
 
 

@@ -19,9 +19,13 @@ void add_own_column(std::string name, Texts values, std::vector<TripColumn>& col
   for (const TripColumn& column : columns) taken.push_back({"", {column.name}});
   const auto is_taken = [&] {
     return table::count_found(taken, std::span(&name, 1)) > 0 ||
-           std::ranges::find(columns, name, &TripColumn::name) != columns.end();
+           std::ranges::contains(columns, name, &TripColumn::name);
   };
-  while (is_taken()) name.insert(0, "gps_");
+  while (is_taken()) {
+    std::ranges::replace(name, '.',
+                         '_');  // A dotted name also answers to its last part, whatever its prefix.
+    name.insert(0, "gps_");
+  }
   columns.push_back({std::move(name), std::move(values)});
 }
 

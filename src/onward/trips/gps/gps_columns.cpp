@@ -155,6 +155,13 @@ std::vector<table::Column> GpsColumns::others(const table::Table& table) const {
              return *own && (*own)->position == column.position;
            });
   });
+  if (!geometry_ || geometry_->name != "geometry.coordinates") return columns;
+  // GeoJSON with a feature a line is read as JSON Lines. Its own columns are those of a collection.
+  constexpr std::string_view kPrefix = "properties.";
+  std::erase_if(columns, [&](const table::Column& column) {
+    return !column.name.starts_with(kPrefix) || column.name == kPrefix;
+  });
+  for (table::Column& column : columns) column.name.erase(0, kPrefix.size());
   return columns;
 }
 
