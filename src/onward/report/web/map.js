@@ -13,6 +13,8 @@ class RoadMap {
     this.roads = L.layerGroup().addTo(this.leaflet);
     this.marks = L.layerGroup().addTo(this.leaflet);
     L.control.scale({ imperial: false }).addTo(this.leaflet);
+    this.leaflet.attributionControl.addAttribution(
+      'Roads © <a href="https://www.openstreetmap.org/copyright" rel="noreferrer">OpenStreetMap</a> contributors');
   }
 
   // Busier roads are darker. A few layers of many lines draw far faster than a layer for each road.

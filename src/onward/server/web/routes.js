@@ -78,8 +78,6 @@ class RoutesView {
   async openMap(ask) {
     const { roads, complete } = await ask("roads", {});
     this.map = new RoadMap(part("map"));
-    this.map.leaflet.attributionControl.addAttribution(
-      'Roads © <a href="https://www.openstreetmap.org/copyright" rel="noreferrer">OpenStreetMap</a> contributors');
     this.map.fit(roads);
     this.map.drawRoads((this.roads = roads));
     this.map.leaflet.on("click", (event) => this.click(event.latlng));
