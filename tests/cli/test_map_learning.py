@@ -190,6 +190,8 @@ def test_a_profile_chooses_the_roads_and_stays_with_the_folder(onward, tmp_path)
     )
     command = ["routes", "network", tmp_path / "car", "-o", tmp_path / "other", "--profile", "taxi"]
     assert "profile car" in onward.refusal(*command)
+    (tmp_path / "car/profile.csv").write_text("profile\n")
+    assert "names no profile" in onward.refusal(*command)
 
 
 def test_roads_refuses_an_area_that_is_inside_out(onward, fleet):

@@ -221,6 +221,8 @@ const Profile& read_profile(const table::Source& source) {
   const Column column = table.require(name);
   std::string named;
   table.for_each_row([&](const Row& row) { named = row.text(column); });
+  if (named.empty())
+    throw InputError("{} names no profile; write one under its header, or delete it", table.name());
   try {
     return profile_named(named);
   } catch (const InputError& error) {
