@@ -98,7 +98,7 @@ nb::typed<nb::dict, nb::str, nb::any> Model::ask(const std::string& query, const
   const std::unique_ptr<queries::Request> request = queries::query_named(query).make();
   read(request->fields(), keywords);
   queries::Answer answer = run([&] {
-    queries::Answer found = request->answer(engine_);
+    queries::Answer found = in_python_terms(request->fields(), [&] { return request->answer(engine_); });
     if (found.ranking) workflow::pass_notes(notes(), found.ranking->unmatched.notes());
     return found;
   });

@@ -83,7 +83,7 @@ def test_a_way_is_closed_in_both_directions(onward, town, tmp_path):
         ("--to", "2,48", "no road is within 1000 m"),
         ("--via", "41.146,-8.645", "swapped"),
         ("--close-edges", "nowhere", "no edge 'nowhere'"),
-        ("--close-ways", "12", "no way '12'"),
+        ("--close-ways", "12", 'no way "12"'),
         ("--close-areas", "POLYGON ((1 2, 3 4))", "three corners"),
         ("--depart", "soon", "soon"),
     ],
@@ -116,7 +116,7 @@ def test_raw_gps_is_judged_by_its_fixes_so_a_smaller_map_scores_worse(onward, to
     (tmp_path / "half/nodes.csv").write_text((town / "network/nodes.csv").read_text())
     header, *edges = (town / "network/edges.csv").read_text().splitlines()
     nodes = len(rows(town / "network/nodes.csv"))
-    kept = [edge for edge in edges if max(map(int, edge.split(",")[1:3])) < 0.7 * nodes]
+    kept = [edge for edge in edges if max(map(int, edge.split(",")[1:3])) < nodes / 2]
     (tmp_path / "half/edges.csv").write_text("\n".join([header, *kept]))
     model = tmp_path / "half.onward"
     onward.run(

@@ -362,9 +362,19 @@ def test_requests_generated_from_the_document_get_what_it_promises(
             "fixes": [fixes_of(town, name)],
             "count": [1, 5],
             "model": [None],
+            "depart": [None, "now", "2024-01-15T08:30"],
+            "via": [None, trip[1:3]],
+            "close_edges": [None, trip[2:3]],
+            "close_ways": [None],
+            "close_areas": [None, ["[[0, 0], [0, 1], [1, 1]]"]],
+            "route": [None, trip],
         }
-        for fields in requests.values():
-            fields |= {field: {"enum": real[field]} for field in fields.keys() & real.keys()}
+        own = {"matrix": {"from": [trip[:3]], "to": [None, trip]}}
+        for query, fields in requests.items():
+            values = real | own.get(query, {})
+            fields |= {field: {"enum": values[field]} for field in fields.keys() & values.keys()}
+        del requests["score"]["fixes"]  # It takes either these or edges.
+        document["components"]["schemas"]["score_request"]["required"] = ["edges"]
         options[1] = "positive"
     else:
         # A schema cannot say which texts are places, a batch answers whatever its entries are, and a sample

@@ -47,7 +47,9 @@ void add_pages(Json& paths) {
                    {"edges?", "integer"},
                    {"has_geometry?", "boolean"},
                    {"takes_destination?", "boolean", "Whether next may be given 'to'"},
-                   {"needs_destination?", "boolean", "Whether it must be"}};
+                   {"needs_destination?", "boolean", "Whether it must be"},
+                   {"has_times?", "boolean", "Whether it has learned travel times"},
+                   {"time_zone?", "string", "Whose clocks a time with no offset is on"}};
   paths["/healthz"]["get"] =
       operation("health", "Whether the server is answering", content(schema_of(Keys{{"status", "string"}})));
   paths["/healthz"]["get"]["security"] = Json::array();
