@@ -2,6 +2,7 @@
 
 import csv
 import random
+import shutil
 import statistics
 
 import pytest
@@ -132,6 +133,30 @@ def test_tracking_sees_a_vehicle_leave_its_route(server):
     given = [str(edge) for edge in drive(3, 59)]
     assert server.ask("track", {"fixes": fixes[:-3], "route": given})["off_route"] is False
     assert server.ask("track", {"fixes": fixes, "route": given[:2]})["off_route"] is True
+
+
+def test_a_match_that_breaks_a_turn_restriction_can_be_asked_about(onward, town, tmp_path):
+    path = [str(edge) for edge in drive(0, 63)]
+    network, model = shutil.copytree(town / "network", tmp_path / "network"), tmp_path / "m"
+    (network / "forbidden_turns.csv").write_text(f"from_edge,to_edge\n{path[3]},{path[4]}\n")
+    onward.run("routes", "train", "--network", network, town / "train.csv", "-o", model, "--epochs", 1)
+    with Server(onward, model) as server:
+        for query in ("next", "destination"):
+            assert server.ask(query, {"edges": path[:7]}) == server.ask(query, {"edges": path[4:7]})
+        score = server.ask("score", {"edges": path})
+        assert (score["edges"], score["pieces"]) == (path, 2)
+        assert "no legal turn" in server.ask("score", {"edges": path[3:5]}, 404)
+        assert server.ask("time", {"edges": path}) != server.ask("time", {"edges": path[4:]})
+        assert "depart" in server.ask("time", {"edges": path, "depart": "soon"}, 400)
+
+
+def test_a_match_says_that_a_trace_left_the_map(server):
+    trace = trace_of(0, 63)
+    lon, lat, time = trace[-1]
+    away = [(lon + i / 500, lat + i / 500, time + 20 * i) for i in range(1, 9)]
+    whole, part = (server.ask("match", {"fixes": as_fixes(fixes)}) for fixes in (trace, trace + away))
+    assert (whole["cut_short"], part["cut_short"], part["starts_late"]) == (False, True, False)
+    assert part["explained"] < 0.8 < whole["explained"]
 
 
 def test_an_audit_has_a_row_for_every_whole_trip(onward, server, town_model, tmp_path):

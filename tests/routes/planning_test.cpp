@@ -184,6 +184,24 @@ TEST(Planning, NoRouteTakesAClosedEdge) {
             Refusal::kNoRoute);
 }
 
+TEST(Planning, APlanGoesRoundACorrectionAndRejoinsItsRoute) {
+  NetworkData roads = onward::grid_network(5, 200).data();
+  const Index last = roads.edge_ids.size() - 1;  // 44-43.
+  roads.corrections = {{.edge = last, .from = last - 1, .trips = 60, .vehicles = 9}};
+  const Model model = trained_on(Network(std::move(roads)),
+                                 {{"04-14", "14-24", "24-34", "34-44", "44-43", "43-42", "42-41", "41-40"}});
+  const Journey journey{{at(50, 800), at(800, 50)}};
+  EXPECT_EQ(edges_along(model, best(model, journey.places, {.use_corrections = true})),
+            "04-14 14-24 24-34 34-44 44-43 43-42 42-41 41-40");
+  const std::vector<Itinerary> routes = plan_journey(model, journey, {.k = 20}).routes;
+  EXPECT_EQ(edges_along(model, routes.at(0)), "04-14 14-24 24-34 34-33 33-43 43-42 42-41 41-40");
+  for (const Itinerary& route : routes) {
+    EXPECT_FALSE(uses_corrections(*model.network, route.whole()));
+    EXPECT_EQ(std::ranges::count(routes, route.edges(), &Itinerary::edges), 1);
+  }
+  EXPECT_EQ(plan_journey(model, {{at(50, 800), {last}}}).refusal.value().why, Refusal::kNoRoad);
+}
+
 TEST(Planning, AFarPlanIsMadeInStages) {
   NetworkBuilder builder;
   std::vector<std::string> first;

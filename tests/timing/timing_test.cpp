@@ -88,6 +88,25 @@ TEST(TravelTime, TheQuantilesHoldForNewTrips) {
   EXPECT_NEAR(sooner / trips.size(), 0.5, 0.06);
 }
 
+TEST(TravelTime, PlansOnTheGivenMapShareACalibrationUntilTheyHaveTheirOwn) {
+  const Trips trips = timed_walks(*streets(5), 300, 3);
+  std::vector<Leg> legs;
+  for (const Drive& drive : drives_of(trips)) legs.push_back(drive.leg);
+  TravelTimes times = walking_times();
+  const float on_path = times.of(legs[0], Basis::kPath).median;
+  const auto slow_down = [&](Basis basis, float factor) {
+    std::vector<float> seconds;
+    for (const Duration duration : times.of(legs, Basis::kPath)) seconds.push_back(factor * duration.median);
+    times.calibrate(basis, legs, seconds);
+  };
+  const auto slowness = [&](Basis basis) { return times.of(legs[0], basis).median / on_path; };
+  slow_down(Basis::kPlan, 2);
+  EXPECT_NEAR(slowness(Basis::kPlanOnGivenMap), 2, 0.05);
+  slow_down(Basis::kPlanOnGivenMap, 3);
+  EXPECT_NEAR(slowness(Basis::kPlanOnGivenMap), 3, 0.05);
+  EXPECT_NEAR(slowness(Basis::kPlan), 2, 0.05);
+}
+
 TEST(TravelTime, ItCarriesOverToALargerMapAndThroughAFile) {
   const auto larger = streets(7);
   Trips few;

@@ -3,6 +3,7 @@
 #include "onward/base/request_error.h"
 #include "onward/routes/audit/scores.h"
 #include "onward/routes/queries/times.h"
+#include "onward/trips/trip_reader.h"
 
 namespace onward::queries {
 namespace {
@@ -76,7 +77,7 @@ Keys track_keys() {
 Answer Time::answer(const Engine& engine) const {
   const timing::TravelTimes& times = learned_times(engine.navigator().model());
   const std::vector<Index> path = engine.navigator().trip_of(edges);
-  const double start = depart.empty() ? kNoTime : times.zone().parse(depart);
+  const double start = engine.navigator().departure(depart);
   const timing::Leg leg{.edges = path, .depart = start, .vehicle = vehicle, .under_way = under_way};
   const timing::Duration duration = times.of(leg, timing::Basis::kPath);
   Json result = routes::describe_duration(duration);
@@ -100,7 +101,11 @@ Answer Score::answer(const Engine& engine) const {
                        "give the trip as edges or as fixes, and two or more of them");
   TripInput input;
   if (fixes.empty()) {
-    input.trips.add("", engine.navigator().trip_of(edges));
+    TripReader reader(*model.network, {});
+    reader.add("1", engine.navigator().trip_of(edges), kNoTime);
+    if (reader.trips.size() == 0)
+      throw RequestError(RequestError::kNotFound, "the trip makes no legal turn to score").about("edges");
+    input.trips = std::move(reader.trips);
   } else {
     Traces traces;
     add_trace(traces, "1", fixes, "");

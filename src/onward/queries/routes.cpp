@@ -23,6 +23,9 @@ Json match_to_roads(const Network& network, const std::vector<Fix>& fixes) {
         .update({{"confidence", piece.confidence}, {"fixes", piece.fixes}});
   return {
       {"pieces", std::move(pieces)},
+      {"explained", found.explained},
+      {"starts_late", found.starts_late},
+      {"cut_short", found.cut_short},
       {"dropped_fixes", {{"spikes", found.spikes}, {"off_road", found.off_road}, {"stray", found.stray}}}};
 }
 
@@ -39,7 +42,7 @@ Json match_to_cells(const routes::Grid& grid, const Network& network, const std:
 }
 
 Keys joined(Keys first, const Keys& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return first;
 }
 
@@ -185,8 +188,8 @@ std::vector<Query> route_queries() {
                   {"lat?", "number"},
                   {"name?", "string"}};
   const Keys durations{{"duration_s", "number?", "The median, or null if the model has no times"},
-                       {"duration_p10_s", "number?"},
-                       {"duration_p90_s", "number?"}};
+                       {"duration_p10_s", "number?", "One trip in ten is quicker"},
+                       {"duration_p90_s", "number?", "One in ten is slower"}};
   const Keys itinerary = joined(
       durations,
       {{"uses_corrections", "boolean", "Whether it takes a road or turn that only the fleet's traces opened"},
@@ -238,6 +241,9 @@ std::vector<Query> route_queries() {
            "The roads that a GPS trace drove along",
            make_request<Match>,
            {{"pieces", "object[]", "Its connected stretches", piece},
+            {"explained?", "number", "The share of the trace's length that is in them"},
+            {"starts_late?", "boolean", "Whether the trace runs for some way before the first"},
+            {"cut_short?", "boolean", "Whether it runs on after the last, as when it leaves the map"},
             {"dropped_fixes?", "object", "Counts by cause"}}},
           {"roads",
            "The shapes of the roads in an area, for a map",

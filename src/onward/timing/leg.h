@@ -24,7 +24,8 @@ struct Duration {
   float p10 = 0, median = 0, p90 = 0;
 };
 
-// What is known of the route. Drivers stray from a plan, so its time is longer and less certain.
-enum class Basis : std::uint8_t { kPath, kPlan };
+// What is known of the route. Drivers stray from a plan, so its time is longer and less certain. They stray
+// more from one that may not take the roads which their traces opened.
+enum class Basis : std::uint8_t { kPath, kPlan, kPlanOnGivenMap };
 
 }  // namespace onward::timing

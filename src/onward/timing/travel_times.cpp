@@ -11,7 +11,7 @@
 namespace onward::timing {
 namespace {
 
-constexpr std::size_t kLegsInBatch = 512, kCalibrations = 4;
+constexpr std::size_t kLegsInBatch = 512, kCalibrations = 6;
 
 std::size_t place_of(Basis basis, bool under_way) {
   return 2 * static_cast<std::size_t>(basis) + (under_way ? 1 : 0);
@@ -55,8 +55,9 @@ TravelTimes TravelTimes::read(ModelReader& file, std::shared_ptr<const Network> 
   file.read("time.traits", traits);
   file.read("time.trips", trips);
   file.read("time.calibrations", calibrations);
-  if (traits.size() != trips.size() || calibrations.size() != kCalibrations)
+  if (traits.size() != trips.size())
     file.refuse_as_damaged("the parts of its travel times do not fit together");
+  calibrations.resize(kCalibrations);
   const Json description = file.description("travel_time");
   auto learned = std::make_shared<Learned>(KnownTraits(std::move(traits), std::move(trips)),
                                            description.at("under_way").get<bool>());
@@ -92,8 +93,11 @@ std::vector<Quantiles> TravelTimes::raw_quantiles(std::span<const Leg> legs) con
   return raw;
 }
 
+// Where too few trips gave one, the most alike stands in.
 const Calibration& TravelTimes::calibration_for(Basis basis, bool under_way) const {
-  for (const std::size_t place : {place_of(basis, under_way), place_of(basis, false)}) {
+  const Basis alike = std::min(basis, Basis::kPlan);
+  for (const std::size_t place : {place_of(basis, under_way), place_of(basis, false),
+                                  place_of(alike, under_way), place_of(alike, false)}) {
     if (calibrations_[place].trips > 0) return calibrations_[place];
   }
   return calibrations_[place_of(Basis::kPath, false)];

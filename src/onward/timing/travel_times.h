@@ -18,8 +18,7 @@ struct Learned;
 
 constexpr const char* kNoTimes =
     "the model has no travel times, as it was trained without them; train it on timed fixes, or on trips "
-    "with "
-    "a duration_s";
+    "with a duration_s";
 
 // How long legs take. Copies share their weights, and threads may share one.
 class TravelTimes {

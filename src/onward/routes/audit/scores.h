@@ -9,8 +9,8 @@ namespace onward::routes {
 struct Scores {
   RouteTable trips;    // A row for each whole trip.
   RouteTable detours;  // Each flagged stretch as a route.
-  std::vector<TripColumn>
-      vehicles;  // Totals, the vehicle with the most metres in excess on flagged trips first.
+  // Totals, the vehicle with the most metres in excess on flagged trips first.
+  std::vector<TripColumn> vehicles;
   std::string why_no_flags = {};  // If the model has no threshold.
 
   Json summary() const;

@@ -19,7 +19,7 @@ struct EndCounts {
 // Minus the log of a likelihood, over the weight that the habit cost of a route has beside it.
 float unlikeliness(const Model& model, const Snap& snap, Role role) {
   constexpr float kFixError = 10, kWalk = 30;  // Metres.
-  constexpr float kPerPassing = 0.03f, kUnused = 0.2f, kUseWeight = 0.7f, kRouteWeight = 0.5f;
+  constexpr float kPerPassing = 0.03f, kUnused = 0.2f, kUseWeight = 0.5f, kRouteWeight = 0.35f;
   const EndCounts& counts = model.derived<EndCounts>();
   const float here = role == Role::kStart ? counts.starts[snap.edge]
                      : role == Role::kEnd ? counts.ends[snap.edge]

@@ -23,7 +23,7 @@ double Itinerary::length() const {
 
 std::vector<Index> Itinerary::edges() const {
   std::vector<Index> all{legs.front().edges.front()};
-  for (const Leg& leg : legs) all.insert(all.end(), leg.edges.begin() + 1, leg.edges.end());
+  for (const Leg& leg : legs) all.append_range(std::span(leg.edges).subspan(1));
   return all;
 }
 
@@ -43,14 +43,12 @@ std::vector<LonLat> line_of(const Network& network, const Leg& leg) {
   for (std::size_t i = 0; i < leg.edges.size(); ++i) {
     const Index edge = leg.edges[i];
     if (metres_on(network, leg, i) >= network.length(edge)) {
-      line.insert(line.end(), network.shape(edge).begin(), network.shape(edge).end());
+      line.append_range(network.shape(edge));
       continue;
     }
     const EdgeIndex& index = network.derived<EdgeIndex>();
     const auto along = [&](float offset) { return offset / network.length(edge) * index.shape_length(edge); };
-    const std::vector<LonLat> part =
-        index.part_of(edge, along(enters_at(leg, i)), along(leaves_at(network, leg, i)));
-    line.insert(line.end(), part.begin(), part.end());
+    line.append_range(index.part_of(edge, along(enters_at(leg, i)), along(leaves_at(network, leg, i))));
   }
   line.erase(std::unique(line.begin(), line.end()), line.end());
   if (line.size() == 1) line.push_back(leg.to.point);

@@ -114,7 +114,7 @@ JourneyInput read_journeys(const Model& model, const table::Sources& sources, Tr
   if (options.time_zone.empty()) options.time_zone = model.times.zone().name();
   const WantedPlace from = wanted_end(Role::kStart), to = wanted_end(Role::kEnd);
   std::vector<ColumnSpec> wanted = TripColumns::wanted(options);
-  std::ranges::copy(TraceReader::wanted(options), std::back_inserter(wanted));
+  wanted.append_range(TraceReader::wanted(options));
   wanted.insert(wanted.end(), {from.lon, from.lat, to.lon, to.lat});
 
   JourneyInput input;

@@ -15,6 +15,7 @@ class MatrixFiller {
         from_(from),
         to_(to),
         depart_(depart),
+        basis_(options.basis()),
         closures_(options.all_closures(*model.network)) {
     matrix.from = likeliest(from, Role::kStart);
     matrix.to = likeliest(to, Role::kEnd);
@@ -84,7 +85,7 @@ class MatrixFiller {
       legs[i].edges = paths[i];
       if (paths[i].size() == 1) legs[i].to_offset = std::max(legs[i].to_offset, legs[i].from_offset);
     }
-    const std::vector<Duration> durations = model_.times.of(legs, timing::Basis::kPlan);
+    const std::vector<Duration> durations = model_.times.of(legs, basis_);
     for (std::size_t i = 0; i < legs.size(); ++i) {
       const float metres = matrix.metres[cells[i]] = timing::metres_of(*model_.network, legs[i]);
       matrix.seconds[cells[i]] = metres > 0 ? durations[i].median : 0;
@@ -94,6 +95,7 @@ class MatrixFiller {
   const Model& model_;
   std::span<const Place> from_, to_;
   double depart_;
+  timing::Basis basis_;
   Closures closures_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "onward/base/error.h"
 #include "onward/base/jobs.h"
+#include "onward/routes/planning/bypass.h"
 #include "onward/routes/planning/course.h"
 #include "onward/routes/queries/plan.h"
 
@@ -50,8 +51,7 @@ std::vector<Itinerary> extended(const std::vector<Itinerary>& routes, std::size_
     Itinerary& route = longer.emplace_back(routes[a]);
     route.log_probability = 0 - nll;
     route.fallback = route.fallback || plans[b].fallback;
-    std::vector<Index>& edges = route.legs[leg].edges;
-    edges.insert(edges.end(), plans[b].edges.begin() + 1, plans[b].edges.end());
+    route.legs[leg].edges.append_range(Route(plans[b].edges).subspan(1));
   }
   return longer;
 }
@@ -117,10 +117,10 @@ void drop_idle_ends(const Network& network, const Journey& journey, Itinerary& r
 
 // The time of a route with via points is not the sum of those of its legs, as neither medians nor spreads add
 // up. So each leg gets its share of the whole.
-void share_out_duration(const Model& model, const timing::Leg& whole, Itinerary& route) {
+void share_out_duration(const Model& model, const timing::Leg& whole, timing::Basis basis, Itinerary& route) {
   route.legs.front().duration = route.duration;
   if (route.legs.size() == 1) return;
-  const std::vector<float> seconds = model.times.edge_seconds(whole, timing::Basis::kPlan);
+  const std::vector<float> seconds = model.times.edge_seconds(whole, basis);
   const Leg all = route.whole();
   std::size_t first = 0;
   for (Leg& leg : route.legs) {
@@ -134,7 +134,8 @@ void share_out_duration(const Model& model, const timing::Leg& whole, Itinerary&
   }
 }
 
-void measure(const Model& model, std::span<const Journey> journeys, std::vector<Plans>& plans) {
+void measure(const Model& model, std::span<const Journey> journeys, timing::Basis basis,
+             std::vector<Plans>& plans) {
   std::vector<Itinerary*> routes;
   std::vector<std::vector<Index>> edges;
   std::vector<timing::Leg> wholes;
@@ -149,10 +150,10 @@ void measure(const Model& model, std::span<const Journey> journeys, std::vector<
                         route.legs.back().to.offset, journey.depart, journey.vehicle, journey.under_way});
     }
   }
-  const std::vector<Duration> durations = model.times.of(wholes, timing::Basis::kPlan);
+  const std::vector<Duration> durations = model.times.of(wholes, basis);
   for (std::size_t i = 0; i < routes.size(); ++i) {
     routes[i]->duration = durations[i];
-    share_out_duration(model, wholes[i], *routes[i]);
+    share_out_duration(model, wholes[i], basis, *routes[i]);
   }
 }
 
@@ -163,9 +164,15 @@ std::vector<Plans> plan_journeys(const Model& model, std::span<const Journey> jo
   if (std::ranges::any_of(journeys, [](const Journey& journey) { return journey.places.size() < 2; }))
     throw InputError("a journey needs two places or more");
   const Closures closures = options.all_closures(*model.network);
-  std::vector<Plans> plans = set_courses(model, journeys, options.method, closures);
-  if (options.method == Method::kLikeliest) ask_the_model(model, plans, options.k, closures);
-  measure(model, journeys, plans);
+  std::vector<Plans> plans;
+  if (options.method == Method::kLikeliest) {
+    plans = set_courses(model, journeys, options.method, options.closures);
+    ask_the_model(model, plans, options.k, options.closures);
+    if (!options.use_corrections) bypass_corrections(model, journeys, closures, plans);
+  } else {
+    plans = set_courses(model, journeys, options.method, closures);
+  }
+  measure(model, journeys, options.basis(), plans);
   return plans;
 }
 

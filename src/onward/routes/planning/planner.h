@@ -7,12 +7,11 @@
 
 namespace onward::routes {
 
-// What a route is chosen for. Its ends are the same by any of them.
+// What a route is chosen for. The roads at its places are chosen by habit in any case.
 enum class Method : std::uint8_t {
-  kLikeliest,  // By the model.
-  kUsual,      // The cheapest by habit, as in a matrix. It needs no model, and has no probability or
-               // alternatives.
-  kShortest,   // Nor does this.
+  kLikeliest,  // By the model. Only this has probabilities and alternatives.
+  kUsual,      // The cheapest by habit, as in a matrix.
+  kShortest,
 };
 
 struct PlanOptions {
@@ -27,11 +26,14 @@ struct PlanOptions {
     if (!use_corrections) all.close_corrections(network);
     return all;
   }
+  timing::Basis basis() const {
+    return use_corrections ? timing::Basis::kPlan : timing::Basis::kPlanOnGivenMap;
+  }
 };
 
 struct Journey {
-  std::vector<Place>
-      places;  // From, any via points, and to. A route keeps its direction through a via point.
+  // From, any via points, and to. A route keeps its direction through a via point.
+  std::vector<Place> places;
   double depart = kNoTime;
   std::string vehicle{};
   bool under_way = false;  // The vehicle is moving at the start.

@@ -18,6 +18,8 @@ class UsualWays {
 
   // The arguments must outlive this.
   UsualWays(const Model& model, Metric metric, const Closures& closures);
+  // With other costs of turns, in the units of kLength.
+  UsualWays(const Model& model, std::span<const float> costs, const Closures& closures);
 
   // `ends` must last until the next aim(). The origins are the edges of the starts that will be asked about.
   void aim(const Candidates& ends, Route origins);
@@ -25,7 +27,11 @@ class UsualWays {
   Way best_from(std::span<const Candidate> starts, std::vector<Index>& edges);
 
  private:
+  // Only if both places lie on it.
+  Way along_one_edge(std::span<const Candidate> starts) const;
+  Way cheapest_from(std::span<const Candidate> starts);
   Way way_from(const Candidate& start, float limit);
+  float cost_along(const Candidate& start, const Candidate& end) const;
   Index end_on(Index edge) const;
   float rest_of(const Snap& snap) const { return per_metre_ * (network_.length(snap.edge) - snap.offset); }
 
@@ -35,6 +41,7 @@ class UsualWays {
   float per_metre_;
   BackwardDijkstra remaining_;
   const Candidates* ends_ = nullptr;
+  float end_reach_ = 0;
   float least_ = 0;  // Taken off the costs of ending, so that they are from zero up.
 };
 

@@ -143,8 +143,7 @@ std::string why_no_flags(const Model& model) {
   if (share == 0) return "no trip is flagged, as flagged_share is 0";
   return fmt::format(
       "no trip is flagged, as it takes {} validation trips to tell the worst {:.3g}%; rank by detour_score, "
-      "or "
-      "train with more trips or a larger validation_share",
+      "or train with more trips or a larger validation_share",
       least_trips(model), 100 * share);
 }
 

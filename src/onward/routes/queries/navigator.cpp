@@ -19,6 +19,14 @@ std::vector<Index> ranking(std::span<const float> values) {
   return order;
 }
 
+// The model has no probability for a forbidden turn, so it reads a trip from the last of those on.
+std::vector<Index> last_legal_stretch(const Network& network, std::vector<Index> trip) {
+  auto first = trip.end() - 1;
+  while (first != trip.begin() && network.find_turn(first[-1], *first)) --first;
+  trip.erase(trip.begin(), first);
+  return trip;
+}
+
 std::optional<double> coordinate(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
@@ -54,7 +62,7 @@ std::vector<Index> Navigator::trip_of(const std::vector<std::string>& ids) const
   std::vector<Index> trip;
   for (const std::string& id : ids) {
     const Index edge = edge_named(id);
-    if (!trip.empty() && !network_.find_turn(trip.back(), edge)) {
+    if (!trip.empty() && network_.to_node(trip.back()) != network_.from_node(edge)) {
       throw RequestError(
           RequestError::kNotFound,
           "no legal turn leads from edge '{}' to edge '{}'; give every edge of the trip, in order",
@@ -99,7 +107,7 @@ Json Navigator::describe_edge(Index edge, std::optional<double> probability) con
 
 Json Navigator::next(const std::vector<std::string>& edges, const std::string& to) const {
   const ThreadLimit alone(1);
-  const std::vector<Index> trip = trip_of(edges);
+  const std::vector<Index> trip = last_legal_stretch(network_, trip_of(edges));
   if (to.empty() && model_.settings().needs_destination())
     throw RequestError(
         RequestError::kUnsupported,
@@ -133,7 +141,7 @@ Json Navigator::destinations(const std::vector<std::string>& edges, std::size_t 
     throw RequestError(
         RequestError::kUnsupported,
         "this model has not learned to predict destinations; train one with the default recipe");
-  const std::vector<Index> trip = trip_of(edges);
+  const std::vector<Index> trip = last_legal_stretch(network_, trip_of(edges));
   const std::vector<float> shares = zone_probabilities(model_, {trip}).values;
   Json answer{{"destinations", Json::array()}};
   for (const Index zone : ranking(shares)) {
@@ -176,7 +184,7 @@ std::vector<Ends> Navigator::demand_between(const std::string& from, const std::
       edges.push_back(snap.edge);
   }
   std::ranges::copy_if(demand, std::back_inserter(matching),
-                       [&](Ends pair) { return std::ranges::count(edges, pair.*end) > 0; });
+                       [&](Ends pair) { return std::ranges::contains(edges, pair.*end); });
   if (!matching.empty()) return matching;
   for (Ends pair : demand) {
     for (const Index edge : edges) {

@@ -59,16 +59,18 @@ class Navigator {
   RouteTable sample(std::size_t count, std::uint64_t seed, const std::string& from = {},
                     const std::string& to = {}) const;
 
-  // These refuse an unknown edge, and a turn that is not legal.
+  // These refuse an unknown edge, and edges that do not meet. A trip may make a forbidden turn, as drivers
+  // do.
   Index edge_named(const std::string& id, const char* option = "edges") const;
   std::vector<Index> trip_of(const std::vector<std::string>& ids) const;
   Place place_of(const std::string& text, const char* option) const;
+  // As Conditions has it.
+  double departure(const std::string& depart) const;
 
   const Model& model() const { return model_; }
 
  private:
   PlanOptions options_for(const Conditions& conditions) const;
-  double departure(const Conditions& conditions) const;
   void expect_geometry(const char* option) const;
   Journey journey_for(const std::string& from, const std::string& to, const Wishes& wishes) const;
   Plans plan_or_refuse(const Journey& journey, const PlanOptions& options) const;

@@ -41,14 +41,13 @@ PlanOptions Navigator::options_for(const Conditions& conditions) const {
   return options;
 }
 
-double Navigator::departure(const Conditions& conditions) const {
-  if (conditions.depart.empty()) return kNoTime;
-  return blaming("depart", RequestError::kBadValue,
-                 [&] { return model_.times.zone().parse(conditions.depart); });
+double Navigator::departure(const std::string& depart) const {
+  if (depart.empty()) return kNoTime;
+  return blaming("depart", RequestError::kBadValue, [&] { return model_.times.zone().parse(depart); });
 }
 
 Journey Navigator::journey_for(const std::string& from, const std::string& to, const Wishes& wishes) const {
-  Journey journey{{place_of(from, "from")}, departure(wishes.conditions), wishes.vehicle};
+  Journey journey{{place_of(from, "from")}, departure(wishes.conditions.depart), wishes.vehicle};
   for (const std::string& via : wishes.via) journey.places.push_back(place_of(via, "via"));
   journey.places.push_back(place_of(to, "to"));
   for (Place& place : journey.places) place.radius = wishes.conditions.radius;
@@ -110,7 +109,7 @@ RouteTable Navigator::plan(const std::string& from, const std::string& to, std::
 }
 
 RouteTable Navigator::plan(Journeys journeys, std::size_t k, const Conditions& conditions) const {
-  const double depart = departure(conditions);
+  const double depart = departure(conditions.depart);
   for (Journey& journey : journeys.journeys) {
     if (std::isnan(journey.depart)) journey.depart = depart;
     for (Place& place : journey.places) place.radius = conditions.radius;
@@ -169,7 +168,7 @@ TravelMatrix Navigator::matrix(std::vector<Place> from, std::vector<Place> to,
     for (Place& place : *side) place.radius = conditions.radius;
   }
   const PlanOptions options = options_for(conditions);
-  TravelMatrix found = travel_matrix(model_, from, to, departure(conditions), options);
+  TravelMatrix found = travel_matrix(model_, from, to, departure(conditions.depart), options);
   const auto is_lost = [](const Snap& snap) { return snap.edge == kNoEdge; };
   if (std::ranges::all_of(found.from, is_lost)) refuse_place(from.front(), "from", options);
   if (std::ranges::all_of(found.to, is_lost)) refuse_place(to.front(), "to", options);

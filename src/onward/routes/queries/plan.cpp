@@ -162,7 +162,7 @@ class Beam {
     };
     const auto best = std::ranges::max_element(nodes_, {}, worth);
     Plan plan{route_to(best->parent), 0, true};
-    std::ranges::copy(cost_to_go_.by_habit().route_from(best->edge), std::back_inserter(plan.edges));
+    plan.edges.append_range(cost_to_go_.by_habit().route_from(best->edge));
     return plan;
   }
 
@@ -224,7 +224,7 @@ class Draw {
         plan.edges, {}, [&](Index edge) { return cost_to_go_.by_habit().from(edge); });
     const std::vector<Index> rest = cost_to_go_.by_habit().route_from(*nearest);
     plan.edges.erase(nearest, plan.edges.end());
-    plan.edges.insert(plan.edges.end(), rest.begin(), rest.end());
+    plan.edges.append_range(rest);
     plan.fallback = true;
   }
 

@@ -243,7 +243,7 @@ Json MatrixTable::summary() const {
 
 std::vector<std::string> MatrixTable::notes() const {
   std::vector<std::string> lines = from.bad_rows.notes();
-  std::ranges::copy(to.bad_rows.notes(), std::back_inserter(lines));
+  lines.append_range(to.bad_rows.notes());
   for (const bool is_from : {true, false}) {
     const auto ids = is_from ? off_the_map(from, matrix.from) : off_the_map(to, matrix.to);
     if (ids.empty()) continue;

@@ -95,13 +95,7 @@ class Tracker {
 
   std::vector<std::string> ids_of(const Position& position) const {
     constexpr std::size_t kMostEdges = 2000;
-    const Route edges = Route(position.edges).last(std::min(position.edges.size(), kMostEdges));
-    std::vector<std::string> ids;
-    for (std::size_t i = 0; i < edges.size(); ++i) {
-      if (i > 0 && !network_.find_turn(edges[i - 1], edges[i])) ids.clear();
-      ids.emplace_back(network_.edge_ids()[edges[i]]);
-    }
-    return ids;
+    return edge_ids(network_, Route(position.edges).last(std::min(position.edges.size(), kMostEdges)));
   }
 
   Json likely_destinations(const Position& position) const {

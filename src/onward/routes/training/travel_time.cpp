@@ -68,8 +68,8 @@ Json mean_log_error(const timing::TravelTimes& times, timing::Basis basis, std::
 }
 
 // Drivers stray from a plan, so plans have a calibration of their own. Returns their error.
-Json calibrate_plans(Model& model, const Quotes& quotes) {
-  const std::vector<Plans> plans = plan_journeys(model, quotes.journeys, {.use_corrections = true});
+Json calibrate_plans(Model& model, const Quotes& quotes, const PlanOptions& options) {
+  const std::vector<Plans> plans = plan_journeys(model, quotes.journeys, options);
   std::vector<timing::Leg> legs;
   std::vector<float> seconds;
   for (std::size_t i = 0; i < plans.size(); ++i) {
@@ -83,8 +83,8 @@ Json calibrate_plans(Model& model, const Quotes& quotes) {
         {leg.edges, leg.from.offset, leg.to.offset, journey.depart, journey.vehicle, journey.under_way});
     seconds.push_back(quotes.seconds[i]);
   }
-  model.times.calibrate(timing::Basis::kPlan, legs, seconds);
-  return mean_log_error(model.times, timing::Basis::kPlan, legs, seconds);
+  model.times.calibrate(options.basis(), legs, seconds);
+  return mean_log_error(model.times, options.basis(), legs, seconds);
 }
 
 Json path_error(const timing::TravelTimes& times, std::span<const timing::Drive> drives) {
@@ -112,8 +112,10 @@ void learn_travel_times(Model& model, const Trips& trips, const timing::FitOptio
         timing::kLeastDrives, timed));
     return;
   }
-  const Json plan_error =
-      calibrate_plans(model, quotes_for(*model.network, trips, fitted.held_out, {options.seed, 2}));
+  const Quotes quotes = quotes_for(*model.network, trips, fitted.held_out, {options.seed, 2});
+  const Json plan_error = calibrate_plans(model, quotes, {.use_corrections = true});
+  // With no corrections the plans are the same, and that calibration stands in.
+  if (!model.network->corrections().empty()) calibrate_plans(model, quotes, {});
   Json training = Json::parse(model.training);
   training["travel_time"] = {{"time_zone", options.zone.name()},
                              {"trips", timed},

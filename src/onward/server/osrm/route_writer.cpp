@@ -20,7 +20,7 @@ std::vector<std::string> take_annotations(Url& url) {
   if (given == "true" || given == "false") return given == "true" ? all : std::vector<std::string>();
   std::vector<std::string> names = parts_of(given, ',');
   for (const std::string& name : names) {
-    if (std::ranges::count(all, name) == 0)
+    if (!std::ranges::contains(all, name))
       throw Error("InvalidQuery", "annotations={} is not supported", table::excerpt(name));
   }
   return names;

@@ -138,7 +138,7 @@ routes::Itinerary plan_with_u_turns(Question question, std::span<const std::size
   routes::Itinerary whole{};
   for (std::size_t i = 1; i < stops.size(); ++i) {
     const routes::Itinerary part = plan_between(question, stops[i - 1], stops[i]).front();
-    whole.legs.insert(whole.legs.end(), part.legs.begin(), part.legs.end());
+    whole.legs.append_range(part.legs);
     question.places[stops[i]].point = part.legs.back().to.point;
     question.places[stops[i]].radius = 1;
   }
@@ -169,7 +169,7 @@ std::string route(const routes::Model& model, Url& url) {
     for (std::size_t i = 1; i < stops.size(); ++i) {
       routes::Itinerary part{};
       part.legs.assign(plan.legs.begin() + stops[i - 1], plan.legs.begin() + stops[i]);
-      legs.push_back(with_times(model, part.whole(), {.depart = clock}, timing::Basis::kPlan));
+      legs.push_back(with_times(model, part.whole(), {.depart = clock}, question.options.basis()));
       for (const float seconds : legs.back().seconds) clock += seconds;
     }
     answer["routes"].push_back(writer.route(legs));
