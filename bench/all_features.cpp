@@ -23,7 +23,7 @@ void serve(const Calls& calls) {
     output = "out/" + request[0].get<std::string>();
     const Stopwatch clock;
     if (call != calls.end()) call->second(request[1]);
-    std::cout << (call != calls.end() ? Json(clock.seconds()) : Json()) << std::endl;
+    std::cout << (call != calls.end() ? Json(clock.seconds()) : Json()) << '\n' << std::flush;
   }
 }
 

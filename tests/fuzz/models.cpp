@@ -122,12 +122,12 @@ std::vector<std::string> request_seeds() {
       "/metrics\nlocalhost:8080",
       "/v1/models\na.example\nBearer secret",
       "/nearest/v1/town/10,0.json?number=3&bearings=90,20&radiuses=unlimited",
-      "/route/v1/town/"
-      "10,0;10.001,0.001;10.0018,0?steps=true&annotations=true&continue_straight=false&waypoints=0;1;2",
-      "/route/v1/town/"
-      "polyline(?_c%60|@gEgE)?alternatives=2&geometries=geojson&overview=full&depart=2024-05-06T08:00",
-      "/table/v1/town/"
-      "10,0;10.001,0.001?sources=0&annotations=duration,distance&fallback_speed=9&scale_factor=2",
+      ("/route/v1/town/"
+       "10,0;10.001,0.001;10.0018,0?steps=true&annotations=true&continue_straight=false&waypoints=0;1;2"),
+      ("/route/v1/town/"
+       "polyline(?_c%60|@gEgE)?alternatives=2&geometries=geojson&overview=full&depart=2024-05-06T08:00"),
+      ("/table/v1/town/"
+       "10,0;10.001,0.001?sources=0&annotations=duration,distance&fallback_speed=9&scale_factor=2"),
       "/match/v1/town/10,0;10.0018,0;10.0018,0.001?timestamps=0;20;40&steps=true&annotations=speed"};
   const std::string trip = R"("model":"town","edges":["00-10","10-20","20-21"])";
   const std::string fixes =

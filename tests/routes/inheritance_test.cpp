@@ -18,8 +18,8 @@ std::shared_ptr<const Network> road_cut_at(const std::vector<int>& cuts) {
   for (const int cut : cuts) builder.place_node(std::to_string(cut), metres(cut, 0));
   for (std::size_t i = 1; i < cuts.size(); ++i) {
     const std::string a = std::to_string(cuts[i - 1]), b = std::to_string(cuts[i]);
-    builder.add_edge({a + "-" + b, a, b});
-    builder.add_edge({b + "-" + a, b, a});
+    builder.add_edge({fmt::format("{}-{}", a, b), a, b});
+    builder.add_edge({fmt::format("{}-{}", b, a), b, a});
   }
   return std::make_shared<const Network>(std::move(builder).build());
 }

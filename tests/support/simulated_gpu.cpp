@@ -92,6 +92,7 @@ class SimulatedDriver final : public Driver {
     return static_cast<std::byte*>(memory);
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): a test that runs out of memory may end.
   void release(std::byte* memory) noexcept override {
     catch_up([] {});
     const std::size_t bytes = sizes_.extract(memory).mapped();

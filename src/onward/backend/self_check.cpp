@@ -72,8 +72,7 @@ void check_against(const Backend& backend, const Backend& reference) {
     if (error <= tolerance * size) continue;
     throw InputError(
         "{} fails its self-check: {} differs from the CPU's by {:.2g}%. Check the GPU and its driver, or "
-        "choose the "
-        "device cpu",
+        "choose the device cpu",
         backend.name, found[i].name, 100 * error / size);
   }
 }

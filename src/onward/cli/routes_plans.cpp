@@ -47,7 +47,8 @@ void print_route(const std::string& heading, const Json& route) {
   if (route.value("fallback", false)) figures += ", finished along the usual way";
   for (const Json& edge : route["edges"]) edges += ' ' + for_people(edge);
   for (const Json& street : route.value("streets", Json::array())) {
-    if (street["name"] != "") streets += (streets.empty() ? "   " : ", ") + for_people(street["name"]);
+    if (const Json& name = street["name"]; !name.get<std::string>().empty())
+      streets += (streets.empty() ? "   " : ", ") + for_people(name);
   }
   fmt::print("{}\n{}{}  {}\n", figures, streets, streets.empty() ? "" : "\n", edges);
 }

@@ -209,11 +209,12 @@ void calibrate_paths(Fitted& fitted, std::uint64_t seed) {
 
 Fitted fit(std::shared_ptr<const Network> network, std::vector<Drive> drives, const FitOptions& options,
            Monitor& monitor) {
-  Fitted fitted{TravelTimes(network, options.zone), {}};
+  const Network& roads = *network;
+  Fitted fitted{TravelTimes(std::move(network), options.zone), {}};
   if (options.previous != nullptr) fitted.times.take_from(*options.previous);
   if (drives.size() < kLeastDrives) return fitted;
   fitted.held_out = hold_out(drives, options.seed);
-  fitted.times.set_weights(learn(*network, drives, options, monitor));
+  fitted.times.set_weights(learn(roads, drives, options, monitor));
   calibrate_paths(fitted, options.seed);
   return fitted;
 }

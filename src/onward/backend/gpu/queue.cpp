@@ -78,8 +78,7 @@ Buffer Queue::allocate(std::size_t bytes) {
   if (memory == nullptr) {
     throw InputError(
         "the GPU is out of memory: Onward holds {:.0f} MB there, and needs {:.0f} MB more. Lower --batch or "
-        "--dim, "
-        "stop other programs that use it, or choose the device cpu",
+        "--dim, stop other programs that use it, or choose the device cpu",
         queue.allocated_ / 1e6, bytes / 1e6);
   }
   queue.allocated_ += bytes;

@@ -142,14 +142,14 @@ ModelWriter to_file(const Model& model) {
   return file;
 }
 
-TripInput open_trips(const Model& model, const table::Sources& sources, const TripOptions& given) {
-  TripOptions options = given;
-  if (options.time_zone.empty()) options.time_zone = model.times.zone().name();
+TripInput open_trips(const Model& model, const table::Sources& sources, const TripOptions& options) {
+  TripOptions filled = options;
+  if (filled.time_zone.empty()) filled.time_zone = model.times.zone().name();
   // GPS is cut into cells, and never matched to them as if they were roads.
-  if (model.grid && !std::ranges::all_of(
-                        sources, [&](const table::Source& source) { return holds_trips(source, options); }))
-    return trips_on_grid(*model.grid, *model.network, read_traces(sources, options), options);
-  return open_trips(*model.network, sources, options);
+  if (model.grid &&
+      !std::ranges::all_of(sources, [&](const table::Source& source) { return holds_trips(source, filled); }))
+    return trips_on_grid(*model.grid, *model.network, read_traces(sources, filled), filled);
+  return open_trips(*model.network, sources, filled);
 }
 
 }  // namespace onward::routes
