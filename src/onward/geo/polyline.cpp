@@ -28,13 +28,6 @@ std::optional<std::int64_t> take_difference(std::string_view& text) {
   return std::nullopt;
 }
 
-// Of a point from the segment between the origin and `end`.
-double metres_from_segment(Offset point, Offset end) {
-  const double squared = end.x * end.x + end.y * end.y;
-  const double share = squared > 0 ? std::clamp((point.x * end.x + point.y * end.y) / squared, 0.0, 1.0) : 0;
-  return (point - Offset{share * end.x, share * end.y}).length();
-}
-
 }  // namespace
 
 std::string encode_polyline(std::span<const LonLat> line, int digits) {
@@ -65,6 +58,13 @@ std::optional<std::vector<LonLat>> decode_polyline(std::string_view text, int di
   return line;
 }
 
+double distance_to_segment(Offset point, Offset from, Offset to) {
+  const Offset way = to - from, at = point - from;
+  const double squared = way.x * way.x + way.y * way.y;
+  const double share = squared > 0 ? std::clamp((at.x * way.x + at.y * way.y) / squared, 0.0, 1.0) : 0;
+  return (at - Offset{share * way.x, share * way.y}).length();
+}
+
 // The algorithm of Douglas and Peucker.
 std::vector<LonLat> simplify(std::span<const LonLat> line, double metres) {
   if (line.size() < 3) return {line.begin(), line.end()};
@@ -75,7 +75,8 @@ std::vector<LonLat> simplify(std::span<const LonLat> line, double metres) {
     std::size_t furthest = first;
     double most = metres;
     for (std::size_t i = first + 1; i < ends.back(); ++i) {
-      if (const double away = metres_from_segment(plane(line[i]), plane(line[ends.back()])); away > most) {
+      if (const double away = distance_to_segment(plane(line[i]), {}, plane(line[ends.back()]));
+          away > most) {
         most = away;
         furthest = i;
       }

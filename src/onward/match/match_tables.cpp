@@ -45,7 +45,7 @@ void add_ways(const Network& network, std::span<const Index> route, Texts& lists
     const std::string_view way = network.way_id(edge);
     if (way.empty() || way == last) continue;
     if (!last.empty()) lists.values.push_back(' ');
-    lists.values.insert(lists.values.end(), way.begin(), way.end());
+    lists.values.append_range(way);
     last = way;
   }
   lists.end_row();

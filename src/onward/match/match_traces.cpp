@@ -105,7 +105,7 @@ void count_matches(const Network& network, const Traces& traces, TraceMatches& m
 TraceMatches match_each(const Network& network, const Traces& traces) {
   TraceMatches matches{std::vector<TraceMatch>(traces.size()), {}};
   std::vector<Index> all(traces.size());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   match_again(network, traces, all, matches);
   count_matches(network, traces, matches);
   return matches;

@@ -78,10 +78,9 @@ Json TripInput::summary() const {
 
 std::vector<std::string> TripInput::notes() const {
   std::vector<std::string> lines;
-  const auto append = [&](const auto& more) { lines.insert(lines.end(), more.begin(), more.end()); };
-  if (gps) append(gps->notes());
-  if (matching) append(matching->notes());
-  append(counts.notes());
+  if (gps) lines.append_range(gps->notes());
+  if (matching) lines.append_range(matching->notes());
+  lines.append_range(counts.notes());
   return lines;
 }
 

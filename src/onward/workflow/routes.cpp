@@ -18,8 +18,7 @@ std::vector<std::string> files_of(const table::Sources& sources, const std::opti
   std::vector<std::string> files = sources.paths();
   if (!map) return files;
   const auto* path = std::get_if<std::string>(&*map);
-  std::ranges::copy(path != nullptr ? network_files(*path) : std::get<Roads>(*map).files,
-                    std::back_inserter(files));
+  files.append_range(path != nullptr ? network_files(*path) : std::get<Roads>(*map).files);
   return files;
 }
 
@@ -140,7 +139,7 @@ class RouteRun {
 }  // namespace
 
 void Roads::check_output(const std::string& path, std::vector<std::string> inputs, FileKind kind) const {
-  inputs.insert(inputs.end(), files.begin(), files.end());
+  inputs.append_range(files);
   onward::check_output(path, inputs, kind);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "onward/geo/polyline.h"
+
 namespace onward {
 namespace {
 
@@ -17,30 +19,6 @@ constexpr std::size_t kMostGaps = 20'000;
 bool is_one_way(const Network& network, Index edge) {
   return std::ranges::none_of(network.leaving()[network.to_node(edge)],
                               [&](Index other) { return network.is_u_turn(edge, other); });
-}
-
-double distance_to_segment(Offset from, Offset to) {
-  const Offset step = to - from;
-  const double share =
-      std::clamp(-(from.x * step.x + from.y * step.y) / (step.x * step.x + step.y * step.y + 1e-9), 0.0, 1.0);
-  return Offset{from.x + share * step.x, from.y + share * step.y}.length();
-}
-
-// Douglas and Peucker's method. It appends the points between the line's ends that are more than noise.
-void add_bends(std::span<const LonLat> line, std::vector<LonLat>& bends) {
-  std::size_t furthest = 0;
-  double most = kNoise;
-  for (std::size_t i = 1; i + 1 < line.size(); ++i) {
-    const LocalPlane plane(line[i]);
-    const double metres = distance_to_segment(plane(line.front()), plane(line.back()));
-    if (metres <= most) continue;
-    most = metres;
-    furthest = i;
-  }
-  if (furthest == 0) return;
-  add_bends(line.first(furthest + 1), bends);
-  bends.push_back(line[furthest]);
-  add_bends(line.subspan(furthest), bends);
 }
 
 // The course of a trace from where it was last on the map to where it is again.
@@ -64,7 +42,7 @@ struct Gap {
     const Offset own = plane(line.back()) - plane(line.front());
     if (own.x * direction.x + own.y * direction.y < 0.5 * own.length() * direction.length()) return false;
     return std::ranges::adjacent_find(line, [&](LonLat a, LonLat b) {
-             return distance_to_segment(plane(a), plane(b)) <= kAlike;
+             return distance_to_segment({}, plane(a), plane(b)) <= kAlike;
            }) != line.end();
   }
 };
@@ -120,20 +98,20 @@ Amendment link_across(const Network& network, const Gap& gap) {
   Amendment link{{Correction::Kind::kMissingLink, kNoEdge, gap.from.edge, gap.to.edge}};
   link.highway = network.highway(
       network.road_class(gap.from.edge) > network.road_class(gap.to.edge) ? gap.from.edge : gap.to.edge);
-  if (start) link.shape.push_back(line.front());
-  add_bends(line, link.shape);
-  if (end) link.shape.push_back(line.back());
+  link.shape = simplify(line, kNoise);
   const auto along = [&](const FixMatch& fix, LonLat place) {
     return network.derived<EdgeIndex>().closest(fix.edge, LocalPlane(place)).along;
   };
   if (start) {
     link.from_node = text_at(network.data().node_ids, *start);
   } else {
+    link.shape.erase(link.shape.begin());  // The edge's own course leads to that point.
     lead_in(network, gap.from.edge, along(gap.from, line.front()), link);
   }
   if (end) {
     link.to_node = text_at(network.data().node_ids, *end);
   } else {
+    link.shape.pop_back();
     lead_out(network, gap.to.edge, along(gap.to, line.back()), link);
   }
   return link;

@@ -33,7 +33,7 @@ std::vector<Index> rows_to_hold_out(const Trips& trips, const Settings& settings
 
 HoldOut split_at(const Network& network, const Trips& trips, const std::vector<Index>& held_out) {
   std::vector<Index> others(trips.size());
-  std::iota(others.begin(), others.end(), 0);
+  std::ranges::iota(others, 0);
   std::erase_if(others, [&](Index row) { return std::ranges::binary_search(held_out, row); });
   HoldOut split{held_out, trips.select(others), trips.select(held_out), {}};
   split.turn_counts = count_turns(network, split.training.edges);

@@ -63,7 +63,7 @@ Inheritance::Inheritance(std::shared_ptr<const Model> previous, const Network& n
   const Zones& zones = previous_->zones;
   for (Index zone = 0; zone < zones.edges.size(); ++zone) {
     const Route heirs = edges_.heirs(zones.edges[zone]);
-    if (heirs.empty() || std::ranges::find(zones_.edges, heirs.back()) != zones_.edges.end()) continue;
+    if (heirs.empty() || std::ranges::contains(zones_.edges, heirs.back())) continue;
     zones_.edges.push_back(heirs.back());
     zones_.trips.push_back(zones.trips[zone]);
     old_zones_.push_back(zone);

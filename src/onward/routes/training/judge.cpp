@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "onward/geo/polyline.h"
+
 namespace onward::routes {
 namespace {
 
@@ -30,20 +32,13 @@ Line evenly_along(const Line& line) {
   return points;
 }
 
-bool is_near(Offset point, Offset from, Offset to) {
-  const Offset way = to - from, at = point - from;
-  const double share =
-      std::clamp((at.x * way.x + at.y * way.y) / (way.x * way.x + way.y * way.y + 1e-12), 0.0, 1.0);
-  return (at - Offset{share * way.x, share * way.y}).length() <= kNearMetres;
-}
-
 // Each search begins at the segment where the last one ended.
 double share_near(std::span<const Offset> points, const Line& line) {
   const std::size_t segments = line.size() - 1;
   std::size_t near = 0, at = 0;
   for (const Offset point : points) {
     for (std::size_t tried = 0; tried < segments; ++tried, at = at + 1 == segments ? 0 : at + 1) {
-      if (!is_near(point, line[at], line[at + 1])) continue;
+      if (distance_to_segment(point, line[at], line[at + 1]) > kNearMetres) continue;
       ++near;
       break;
     }
