@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "onward/routes/planning/closing.h"
+#include "onward/routes/planning/course.h"
 #include "onward/routes/queries/likelihood.h"
 #include "onward/routes/queries/navigator.h"
 #include "onward/routes/training/evaluate.h"
@@ -218,6 +219,33 @@ TEST(Planning, AFarPlanIsMadeInStages) {
     ASSERT_EQ(route.edges().size(), 400);
     for (Index i = 0; const Index driven : route.edges()) ASSERT_EQ(model.network->from_node(driven), i++);
   }
+}
+
+TEST(Planning, ARoughCourseKeepsItsPlacesAndItsClosures) {
+  NetworkBuilder builder;
+  for (int i = 0; i < 700; ++i) {
+    for (const std::string lane : {"a", "b"})
+      builder.add_edge({lane + std::to_string(i), std::to_string(i), std::to_string(i + 1)});
+  }
+  const Model model = trained_on(std::move(builder).build(), {{"a0", "a1", "a2"}});
+  Closures closures;
+  for (const Index lane : {300, 303, 1000}) closures.close(lane);
+  UsualWays ways(model, kHabit, closures);
+  const std::vector<Place> places{{0}, {21}, {700}, {1399}};
+  const Itinerary route = set_rough_course(model, places, closures, ways).routes.at(0);
+  ASSERT_EQ(route.legs.size(), 3);
+  for (std::size_t i = 0; i < 3; ++i) {
+    EXPECT_EQ(route.legs[i].edges.back(), places[i + 1].edge);
+    EXPECT_EQ(route.legs[i].to.edge, places[i + 1].edge);
+  }
+  ASSERT_EQ(route.edges().size(), 700);
+  for (Index i = 0; const Index driven : route.edges()) {
+    ASSERT_EQ(model.network->from_node(driven), i++);
+    ASSERT_FALSE(closures.closed(driven));
+  }
+  closures.close(1001);
+  const Refusal refusal = set_rough_course(model, places, closures, ways).refusal.value();
+  EXPECT_EQ(std::pair(refusal.why, refusal.place), std::pair(Refusal::kNoRoute, std::size_t{2}));
 }
 
 TEST(Planning, AMatrixHoldsTheUsualWaysAndNoHoles) {

@@ -1,6 +1,9 @@
 #include "onward/routes/planning/course.h"
 
+#include <ranges>
+
 #include "onward/base/interrupt.h"
+#include "onward/network/search.h"
 
 namespace onward::routes {
 namespace {
@@ -59,6 +62,54 @@ Plans course_within(double slack, const Model& model, std::span<const Place> pla
   return {{follow(onward)}, {}};
 }
 
+// Weighted A* (Pohl, 1970), backward. Empty if no way leads there.
+std::vector<Index> rough_way(const TurnCounts& turn_counts, Index from, Index to, const Closures& closures) {
+  constexpr float kGreed = 1.3f;
+  const Network& network = turn_counts.network();
+  const Landmarks& landmarks = turn_counts.landmarks()[kHabit];
+  const Jagged<Index>& before = network.predecessors();
+  EdgeSearch search(network);
+  search.offer(to, 0);
+  for (Index edge = 0; (edge = search.settle_next()) != from;) {
+    if (edge == kNoEdge) return {};
+    for (std::size_t at = before.offsets[edge]; at < before.offsets[edge + 1]; ++at) {
+      const Index other = before.values[at], turn = network.predecessor_turns()[at];
+      if (closures.closed(turn, other)) continue;
+      search.offer(other, search.cost(edge) + turn_counts.costs(kHabit)[turn], edge,
+                   kGreed * landmarks.bound(landmarks.rows[from], other));
+    }
+  }
+  std::vector<Index> way;
+  for (Index edge = from; edge != kNoEdge; edge = search.parent(edge)) way.push_back(edge);
+  return way;
+}
+
+// Of the rough way between two places, without the ends, which an exact search must choose. Empty if they are
+// near.
+std::vector<Index> middle_between(const Model& model, const Place& from, const Place& to,
+                                  const Closures& closures) {
+  constexpr std::size_t kEndEdges = 60, kLeastEdges = 250;
+  const Candidates starts = candidates_for(model, from, Role::kStart, kSlacks.front(), closures),
+                   ends = candidates_for(model, to, Role::kEnd, kSlacks.front(), closures);
+  for (const auto& [start, end] : std::views::cartesian_product(starts, ends)) {
+    if (!model.network->derived<Reach>().leads(start.snap.edge, end.snap.edge)) continue;
+    const std::vector<Index> way = rough_way(model.turn_counts, start.snap.edge, end.snap.edge, closures);
+    if (way.size() < kLeastEdges) break;
+    return {way.begin() + kEndEdges, way.end() - kEndEdges};
+  }
+  return {};
+}
+
+// The first route ends on the middle's first edge, and the second starts on its last.
+Itinerary joined_by(Itinerary first, Route middle, const Itinerary& second) {
+  Leg& leg = first.legs.back();
+  leg.edges.append_range(middle.subspan(1, middle.size() - 2));
+  leg.edges.append_range(second.legs.front().edges);
+  leg.to = second.legs.front().to;
+  first.legs.append_range(std::span(second.legs).subspan(1));
+  return first;
+}
+
 }  // namespace
 
 Plans set_course(const Model& model, std::span<const Place> places, const Closures& closures,
@@ -71,6 +122,25 @@ Plans set_course(const Model& model, std::span<const Place> places, const Closur
       break;
   }
   return course;
+}
+
+Plans set_rough_course(const Model& model, std::span<const Place> places, const Closures& closures,
+                       UsualWays& ways) {
+  const bool has_landmarks = !model.turn_counts.landmarks()[kHabit].rows.empty();
+  for (std::size_t next = 1; has_landmarks && next < places.size(); ++next) {
+    InterruptCheck::poll();
+    const std::vector<Index> middle = middle_between(model, places[next - 1], places[next], closures);
+    if (middle.empty()) continue;
+    std::vector<Place> before(std::from_range, places.first(next)), after{{middle.back()}};
+    before.push_back({middle.front()});
+    after.append_range(places.subspan(next));
+    Plans first = set_course(model, before, closures, ways),
+          second = set_rough_course(model, after, closures, ways);
+    // The exact search says which place is at fault.
+    if (first.refusal || second.refusal) break;
+    return {{joined_by(std::move(first.routes.front()), middle, second.routes.front())}, {}};
+  }
+  return set_course(model, places, closures, ways);
 }
 
 }  // namespace onward::routes

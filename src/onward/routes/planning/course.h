@@ -10,4 +10,9 @@ namespace onward::routes {
 Plans set_course(const Model& model, std::span<const Place> places, const Closures& closures,
                  UsualWays& ways);
 
+// The same, but the middle of a far leg is only about the cheapest. An exact search must try all the ways
+// that cost nearly as much, which in a grid of streets cover the map. The ways must be by habit.
+Plans set_rough_course(const Model& model, std::span<const Place> places, const Closures& closures,
+                       UsualWays& ways);
+
 }  // namespace onward::routes

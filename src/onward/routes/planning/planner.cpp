@@ -12,8 +12,9 @@ namespace {
 // A leg of more than twice so many edges is planned in stages between points of its usual way. The searches
 // for guidance cover an area, so this keeps their work in proportion to the length.
 constexpr std::size_t kStageEdges = 125;
-// A long leg gets a narrower beam, so that it takes about so many steps of the model at most.
-constexpr std::size_t kMostSteps = 6000, kLeastWidth = 6;
+// A long leg gets a narrower beam, so that it takes about so many steps of the model at most. A stage gets
+// the narrowest.
+constexpr std::size_t kMostSteps = 6000, kStageWidth = 3;
 
 // The stretches that the model plans, of all legs in turn.
 struct Stages {
@@ -24,7 +25,7 @@ struct Stages {
   void add(const Leg& leg, std::size_t k) {
     const Route way = Route(leg.edges).subspan(is_loop(leg) ? 1 : 0);
     const std::size_t turns = way.size() - 1, count = std::max<std::size_t>(turns / kStageEdges, 1);
-    const std::size_t width = std::clamp(kMostSteps / way.size(), kLeastWidth, kMostPlans);
+    const std::size_t width = count > 1 ? kStageWidth : std::min(kMostSteps / way.size(), kMostPlans);
     for (std::size_t i = 0; i < count; ++i) {
       ends.push_back({way[turns * i / count], way[turns * (i + 1) / count]});
       widths.push_back(std::max(width, k));
@@ -85,13 +86,17 @@ void shorten(Leg& leg, UsualWays& by_length) {
 
 std::vector<Plans> set_courses(const Model& model, std::span<const Journey> journeys, Method method,
                                const Closures& closures) {
+  // On a smaller map the exact search is quick however far it goes.
+  constexpr std::size_t kLargeMap = 100'000;
+  const bool is_rough = method == Method::kLikeliest && model.network->edge_count() >= kLargeMap;
   std::vector<Plans> courses(journeys.size());
   share_out(journeys.size(), [&](Jobs& jobs) {
     UsualWays by_habit(model, kHabit, closures);
     std::optional<UsualWays> by_length;
     if (method == Method::kShortest) by_length.emplace(model, kLength, closures);
     while (const auto job = jobs.next()) {
-      Plans& course = courses[*job] = set_course(model, journeys[*job].places, closures, by_habit);
+      Plans& course = courses[*job] =
+          (is_rough ? set_rough_course : set_course)(model, journeys[*job].places, closures, by_habit);
       if (!by_length || course.refusal) continue;
       for (Leg& leg : course.routes.front().legs) shorten(leg, *by_length);
     }
