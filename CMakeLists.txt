@@ -6,7 +6,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 option(ONWARD_SERVER "Build the HTTP server, which needs Boost.Beast and Leaflet" ON)
-option(ONWARD_CUDA "Build the CUDA back end, if its toolkit is found" ON)
+option(ONWARD_CUDA "Build the CUDA back end, if its toolkit is found. It has never run on a GPU" OFF)
 option(ONWARD_TESTS "Build the tests and benchmarks" OFF)
 option(ONWARD_PYTHON "Build the Python package" OFF)
 option(ONWARD_FUZZ "Compile for libFuzzer, as scripts/sanitize does" OFF)

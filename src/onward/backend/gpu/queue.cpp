@@ -18,7 +18,7 @@ std::unique_ptr<Driver> open_driver() {
   if (module == nullptr) {
     const std::string cause = ::dlerror();
     throw InputError("cannot use the device cuda: {}. {}, or choose the device cpu", cause,
-                     cause.starts_with(kModule) ? "Install the CUDA toolkit and build Onward again"
+                     cause.starts_with(kModule) ? "Install the CUDA toolkit and build with -DONWARD_CUDA=ON"
                                                 : "Install CUDA's libraries");
   }
   try {
