@@ -2,8 +2,8 @@
 
 python bench/route_plans.py MODEL PAIRS.csv [--osm MAP.osm.pbf]
 
-With the map that the model was trained on, it needs pyvalhalla. Each time is the best of three. Onward's
-include writing the file, and "from the start" also opening the model and reading the places.
+With the map that the model was trained on, it needs pyvalhalla. Times are CPU seconds, and but for the large
+matrix the best of three. Onward's include writing the file, and "from the start" also opening the model.
 """
 
 import argparse
@@ -42,9 +42,8 @@ def matrix_command(model: Path, pairs: Sequence[Row], folder: Path) -> list[obje
     return ["matrix", model, "--from", starts, "--to", ends, "-o", folder / "matrix.csv"]
 
 
-def onward_seconds(command: Sequence[object]) -> tuple[float, float]:
-    runs = [onward("routes", *command, "--threads", 1, quiet=True) for _ in range(3)]
-    return min(run.result["seconds"] for run in runs), min(run.seconds for run in runs)
+def onward_seconds(command: Sequence[object], runs: int = 3) -> float:
+    return min(onward("routes", *command, "--threads", 1, quiet=True).cpu_seconds for _ in range(runs))
 
 
 def best_seconds(work: Callable[[], object]) -> float:
@@ -113,17 +112,19 @@ def main() -> None:
         folder = Path(scratch)
         plans = onward_seconds(["plan", args.model, "--input", args.pairs, "-o", folder / "plans.geojson"])
         small = onward_seconds(matrix_command(args.model, pairs[:100], folder))
-        large = onward(
-            "routes", *matrix_command(args.model, pairs[:1000], folder), "--threads", 1, quiet=True
-        )
+        opening = onward_seconds(matrix_command(args.model, pairs[:1], folder))
+        large = onward_seconds(matrix_command(args.model, pairs[:1000], folder), runs=1)
         print_header("", "Plans a second", "100 x 100, s", "1,000 x 1,000, s")
-        for i, name in enumerate(("Onward", "from the start")):
-            whole = (large.result["seconds"], large.seconds)[i]
-            print_row([name, f"{len(pairs) / plans[i]:,.0f}", f"{small[i]:.3f}", f"{whole:.1f}"])
+        for name, less in (("Onward", opening), ("from the start", 0.0)):
+            print_row(
+                [name, f"{len(pairs) / (plans - less):,.0f}", f"{small - less:.3f}", f"{large - less:.1f}"]
+            )
         if args.osm:
             routes, matrix = valhalla_seconds(args.osm, pairs, folder)
             print_row(["Valhalla", f"{len(pairs) / routes:,.0f}", f"{matrix:.3f}", ""])
-            print_row(["Lead", f"{routes / plans[0]:.1f}x", f"{matrix / small[0]:.1f}x", ""])
+            print_row(
+                ["Lead", f"{routes / (plans - opening):.1f}x", f"{matrix / (small - opening):.1f}x", ""]
+            )
 
         # A matrix has one time of departure, so these plans have none of their own.
         ends = [f"{end}_{axis}" for end in ("from", "to") for axis in ("lon", "lat")]
