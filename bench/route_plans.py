@@ -57,7 +57,7 @@ def best_seconds(work: Callable[[], object]) -> float:
 
 def valhalla_seconds(osm: Path, pairs: Sequence[Row], folder: Path) -> tuple[float, float]:
     """For all the pairs, and for a matrix of 100 by the faster of its two algorithms."""
-    import valhalla  # type: ignore[import-not-found]
+    import valhalla  # type: ignore[import-not-found, unused-ignore]
 
     (folder / "tiles").mkdir()
     config = valhalla.get_config(tile_dir=str(folder / "tiles"), tile_extract="")
