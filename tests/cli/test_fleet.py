@@ -150,13 +150,15 @@ def test_a_match_that_breaks_a_turn_restriction_can_be_asked_about(onward, town,
         assert "depart" in server.ask("time", {"edges": path, "depart": "soon"}, 400)
 
 
-def test_a_match_says_that_a_trace_left_the_map(server):
+def test_matching_and_tracking_say_that_a_trace_left_the_map(server):
     trace = trace_of(0, 63)
     lon, lat, time = trace[-1]
-    away = [(lon + i / 500, lat + i / 500, time + 20 * i) for i in range(1, 9)]
+    away = [(lon + i / 500, lat + i / 500, time + 20 * i) for i in range(1, 13)]
     whole, part = (server.ask("match", {"fixes": as_fixes(fixes)}) for fixes in (trace, trace + away))
     assert (whole["cut_short"], part["cut_short"], part["starts_late"]) == (False, True, False)
     assert part["explained"] < 0.8 < whole["explained"]
+    lost = server.ask("track", {"fixes": as_fixes(trace + away), "to": "7"})
+    assert (lost["off_map"], lost["arrival"]) == (True, None)
 
 
 def test_an_audit_has_a_row_for_every_whole_trip(onward, server, town_model, tmp_path):

@@ -32,12 +32,13 @@ def test_a_table_of_pairs_gives_the_plans_of_single_queries(onward, town_model, 
     (tmp_path / "pairs.csv").write_text(PAIRS)
     command = "routes", "plan", town_model, "--input", tmp_path / "pairs.csv", "-o"
     summary = onward.json(*command, tmp_path / "plans.geojson")
-    assert (summary["routes"], summary["unknown_ends"], summary["input"]["bad_rows"]) == (2, 1, 1)
-    there, off, _ = json.loads((tmp_path / "plans.geojson").read_text())["features"]
+    assert (summary["routes"], summary["unknown_ends"], summary["input"]["bad_rows"]) == (2, 2, 1)
+    there, off, _, bad = json.loads((tmp_path / "plans.geojson").read_text())["features"]
     single = plan("--depart", "2024-01-08T08:00:00Z")
     assert there["geometry"] == single["geometry"]
     assert there["properties"]["length_m"] == pytest.approx(single["length_m"])
     assert (off["geometry"], off["properties"]["reason"]) == (None, "no road near the start")
+    assert (bad["properties"]["trip_id"], bad["properties"]["reason"]) == ("bad", "bad coordinates")
 
     onward.run(*command, tmp_path / "plans.csv")
     first = rows(tmp_path / "plans.csv")[0]
@@ -45,6 +46,21 @@ def test_a_table_of_pairs_gives_the_plans_of_single_queries(onward, town_model, 
     end = single["places"][-1]
     assert [float(first["end_lon"]), float(first["end_lat"])] == [end["lon"], end["lat"]]
     assert math.dist((end["lon"], end["lat"]), single["geometry"]["coordinates"][-1]) < 2e-7
+
+
+def test_orders_keep_their_ids_and_departures(onward, town_model, plan, tmp_path):
+    pairs, plans = tmp_path / "orders.csv", tmp_path / "plans.csv"
+    lines = [f"{i},{WEST},{EAST},{time}" for i, time in enumerate(["2024-01-08 17:30", "ASAP"])]
+    pairs.write_text("\n".join(["Order,From Lon,From Lat,To Lon,To Lat,Departure", *lines, ""]))
+    done = onward.run(
+        "routes", "plan", town_model, "--input", pairs, "-o", plans, "--time-zone", "Asia/Tokyo"
+    )
+    assert "trip Order, start time Departure" in done.stderr
+    timed, untimed = rows(plans)
+    assert (timed["trip_id"], untimed["trip_id"], untimed["reason"]) == ("0", "1", "bad time")
+    in_tokyo = plan("--depart", "2024-01-08 17:30", "--time-zone", "Asia/Tokyo")
+    assert in_tokyo == plan("--depart", "2024-01-08T08:30Z")
+    assert float(timed["duration_s"]) == pytest.approx(in_tokyo["duration_s"], abs=0.2)
 
 
 def test_via_points_and_closures(plan, tmp_path):
@@ -85,7 +101,10 @@ def test_a_way_is_closed_in_both_directions(onward, town, tmp_path):
         ("--close-edges", "nowhere", "no edge 'nowhere'"),
         ("--close-ways", "12", 'no way "12"'),
         ("--close-areas", "POLYGON ((1 2, 3 4))", "three corners"),
+        ("--close-areas", "[[41.1, -8.7], [41.2, -8.7], [41.2, -8.6], [41.1, -8.6]]", "swapped"),
+        ("--close-areas", "[[1, 1], [1, 2], [2, 2]]", "touches no road"),
         ("--depart", "soon", "soon"),
+        ("--depart", "202701080830", "not a time"),
     ],
 )
 def test_a_refusal_names_the_option_at_fault(onward, town_model, option, value, cause):

@@ -366,7 +366,7 @@ def test_requests_generated_from_the_document_get_what_it_promises(
             "via": [None, trip[1:3]],
             "close_edges": [None, trip[2:3]],
             "close_ways": [None],
-            "close_areas": [None, ["[[0, 0], [0, 1], [1, 1]]"]],
+            "close_areas": [None],
             "route": [None, trip],
         }
         own = {"matrix": {"from": [trip[:3]], "to": [None, trip]}}

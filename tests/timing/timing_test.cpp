@@ -104,6 +104,8 @@ TEST(TravelTime, PlansOnTheGivenMapShareACalibrationUntilTheyHaveTheirOwn) {
   EXPECT_NEAR(slowness(Basis::kPlanOnGivenMap), 2, 0.05);
   slow_down(Basis::kPlanOnGivenMap, 3);
   EXPECT_NEAR(slowness(Basis::kPlanOnGivenMap), 3, 0.05);
+  legs.resize(50);  // Too few to replace it.
+  slow_down(Basis::kPlan, 4);
   EXPECT_NEAR(slowness(Basis::kPlan), 2, 0.05);
 }
 

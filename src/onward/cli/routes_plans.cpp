@@ -102,12 +102,16 @@ void add_plan(Command& routes) {
        {"--from", "--to", "--via", "--from-heading", "--to-heading", "--vehicle-id", "--shortest"})
     input.excludes(command.find(name).required(false));
   add_trip_options(command, files->trip_options);
+  command.find("--time-format").needs(input);
   const auto run = [arguments, files, k = command.find("-k")] {
     auto& plan = arguments->query<queries::Plan>();
     if (files->inputs.empty() && (plan.from.empty() || plan.to.empty()))
       throw InputError("give --from and --to, or a file of trips with --input");
     files->check(arguments->model, FileKind::kPlans);
     read_area_files(plan.wishes.conditions);
+    if (std::string& depart = plan.wishes.conditions.depart;
+        !depart.empty() && !files->trip_options.time_zone.empty())
+      depart = table::TimeZone().format(table::TimeZone(files->trip_options.time_zone).parse(depart));
     const queries::Engine engine = arguments->open();
     if (!files->inputs.empty())
       return plan_file(engine.navigator(), *files, k.is_given() ? plan.k : 1, plan.wishes.conditions);

@@ -111,9 +111,9 @@ void print_tracks(const Json& result) {
       const Json::json_pointer place(pointer);
       return trip.contains(place) && !trip[place].is_null() ? for_people(trip[place], 3) : "-";
     };
+    const std::string road = cell("/position/name") != "-" ? cell("/position/name") : cell("/position/edge");
     const bool timed = cell("/arrival/duration_s") != "-";
-    rows.push_back({cell("/trip_id"),
-                    cell("/position/name") != "-" ? cell("/position/name") : cell("/position/edge"),
+    rows.push_back({cell("/trip_id"), trip.value("off_map", true) ? "off the map" : road,
                     timed ? fmt::format("{:.1f}", trip["arrival"]["duration_s"].get<double>() / 60) : "-",
                     cell("/arrival/time"), cell("/off_route")});
   }

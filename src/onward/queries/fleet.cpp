@@ -65,6 +65,8 @@ Keys track_keys() {
           {"destinations", "object[]", "From the trip so far alone, the likeliest first", edge_keys()},
           {"arrival", "object?", "The rest of the way to the booked destination, or else to the likeliest",
            arrival},
+          {"off_map", "boolean",
+           "No road is near the last fix. The position is then the last known, and there is no arrival"},
           {"driven_m", "number", "So far"},
           {"excess_m", "number?", "By how much the trip will be longer than the plan from its first fix"},
           {"off_route", "boolean?",

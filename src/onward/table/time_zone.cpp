@@ -59,9 +59,9 @@ Time TimeZone::from_clocks(Time time) const {
 double TimeZone::parse(std::string_view text) const {
   if (text == "now")
     return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-  // A small number is more likely an hour than a moment of 1970.
+  // A number outside the years 2001 to 2096 is more likely an hour, or a date such as 202403010830.
   const std::optional<Time> time = parse_time(text);
-  if (!time || *time < 1000 * kDay) {
+  if (!time || (parse_number(text) && (to_seconds(*time) < 1e9 || to_seconds(*time) > 4e9))) {
     throw RequestError(RequestError::kBadValue,
                        "{} is not a time; give one like 2024-03-01T08:30, seconds since 1970, or now",
                        excerpt(text));

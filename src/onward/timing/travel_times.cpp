@@ -12,6 +12,8 @@ namespace onward::timing {
 namespace {
 
 constexpr std::size_t kLegsInBatch = 512, kCalibrations = 6;
+// The few trips of one night must not undo a calibration that many gave.
+constexpr float kLeastToReplace = 200;
 
 std::size_t place_of(Basis basis, bool under_way) {
   return 2 * static_cast<std::size_t>(basis) + (under_way ? 1 : 0);
@@ -145,8 +147,9 @@ void TravelTimes::calibrate(Basis basis, std::span<const Leg> legs, std::span<co
       raw.push_back(all[i]);
       truths.push_back(std::log(seconds[i] / kTimeUnit));
     }
-    if (const Calibration found = timing::calibrate(raw, truths); found.trips > 0)
-      calibrations_[place_of(basis, under_way)] = found;
+    const Calibration found = timing::calibrate(raw, truths);
+    Calibration& kept = calibrations_[place_of(basis, under_way)];
+    if (found.trips >= std::min(kept.trips, kLeastToReplace)) kept = found;
   }
 }
 

@@ -114,12 +114,16 @@ std::vector<Polygon> parse_polygons(std::string_view text) {
   return polygons;
 }
 
-void close_area(const Network& network, const Polygon& polygon, Closures& closures) {
+bool close_area(const Network& network, const Polygon& polygon, Closures& closures) {
   const Bounds area(polygon.values);
+  bool closes_any = false;
   for (Index edge = 0; edge < network.edge_count(); ++edge) {
     if (edge % kEdgeGrain == 0) InterruptCheck::poll();
-    if (area.meets(Bounds(network.shape(edge))) && enters(network.shape(edge), polygon)) closures.close(edge);
+    if (!area.meets(Bounds(network.shape(edge))) || !enters(network.shape(edge), polygon)) continue;
+    closures.close(edge);
+    closes_any = true;
   }
+  return closes_any;
 }
 
 }  // namespace onward::routes

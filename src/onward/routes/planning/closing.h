@@ -16,7 +16,8 @@ using Polygon = Jagged<LonLat>;
 // polygon.
 std::vector<Polygon> parse_polygons(std::string_view text);
 
-// Closes every edge that lies in the polygon, even in part. The network must have geometry.
-void close_area(const Network& network, const Polygon& polygon, Closures& closures);
+// Closes every edge that lies in the polygon, even in part. Returns whether there is one. The network must
+// have geometry.
+bool close_area(const Network& network, const Polygon& polygon, Closures& closures);
 
 }  // namespace onward::routes

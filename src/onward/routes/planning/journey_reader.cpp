@@ -58,25 +58,44 @@ std::string id_or_line(const table::Row& row, const std::optional<Column>& id) {
   return id ? std::string(row.id(*id)) : std::to_string(row.line());
 }
 
-void read_pairs(table::Table& table, const TripOptions& options, JourneyInput& input) {
+// Returns a note that names the columns.
+std::string read_pairs(table::Table& table, const TripOptions& options, JourneyInput& input) {
   const CoordinateColumns from(table, wanted_end(Role::kStart)), to(table, wanted_end(Role::kEnd));
-  const auto id = table.find({"trip id", {"trip_id pair_id route_id", "trip", "id"}, "--trip", options.trip});
+  const auto id =
+      table.find({"trip id",
+                  {"trip_id pair_id route_id", "trip", "order_id booking_id job_id", "id", "order"},
+                  "--trip",
+                  options.trip});
   const auto vehicle = table.find(wanted_vehicle(options));
-  const auto start = table.find(
-      {"start time",
-       {"start_time started_at departure_time start_timestamp", "depart pickup_time pickup_datetime"},
-       "--time",
-       options.time});
+  const auto start = table.find({"start time",
+                                 {"start_time started_at departure_time start_timestamp",
+                                  "depart departure pickup_time pickup_datetime"},
+                                 "--time",
+                                 options.time});
   std::optional<table::TimeColumn> times;
   if (start) times.emplace(table, *start, options.time_format, options.time_zone);
   table.set_tolerance({options.max_bad_rows, "--max-bad-rows"});
   table.for_each_row([&](const table::Row& row) {
-    const bool timed = start && !row.text(*start).empty() && !table::means_missing(row.text(*start));
-    input.journeys.add(id_or_line(row, id), {{from(row), to(row)},
-                                             timed ? table::to_seconds((*times)(row)) : kNoTime,
-                                             std::string(vehicle_of(row, vehicle))});
+    const std::string name = id_or_line(row, id);
+    std::string_view fault = "bad coordinates";
+    try {
+      Journey journey{{from(row), to(row)}};
+      fault = "bad time";
+      if (start && !row.text(*start).empty() && !table::means_missing(row.text(*start)))
+        journey.depart = table::to_seconds((*times)(row));
+      fault = "bad vehicle";
+      journey.vehicle = vehicle_of(row, vehicle);
+      input.journeys.add(name, std::move(journey));
+    } catch (const table::BadRow&) {
+      // It counts as a bad row, and still gets its answer.
+      input.journeys.add(name, {}, fault);
+      throw;
+    }
   });
   input.read.counts.bad_rows += table.bad_rows();
+  return fmt::format("{}: from {},{} to {},{}, trip {}, start time {}", table.name(), from.lon.name,
+                     from.lat.name, to.lon.name, to.lat.name, id ? id->name : "by line number",
+                     times ? times->name() : "not given");
 }
 
 // A trip's end may be on a correction, which a plan may not drive. Its coordinates then stand in for it.
@@ -118,6 +137,7 @@ JourneyInput read_journeys(const Model& model, const table::Sources& sources, Tr
   wanted.insert(wanted.end(), {from.lon, from.lat, to.lon, to.lat});
 
   JourneyInput input;
+  std::vector<std::string> notes;
   TripReader matched(*model.network, options);
   std::optional<TraceReader> raw;
   for (const table::Source& source : sources) {
@@ -129,7 +149,7 @@ JourneyInput read_journeys(const Model& model, const table::Sources& sources, Tr
       (raw ? *raw : raw.emplace(options)).read(table, file_stem(source.path()));
     } else {
       table.require({"from_lon of pairs, edges of trips, or the longitude of GPS", from.lon.names});
-      read_pairs(table, options, input);
+      notes.push_back(read_pairs(table, options, input));
     }
   }
   matched.counts.bad_rows += input.read.counts.bad_rows;
@@ -146,6 +166,7 @@ JourneyInput read_journeys(const Model& model, const table::Sources& sources, Tr
         "there is no trip with a known start and end{}; check that the trips are for this version of the map",
         examples.empty() ? "" : " (" + examples.front() + ")");
   }
+  input.read.counts.examples.append_range(notes);
   return input;
 }
 

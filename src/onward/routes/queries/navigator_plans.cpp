@@ -16,6 +16,20 @@ auto blaming(const char* option, RequestError::Kind kind, const Work& work) try 
   throw RequestError(kind, "{} cannot be used: {}", option, error.what()).about(option);
 }
 
+// An area that closes nothing is a mistake, which must not pass for a route that keeps off it.
+void close_or_refuse(const Network& network, std::vector<Polygon> area, Closures& closures) {
+  const auto close_all = [&] {
+    return std::ranges::count_if(
+               area, [&](const Polygon& polygon) { return close_area(network, polygon, closures); }) > 0;
+  };
+  if (close_all()) return;
+  for (Polygon& polygon : area) {
+    for (LonLat& corner : polygon.values) std::swap(corner.lon, corner.lat);
+  }
+  throw InputError("an area touches no road{}",
+                   close_all() ? ", as it has latitude and longitude swapped" : "");
+}
+
 const char* option_of(const Journey& journey, std::size_t place) {
   return place == 0 ? "from" : place + 1 == journey.places.size() ? "to" : "via";
 }
@@ -34,9 +48,8 @@ PlanOptions Navigator::options_for(const Conditions& conditions) const {
           [&] { close_ways(network_, conditions.close_ways, options.closures); });
   for (const std::string& area : conditions.close_areas) {
     expect_geometry("close_areas");
-    for (const Polygon& polygon :
-         blaming("close_areas", RequestError::kBadValue, [&] { return parse_polygons(area); }))
-      close_area(network_, polygon, options.closures);
+    blaming("close_areas", RequestError::kBadValue,
+            [&] { close_or_refuse(network_, parse_polygons(area), options.closures); });
   }
   return options;
 }

@@ -22,6 +22,7 @@ struct Position {
   Snap snap;
   std::vector<Index> edges;  // That it drove to get there, as far back as they connect.
   bool heading_known = true;
+  bool off_map = false;  // It has driven on from there, to where no road is near.
 };
 
 std::optional<Position> position_of(const Network& network, const TraceMatch& match, const Fix& latest) {
@@ -34,6 +35,7 @@ std::optional<Position> position_of(const Network& network, const TraceMatch& ma
     if (match.fixes.back().matched() || snap.distance <= kLostMetres ||
         match.fixes.back().fate == FixMatch::Fate::kSpike)
       return matched;
+    matched->off_map = true;
   }
   const std::vector<Snap> nearest = nearest_roads(network, {.point = latest.place}, 1);
   return nearest.empty() ? matched : Position{nearest[0], {nearest[0].edge}, false};
@@ -55,12 +57,14 @@ class Tracker {
     const Json destinations = likely_destinations(*position);
     std::optional<Place> goal = booked_;
     if (!goal && !destinations.empty()) goal = Place{.edge = navigator_.edge_named(destinations[0]["id"])};
-    const std::optional<Itinerary> rest = goal ? rest_of(trip, *position, *goal, now) : std::nullopt;
+    const std::optional<Itinerary> rest =
+        goal && !position->off_map ? rest_of(trip, *position, *goal, now) : std::nullopt;
 
     Json answer{{"position", describe_position(*position)},
                 {"next", next_roads(*position, booked_ ? rest : std::nullopt)},
                 {"destinations", destinations},
                 {"arrival", rest ? describe_arrival(*rest, now) : Json()},
+                {"off_map", position->off_map},
                 {"driven_m", std::round(trip.metres)},
                 {"excess_m", nullptr},
                 {"off_route", nullptr}};
