@@ -138,9 +138,11 @@ TEST_F(DescribedItems, HaveGradientsThatMatchFiniteDifferences) {
   for (const std::vector<Index>& negatives : {std::vector<Index>{}, {3, 1}}) {
     builder.start(negatives);
     builder.add(settings, SessionView(events, 0), 3);
+    ItemParts parts;
+    network.item_encoder().find_parts(builder.batch().items, 3, parts);
     const auto loss = [&] {
       tape.start_training({3});
-      return network.loss(tape, builder.batch(), std::vector<float>(negatives.size())).read()[0];
+      return network.loss(tape, builder.batch(), std::vector<float>(negatives.size()), parts).read()[0];
     };
     loss();
     std::vector<std::pair<const Parameter*, Plain>> gradients;

@@ -7,18 +7,6 @@
 #include "onward/sessions/model/item_index.h"
 
 namespace onward::sessions {
-namespace {
-
-// What the ops of one pass point to. It stays until the thread's next pass.
-struct Lists {
-  std::vector<Index> kept, tokens;             // The distinct rows that are looked up.
-  Jagged<Index> kept_of_item, tokens_of_item;  // Places in those.
-  std::vector<Index> place_of_token;           // From 1, and all 0 between passes.
-  std::vector<float> weights;
-};
-thread_local Lists lists;
-
-}  // namespace
 
 ItemShape::ItemShape(const Items& items)
     : count(items.size()),
@@ -99,58 +87,55 @@ void ItemEncoder::set_vectors(std::span<const Index> items, const ItemFeatures& 
   });
 }
 
-Var ItemEncoder::encode(Tape& tape, std::span<const Index> items) const {
+void ItemEncoder::find_parts(std::span<const Index> items, std::optional<std::uint64_t> key,
+                             ItemParts& parts) const {
+  if (!features_) return;
+  const auto clear = [](auto&... lists) { (lists.clear(), ...); };
+  clear(parts.own, parts.tokens, parts.own_of_item, parts.tokens_of_item, parts.weights, parts.vectors);
+  parts.place_of_token.assign(shape_.tokens, 0);
+  const std::size_t width = features_->vectors.size() / shape_.count;
+  for (const Index item : items) {
+    if (!key || Random{*key, item}.uniform() >= dropout_[item]) {
+      parts.own_of_item.values.push_back(parts.own.size());
+      parts.own.push_back(item);
+    }
+    parts.own_of_item.end_row();
+    add_tokens(item, parts);
+    parts.vectors.append_range(std::span(features_->vectors).subspan(item * width, width));
+  }
+}
+
+void ItemEncoder::add_tokens(Index item, ItemParts& parts) const {
+  const Jagged<Index>& tokens = features_->tokens;
+  for (std::size_t at = tokens.offsets[item]; at < tokens.offsets[item + 1]; ++at) {
+    Index& place = parts.place_of_token[tokens.values[at]];  // From 1.
+    if (place == 0) {
+      parts.tokens.push_back(tokens.values[at]);
+      place = parts.tokens.size();
+    }
+    parts.tokens_of_item.values.push_back(place - 1);
+    parts.weights.push_back(features_->weights[at]);
+  }
+  parts.tokens_of_item.end_row();
+}
+
+Var ItemEncoder::encode(Tape& tape, std::span<const Index> items, const ItemParts& parts) const {
   if (!features_) return scaled(tape.lookup(table_, items));
-  Var sums = own_rows(tape, items);
-  if (tokens_ != nullptr) sums = add(sums, token_sums(tape, items));
-  if (!features_->vectors.empty()) sums = add(sums, projected_vectors(tape, items));
+  Var sums = gather(tape.lookup(table_, parts.own), parts.own_of_item);
+  if (tokens_ != nullptr) {
+    sums = add(
+        sums, gather(tape.lookup(tokens_, parts.tokens), parts.tokens_of_item, tape.constant(parts.weights)));
+  }
+  if (!parts.vectors.empty())
+    sums = add(sums, linear(tape.constant(parts.vectors, shape_.vector_width), {projection_}));
   return scaled(sums);
 }
 
-// Whether a row is dropped follows from the step and the item, so all ranks agree on it.
-Var ItemEncoder::own_rows(Tape& tape, std::span<const Index> items) const {
-  if (!tape.training()) return tape.lookup(table_, items);
-  const std::uint64_t step = tape.random_bits();
-  lists.kept.clear();
-  lists.kept_of_item.clear();
-  for (const Index item : items) {
-    if (Random{step, item}.uniform() >= dropout_[item]) {
-      lists.kept_of_item.values.push_back(lists.kept.size());
-      lists.kept.push_back(item);
-    }
-    lists.kept_of_item.end_row();
-  }
-  return gather(tape.lookup(table_, lists.kept), lists.kept_of_item);
-}
-
-Var ItemEncoder::token_sums(Tape& tape, std::span<const Index> items) const {
-  lists.tokens.clear();
-  lists.tokens_of_item.clear();
-  lists.weights.clear();
-  lists.place_of_token.resize(shape_.tokens);
-  const Jagged<Index>& tokens = features_->tokens;
-  for (const Index item : items) {
-    for (std::size_t at = tokens.offsets[item]; at < tokens.offsets[item + 1]; ++at) {
-      Index& place = lists.place_of_token[tokens.values[at]];
-      if (place == 0) {
-        lists.tokens.push_back(tokens.values[at]);
-        place = lists.tokens.size();
-      }
-      lists.tokens_of_item.values.push_back(place - 1);
-      lists.weights.push_back(features_->weights[at]);
-    }
-    lists.tokens_of_item.end_row();
-  }
-  for (const Index token : lists.tokens) lists.place_of_token[token] = 0;
-  return gather(tape.lookup(tokens_, lists.tokens), lists.tokens_of_item, tape.constant(lists.weights));
-}
-
-Var ItemEncoder::projected_vectors(Tape& tape, std::span<const Index> items) const {
-  const std::size_t width = shape_.vector_width;
-  lists.weights.clear();
-  for (const Index item : items)
-    lists.weights.append_range(std::span(features_->vectors).subspan(item * width, width));
-  return linear(tape.constant(lists.weights, width), {projection_});
+Var ItemEncoder::encode(Tape& tape, std::span<const Index> items) const {
+  if (!features_) return scaled(tape.lookup(table_, items));
+  ItemParts parts;
+  find_parts(items, std::nullopt, parts);
+  return encode(tape, items, parts);
 }
 
 // Plain vectors are the parameter itself, and no copy, which lets Adam take a softmax's gradient as factors.

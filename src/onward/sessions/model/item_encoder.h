@@ -19,6 +19,14 @@ struct ItemShape {
   float handicap = 0;
 };
 
+// Which rows of weights make up some items' vectors, while those are apart.
+struct ItemParts {
+  std::vector<Index> own, tokens;             // The distinct rows that are looked up.
+  Jagged<Index> own_of_item, tokens_of_item;  // Places in those.
+  std::vector<float> weights, vectors;        // As in ItemFeatures.
+  std::vector<Index> place_of_token;          // Room to work in.
+};
+
 // The one source of item vectors, for training, search and export. Nothing else reads its weights.
 //
 // An item's vector is its own row plus the rows of its features. Only training keeps them apart. Otherwise
@@ -43,7 +51,11 @@ class ItemEncoder {
   // Gives the items the vectors of their features alone, which has a row for each.
   void set_vectors(std::span<const Index> items, const ItemFeatures& features);
 
-  // In training: once a step, and each item at most once.
+  // A step of training gives a key, from which follow the own rows that it does without. So all ranks agree.
+  void find_parts(std::span<const Index> items, std::optional<std::uint64_t> key, ItemParts& parts) const;
+  // In training: once a step, and each item at most once. The parts must last as long as the gradients.
+  Var encode(Tape& tape, std::span<const Index> items, const ItemParts& parts) const;
+  // For queries.
   Var encode(Tape& tape, std::span<const Index> items) const;
   Var encode_all(Tape& tape) const;
   // A search of those vectors, by their dot product with a query, less any handicap. With `unit_length`, each
@@ -60,9 +72,7 @@ class ItemEncoder {
 
  private:
   Var scaled(Var rows) const { return has_unit_vectors() ? normalise(rows) : rows; }
-  Var own_rows(Tape& tape, std::span<const Index> items) const;
-  Var token_sums(Tape& tape, std::span<const Index> items) const;
-  Var projected_vectors(Tape& tape, std::span<const Index> items) const;
+  void add_tokens(Index item, ItemParts& parts) const;
   void add_features(Matrix rows, const ItemFeatures& features) const;
 
   const Backend* backend_;

@@ -62,7 +62,11 @@ Var SrGnn::propagate(Var nodes, const Batch& batch) const {
 }
 
 SrGnn::Output SrGnn::forward(Tape& tape, const Batch& batch) const {
-  const Var items = item_encoder_.encode(tape, batch.items);
+  return forward_from(item_encoder_.encode(tape, batch.items), batch);
+}
+
+SrGnn::Output SrGnn::forward_from(Var items, const Batch& batch) const {
+  Tape& tape = items.tape();
   const Var inputs = dropout(gather(items, batch.node_slots), settings_.dropout, batch.node_names);
 
   Var nodes = inputs;
@@ -91,8 +95,9 @@ SrGnn::Output SrGnn::forward(Tape& tape, const Batch& batch) const {
   return {items, sessions, scores, attention, weights};
 }
 
-Var SrGnn::loss(Tape& tape, const Batch& batch, std::span<const float> corrections) const {
-  const Output output = forward(tape, batch);
+Var SrGnn::loss(Tape& tape, const Batch& batch, std::span<const float> corrections,
+                const ItemParts& parts) const {
+  const Output output = forward_from(item_encoder_.encode(tape, batch.items, parts), batch);
   Var others;
   if (batch.negative_slots.empty()) {
     others = log_sum_exp(output.sessions, item_encoder_.encode_all(tape), {}, batch.excluded);

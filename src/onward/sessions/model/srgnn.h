@@ -28,8 +28,9 @@ class SrGnn {
   Output forward(Tape& tape, const Batch& batch) const;
 
   // The mean cross-entropy, or this share's part of it. `corrections` has, for each sampled negative, −log of
-  // its chance of being drawn.
-  Var loss(Tape& tape, const Batch& batch, std::span<const float> corrections) const;
+  // its chance of being drawn. `parts` are those of the batch's items, if their vectors are apart.
+  Var loss(Tape& tape, const Batch& batch, std::span<const float> corrections,
+           const ItemParts& parts = {}) const;
 
   const Settings& settings() const { return settings_; }
   const Parameters& parameters() const { return parameters_; }
@@ -45,6 +46,7 @@ class SrGnn {
     const Parameter* offset = nullptr;
   };
 
+  Output forward_from(Var items, const Batch& batch) const;
   Var propagate(Var nodes, const Batch& batch) const;
   Var message(Var nodes, Pattern neighbours, const Direction& direction) const;
 

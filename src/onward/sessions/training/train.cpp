@@ -68,6 +68,7 @@ class SessionTask final : public Task {
     }
     stage_ = stage;
     builders_.resize(slots);
+    parts_.resize(slots);
     batches_ = curriculum_.examples(stage);
   }
 
@@ -90,12 +91,14 @@ class SessionTask final : public Task {
       const SessionView session(events, 0);
       builder.add(settings_, session.first(session.size() - 1), session.items().back(), example.place);
     }
+    model_.network.item_encoder().find_parts(builder.batch().items, random.bits(), parts_[slot]);
   }
 
   StepLoss forward(Tape& tape, std::size_t slot) override {
     const Batch& batch = builders_[slot].batch();
     if (batch.size() == 0) return {};
-    return {model_.network.loss(tape, batch, negatives_.corrections()), batch.whole_size, batch.size()};
+    return {model_.network.loss(tape, batch, negatives_.corrections(), parts_[slot]), batch.whole_size,
+            batch.size()};
   }
 
   float rate(std::size_t step) const override { return curriculum_.rate(stage_, step); }
@@ -142,6 +145,7 @@ class SessionTask final : public Task {
   double shift_;  // Of the repeat bonus.
   Jagged<Example> batches_;
   std::vector<BatchBuilder> builders_;
+  std::vector<ItemParts> parts_;
 };
 
 AdamSettings adam_settings(const Model& model) {
