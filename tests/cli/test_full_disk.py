@@ -64,7 +64,8 @@ def test_a_checkpoint_outlasts_a_full_disk(onward, shop, tmp_path):
 
 
 def test_training_goes_on_without_room_for_a_checkpoint(onward, shop, tmp_path):
-    arguments = [*SHOP.format(shop=shop).split(), "model"]
+    # Without counts, the checkpoint is larger than the model.
+    arguments = [*SHOP.format(shop=shop).split(), "model", "--set", "scorer=false"]
     onward.run(*arguments, cwd=tmp_path)
     before = contents(tmp_path)
     (tmp_path / "model").unlink()

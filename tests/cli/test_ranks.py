@@ -109,7 +109,7 @@ def test_ranks_train_a_model_further(onward, shop, tmp_path):
 def test_ranks_know_what_a_model_has_learned(onward, shop, tmp_path, dated):
     with (shop / "test.csv").open() as file:
         rows = list(csv.DictReader(file))
-    header = ["session_id", "item_id", *(["time"] if dated else [])]
+    header = ["session_id", "item_id", *(["timestamp"] if dated else [])]
     first = set(list(dict.fromkeys(row["session_id"] for row in rows))[:300])
     write_events(tmp_path / "all", header, [[row[name] for name in header] for row in rows])
     old = [[row[name] for name in header] for row in rows if row["session_id"] in first]

@@ -170,7 +170,7 @@ def test_wrong_settings_are_refused_before_the_log_is_read(onward, tmp_path, opt
 
 def test_slips_are_named(onward, shop_model, tmp_path):
     assert "one of: sessions, routes" in onward.refusal("train", "log")
-    assert "one of: train, evaluate" in onward.refusal("sessions")
+    assert "one of: train, add, evaluate" in onward.refusal("sessions")
     assert "is a model, not a table" in onward.refusal("sessions", "check", shop_model)
     (tmp_path / "log").write_text("tent-nordic novelty\n")
     told = onward.run(

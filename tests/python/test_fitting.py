@@ -26,7 +26,9 @@ def test_a_dataset_gives_the_models_that_its_log_gives(shop, shop_model, tmp_pat
         ow.SessionModel.train(shop / "test.csv", items=shop / "items.csv", output=theirs, **options)
         assert ours.read_bytes() == theirs.read_bytes()
         assert model.recommend(SESSION) == ow.load(ours).recommend(SESSION)
-    assert dataset.info == {name: model.summary[name] for name in dataset.info}
+    # The model also has the catalogue's items that the log lacks.
+    assert model.summary["items"] == 300 > dataset.info["items"]
+    assert dataset.info | {"items": 300} == {name: model.summary[name] for name in dataset.info}
     with pytest.raises(ValueError, match="read already"):
         ow.SessionModel.train(dataset, min_count=2)
 

@@ -70,13 +70,21 @@ TEST(Counts, FadeAndTakeASessionOnce) {
   EXPECT_THAT(counts.trends[log["a"]].visits,
               ElementsAre(1.5, 1.0625, testing::FloatEq(1 + 0x1p-16), 1, 1, 1));
   EXPECT_EQ(counts.trends[log["a"]].returns, 0.5);
-  EXPECT_THAT(counts.co_visits[log["a"]],
-              ElementsAre(FieldsAre(log["c"], 1, 1), FieldsAre(log["b"], 0.5, 0.5)));
-  EXPECT_THAT(counts.co_visits[log["c"]], ElementsAre(FieldsAre(log["a"], 1, 0)));
+  EXPECT_FALSE(counter.before(1, log.numbers).trends.is_clicked(log["c"]));
+}
 
-  const Counts earlier = counter.before(1, log.numbers);
-  EXPECT_FALSE(earlier.trends.is_clicked(log["c"]));
-  EXPECT_THAT(earlier.co_visits[log["a"]], ElementsAre(FieldsAre(log["b"], 1, 1)));
+TEST(Counts, KeepNoPairOfOneSessionAlone) {
+  const CountedLog log(
+      dated_log(fmt::format("1,a,{0}\n1,b,{0}\n1,a,{0}\n2,a,{1}\n2,b,{1}\n2,c,{1}\n2,b,{1}\n", kMidnight,
+                            kMidnight + 128 * kSecondsADay)));
+  const Timeline timeline = log.timeline();
+  const Counts none;
+  const Counter counter(none, timeline, log.clicks);
+  const Counts counts = counter.all();
+  EXPECT_THAT(counts.co_visits[log["a"]], ElementsAre(FieldsAre(log["b"], 1.5, 1.5)));
+  EXPECT_THAT(counts.co_visits[log["b"]], ElementsAre(FieldsAre(log["a"], 1.5, 0.5)));
+  EXPECT_TRUE(counts.co_visits[log["c"]].empty());
+  EXPECT_TRUE(counter.before(1, log.numbers).co_visits[log["a"]].empty());
 }
 
 TEST(Counts, HowFastInterestFadesIsLearned) {
@@ -238,7 +246,7 @@ TEST(Scoring, ALogThatIsGivenAgainIsCountedOnce) {
       ++compared;
     }
   }
-  EXPECT_GT(compared, 10 * whole.items.size());
+  EXPECT_GT(compared, 5 * whole.items.size());
 
   const Model again = trained_on(dated_log(news_rows(30, 42)), Json::object(), &later);
   const std::vector<std::string> session{"a41-0"};

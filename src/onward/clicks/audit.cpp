@@ -29,8 +29,7 @@ void refuse_placeholder(const Grouping& grouping, const GroupingRules& rules, co
       continue;
     throw InputError(
         "the {0} {1} holds {2} of the {3} clicks, so it may stand for everybody who has no id; skip those "
-        "rows with "
-        "--missing {4}, or keep them as one {0} with --real {4}",
+        "rows with --missing {4}, or keep them as one {0} with --real {4}",
         rules.owners_are_users ? "user" : "session", excerpt(id), clicks, totals.clicks, id);
   }
 }
@@ -47,9 +46,8 @@ void refuse_restarts(const Grouping& grouping, const GroupingRules& rules, const
     return;
   throw InputError(
       "most clicks are in {} sessions whose numbers come back after hours, as when they restart for each "
-      "user, day or file; name the "
-      "column of users with --user, make the ids unique, or take them as they are by naming their column "
-      "with --session",
+      "user, day or file; name the column of users with --user, make the ids unique, or take them as they "
+      "are by naming their column with --session",
       ids);
 }
 
@@ -78,8 +76,7 @@ void refuse_doubtful_copies(const Grouping& grouping, bool coarse, const Texts& 
   const Index owner = std::ranges::find(grouping.sessions, starts[0], &Grouping::Session::start)->owner;
   throw InputError(
       "in {} sessions, such as {}, every click stands more than once with the same time, as when rows are "
-      "exported twice; count "
-      "them once with --copies drop, or as real repeats with --copies keep",
+      "exported twice; count them once with --copies drop, or as real repeats with --copies keep",
       doubtful, excerpt(text_at(owners, owner)));
 }
 
@@ -87,8 +84,7 @@ void check_far_off(const Reading& reading, std::size_t clicks, const LogOptions&
   if (reading.far_off <= options.max_bad_rows.value_or(std::max<std::size_t>(5, clicks / 100))) return;
   throw InputError(
       "{} clicks have a time far from the others, which run from {} to {}, as when 0 stands for a missing "
-      "time; mend "
-      "them, or skip them with --max-bad-rows {}",
+      "time; mend them, or skip them with --max-bad-rows {}",
       reading.far_off, table::format_time(reading.first_time), table::format_time(reading.last_time),
       reading.far_off);
 }
@@ -128,8 +124,7 @@ void MissingItems::end_file(const std::string& file, const std::string& column, 
   if (lost <= options.max_bad_rows.value_or(0) || !(is_long || are_most)) return;
   throw InputError(
       "{}: {} is empty or a placeholder in {} of {} rows{}, and no event type explains that; mend the "
-      "export, or "
-      "skip them with --max-bad-rows {}",
+      "export, or skip them with --max-bad-rows {}",
       file, column, lost, kept + lost,
       is_long ? fmt::format(" ({} in a row from line {} on)", stretch.rows, stretch.line) : "", lost);
 }
@@ -141,8 +136,7 @@ bool settle_direction(const table::TimeDirection& direction, const std::string& 
   if (result != table::TimeDirection::kUnclear) return result == table::TimeDirection::kNewestFirst;
   throw InputError(
       "{} has its newest sessions first, and its times are too coarse to show whether the clicks of each run "
-      "backwards "
-      "too; say which comes first within a session with --row-order newest-first or oldest-first",
+      "backwards too; say which comes first within a session with --row-order newest-first or oldest-first",
       file);
 }
 
@@ -178,8 +172,7 @@ void refuse_rounded(const Texts& ids, std::string_view meaning, const LogOptions
     if (Placeholders(options).is_declared_real(id)) return;
     throw InputError(
         "the {} id {} is a long number that has lost its last digits, as happens in a spreadsheet; export "
-        "the ids as "
-        "text, or take such ids as they are with --real {}",
+        "the ids as text, or take such ids as they are with --real {}",
         meaning, excerpt(id), id);
   }
 }
@@ -195,8 +188,7 @@ void refuse_float_twins(const Vocabulary& items, const LogOptions& options) {
     return;
   throw InputError(
       "{} items are written in two ways, such as {} and {}, as when a data frame turns ids into floats; "
-      "write them "
-      "alike, or keep them apart with --real {}",
+      "write them alike, or keep them apart with --real {}",
       twins.size(), twins[0].substr(0, twins[0].size() - 2), twins[0], twins[0]);
 }
 

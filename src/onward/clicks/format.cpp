@@ -92,10 +92,8 @@ bool holds_lines(const table::TextStream& text, const LogOptions& options) {
   head = table::trim(head);
   throw InputError(
       "{} starts with {} and has no header with a usual name, so it could hold an event a row or a session a "
-      "line. "
-      "Say which with --format events and the columns' names or positions, as in --session 1 --time 2 --item "
-      "3, or "
-      "with --format lines",
+      "line. Say which with --format events and the columns' names or positions, as in --session 1 --time 2 "
+      "--item 3, or with --format lines",
       text.name(), table::excerpt(table::trim(table::take_until(head, '\n'))));
 }
 

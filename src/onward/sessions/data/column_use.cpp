@@ -14,18 +14,15 @@ using Sample = std::vector<std::string_view>;
 constexpr std::string_view kFollowsSales =
     "stock instock inventory available availability sold soldout sale qty quantity view click order purchase "
     "rating review star rank ranking popular popularity bestseller trending status state active count score "
-    "like "
-    "discontinued badge discount promo promotion featured published visible visibility enabled deleted cost "
-    "margin "
-    "revenue";
+    "like discontinued badge discount promo promotion featured published visible visibility enabled deleted "
+    "cost margin revenue";
 constexpr std::string_view kDates = "date time timestamp created updated modified added";
 constexpr std::string_view kPrices = "price msrp preis prix precio";
 // Numbers under these names stand for things, and have no size.
 constexpr std::string_view kLabels =
-    "id code category categories subcategory cat brand shop store seller vendor merchant supplier "
-    "manufacturer "
-    "author artist publisher genre department aisle class group type color colour tag attribute section "
-    "family";
+    "id code category categories subcategory cat brand shop store seller vendor merchant supplier author "
+    "manufacturer artist publisher genre department aisle class group type color colour tag attribute "
+    "section family";
 
 // Whether one of the name's words, or its singular, is in the list. unitsSold2 has "units" and "sold".
 bool is_named(std::string_view name, std::string_view list) {

@@ -93,7 +93,7 @@ void add_row(ItemFeatures& features, const Items& items, std::span<const Tokenis
     float total = 0;
     tokeniser.for_each(item, [&](std::string_view text, float share) {
       const std::optional<Index> token = items.tokens.find(text);
-      if (!token || std::find(tokens.begin() + first, tokens.end(), *token) != tokens.end()) return;
+      if (!token || std::ranges::contains(std::span(tokens).subspan(first), *token)) return;
       tokens.push_back(*token);
       features.weights.push_back(share);
       total += share;
@@ -167,7 +167,7 @@ ItemFeatures features_of(const Items& items, std::span<const Index> which, const
   ItemFeatures all = std::move(parts[0]);
   for (const ItemFeatures& part : std::span(parts).subspan(1)) {
     for (std::size_t row = 0; row < part.tokens.size(); ++row) all.tokens.add_row(part.tokens[row]);
-    all.weights.insert(all.weights.end(), part.weights.begin(), part.weights.end());
+    all.weights.append_range(part.weights);
   }
   if (table != nullptr && table->vector_width() > 0 && table->vector_width() == items.vector_centre.size())
     all.vectors = centred_vectors(items, which, *table);

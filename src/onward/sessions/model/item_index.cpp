@@ -60,8 +60,8 @@ Jagged<Scored> ItemIndex::top_k(Matrix queries, std::size_t k, RowFilter filter)
     const std::span query = vectors.row(i);
     const float length = std::sqrt(std::inner_product(query.begin(), query.end(), query.begin(), 0.0f));
     for (Scored& item : lowered[i]) item.score -= handicap_ * length;
-    both.assign(others[i].begin(), others[i].end());
-    both.insert(both.end(), lowered[i].begin(), lowered[i].end());
+    both.assign_range(others[i]);
+    both.append_range(lowered[i]);
     std::sort(both.begin(), both.end());
     best.add_row(std::span(both).first(std::min(k, both.size())));
   }

@@ -34,7 +34,7 @@ Settings tuned(std::size_t examples) {
       .time_order = 0.7,
       .calibrate = true,
       .scorer = true,
-      .replay = 4,
+      .replay = 10,
   };
 }
 

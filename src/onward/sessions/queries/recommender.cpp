@@ -46,7 +46,7 @@ Jagged<Scored> Recommender::rank(std::span<const SessionView> sessions, const Qu
   for (std::size_t i = 0; i < sessions.size(); ++i) {
     if (sessions[i].empty()) continue;
     known.push_back(sessions[i]);
-    if (query.exclude_seen) std::ranges::copy(sessions[i].items(), std::back_inserter(left_out.values));
+    if (query.exclude_seen) left_out.values.append_range(sessions[i].items());
     left_out.add_row(unwanted_by(i));
   }
   Jagged<Scored> ranked =
@@ -79,7 +79,7 @@ void Recommender::add_popular(Jagged<Scored>& rankings, const Query& query,
   });
   std::size_t count = 0;
   for (auto item = ranked.begin(); item != ranked.end() && count < query.k; ++item) {
-    if (!query.filter.allows(item->row) || std::ranges::count(unwanted, item->row) > 0) continue;
+    if (!query.filter.allows(item->row) || std::ranges::contains(unwanted, item->row)) continue;
     rankings.values.push_back(*item);
     ++count;
   }

@@ -14,7 +14,7 @@ namespace {
 
 using Neighbour = CoVisits::Neighbour;
 
-constexpr std::size_t kReach = 10, kMostNeighbours = 32;
+constexpr std::size_t kFarthest = 10, kMostNeighbours = 32;
 // All pairs around about so many clicks are held at once, before the rare ones are dropped.
 constexpr std::size_t kClicksAtOnce = 200'000;
 
@@ -65,10 +65,10 @@ std::vector<Pair> pairs_around(const Timeline& timeline, std::span<const Click> 
   Pairs pairs;
   for (const Click click : clicks) {
     const std::size_t at = offsets[click.session] + click.position,
-                      end = std::min(at + kReach + 1, offsets[click.session + 1]);
+                      end = std::min(at + kFarthest + 1, offsets[click.session + 1]);
     // Coarse weights sum exactly, so ties fall alike on any number of ranks.
     const float weight = std::ceil(256 * faded(now - timeline.day(click.session, at))[0]) / 256;
-    for (std::size_t event = at - std::min<std::size_t>(click.position, kReach); event < end; ++event) {
+    for (std::size_t event = at - std::min<std::size_t>(click.position, kFarthest); event < end; ++event) {
       if (timeline.item(event) == timeline.item(at) && event != at + 1) continue;
       Pair& pair = pairs[timeline.item(event)];
       const float together = std::exchange(pair.session, click.session) != click.session ? weight : 0,
@@ -91,6 +91,8 @@ std::vector<Neighbour> commonest(Pairs& pairs, std::span<const Neighbour> old, f
     pair.together = std::max(pair.together, kept * neighbour.together + pair.new_together);
     pair.follows = std::max(pair.follows, kept * neighbour.follows + pair.new_follows);
   }
+  // What only one session has had would give that session away.
+  std::erase_if(pairs.all, [](const Pair& pair) { return pair.together <= 1; });
   const auto end = pairs.all.begin() + std::min(kMostNeighbours, pairs.all.size());
   std::partial_sort(pairs.all.begin(), end, pairs.all.end(), [](const Pair& a, const Pair& b) {
     return std::pair(a.together + a.follows, a.item) > std::pair(b.together + b.follows, b.item);

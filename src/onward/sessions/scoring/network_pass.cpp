@@ -7,8 +7,8 @@ namespace {
 
 void add_sorted(Jagged<Index>& lists, std::span<const Index> some, std::span<const Index> more = {}) {
   std::vector<Index>& values = lists.values;
-  values.insert(values.end(), some.begin(), some.end());
-  values.insert(values.end(), more.begin(), more.end());
+  values.append_range(some);
+  values.append_range(more);
   const auto begin = values.begin() + lists.offsets.back();
   std::sort(begin, values.end());
   values.erase(std::unique(begin, values.end()), values.end());

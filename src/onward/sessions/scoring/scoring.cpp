@@ -9,6 +9,8 @@ namespace onward::sessions {
 namespace {
 
 constexpr std::size_t kRowsAtOnce = 1024;
+// The scorer learns of new items from clicked ones in disguise, but some of a catalogue is never wanted.
+constexpr float kUnprovenChance = 0.6f;
 
 // Turns the network's logits into scores.
 void score(const Scoring& scoring, const Items& items, std::span<const SessionView> sessions,
@@ -23,7 +25,7 @@ void score(const Scoring& scoring, const Items& items, std::span<const SessionVi
     scoring.scorer.adjust(clues, some);
     for (std::size_t j = 0; j < some.size(); ++j) {
       if (clues[j].trend.unclicked != 0 && clues[j].seen.at_all == 0)
-        some[j].score += std::log(scoring.counts.trends.novelty(some[j].row));
+        some[j].score += std::log(kUnprovenChance * scoring.counts.trends.novelty(some[j].row));
       if (!std::isfinite(some[j].score)) some[j].score = -FLT_MAX / 2;
     }
     clues.clear();

@@ -1,7 +1,5 @@
 #include "onward/sessions/training/curriculum.h"
 
-#include <tsl/robin_map.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -21,9 +19,12 @@ constexpr std::size_t kLongestHeldOut = 1'000;
 // others.
 constexpr std::size_t kClosingRounds = 2;
 constexpr double kRecentShare = 0.2;
+// A log this small and without times, whose order need not be that of time, would be bent to its last rows.
+// So it takes them from all.
+constexpr std::size_t kFewExamples = 250'000;
 
 // As shares of the peak learning rate.
-constexpr double kLastEpochRate = 0.5, kClosingRate = 0.3, kContinuingRate = 0.25;
+constexpr double kLastEpochRate = 0.5, kClosingRate = 0.3, kContinuingRate = 0.25, kReplayingRate = 0.65;
 // How many epochs the rate takes to rise at the start, and to fall at the end.
 constexpr double kRamp = 0.1;
 
@@ -168,7 +169,10 @@ void Curriculum::read(Example example, bool reversed, clicks::Events& events) co
 }
 
 double Curriculum::rate(std::size_t stage, std::size_t step) const {
-  double peak = settings_.learning_rate * (continuing_ ? kContinuingRate : 1);
+  // The more of an epoch is replayed, the less a high rate makes a trained model forget.
+  const double replayed_share = static_cast<double>(replayed()) / example_count(0);
+  double peak = settings_.learning_rate *
+                (continuing_ ? std::lerp(kContinuingRate, kReplayingRate, replayed_share) : 1);
   // Adam takes a full step however few examples it has, and an update may come every few minutes.
   if (split_.learned > 0) peak *= static_cast<double>(batch_size(stage, step)) / settings_.batch;
   const double within = (step + 0.5) / steps(stage), epochs = settings_.epochs;
@@ -233,7 +237,9 @@ Jagged<Example> Curriculum::epoch(std::size_t stage, Random random) const {
 }
 
 Jagged<Example> Curriculum::closing_pass(Random random) const {
-  const std::size_t recent = std::ceil(kRecentShare * split_.older), all = split_.older + split_.newest;
+  const bool from_all = settings_.recipe == "tuned" && sessions_.times.empty() && split_.older < kFewExamples;
+  const std::size_t recent = from_all ? split_.older : std::ceil(kRecentShare * split_.older),
+                    all = split_.older + split_.newest;
   std::vector<std::size_t> numbers;
   for (std::size_t round = 0; round < kClosingRounds; ++round) {
     for (std::size_t number = split_.older; number < all; ++number) {
@@ -243,13 +249,12 @@ Jagged<Example> Curriculum::closing_pass(Random random) const {
     random.shuffle(std::span(numbers).last(2 * split_.newest));
   }
 
-  tsl::robin_map<std::size_t, Example> own;
-  for (const std::size_t number : numbers) own.emplace(number, kElsewhere);
+  const std::size_t first = split_.older - recent;
+  std::vector<Example> own(all - first, kElsewhere), mixed(numbers.size());
   for_each_example(all, [&](std::size_t number, Example example) {
-    if (number >= split_.older - recent && own.contains(number)) own[number] = example;
+    if (number >= first) own[number - first] = example;
   });
-  std::vector<Example> mixed(numbers.size());
-  std::ranges::transform(numbers, mixed.begin(), [&](std::size_t number) { return own[number]; });
+  std::ranges::transform(numbers, mixed.begin(), [&](std::size_t number) { return own[number - first]; });
   Batcher batcher(settings_.batch, mixed);
   batcher.add(mixed);
   return batcher.finish();

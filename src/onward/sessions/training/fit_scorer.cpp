@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "onward/base/parallel.h"
 #include "onward/train/loop.h"
@@ -11,13 +10,14 @@
 namespace onward::sessions {
 namespace {
 
-using Trial = Trials::Trial;
-using Chosen = std::vector<const Trial*>;
+using Chosen = std::vector<const ScorerTrial*>;
 
 // Fewer would teach only chance.
 constexpr std::size_t kLeastTrials = 100;
-constexpr std::size_t kOneCheckedIn = 6, kBatch = 32, kEpochs = 8, kLeastSteps = 400;
-constexpr double kRate = 0.01;
+constexpr std::size_t kOneCheckedIn = 6, kBatch = 32;
+// Of a new scorer. Four times as many steps gain nothing.
+constexpr std::size_t kEpochs = 8, kLeastSteps = 200, kMostSteps = 1000;
+constexpr double kRate = 0.03, kFurtherRate = 0.003;
 // Each weight is drawn towards 0 with the force of so many trials.
 constexpr double kPrior = 10;
 
@@ -29,7 +29,7 @@ struct Verdict {
 std::vector<Verdict> judge(const Scorer& scorer, const Chosen& trials) {
   std::vector<Verdict> verdicts(trials.size());
   parallel_tasks(trials.size(), [&](std::size_t i) {
-    const Trial& trial = *trials[i];
+    const ScorerTrial& trial = *trials[i];
     std::vector<Scored> items(trial.logits.size());
     for (Index j = 0; j < items.size(); ++j) items[j] = {j, trial.logits[j]};
     scorer.adjust(trial.clues, items);
@@ -79,7 +79,7 @@ class ScorerTask final : public Task {
     Random random{seed_, steps_};
     while (order_.size() < steps_ * kBatch) {
       random.shuffle(std::span(trials_));
-      order_.insert(order_.end(), trials_.begin(), trials_.end());
+      order_.append_range(trials_);
     }
   }
 
@@ -87,9 +87,9 @@ class ScorerTask final : public Task {
     Batch& batch = batches_[slot];
     const auto clear = [](auto&... lists) { (lists.clear(), ...); };
     clear(batch.clues, batch.logits, batch.choices, batch.chosen);
-    for (const Trial* trial : std::span(order_).subspan(step * kBatch, kBatch)) {
-      batch.clues.insert(batch.clues.end(), trial->clues.begin(), trial->clues.end());
-      batch.logits.insert(batch.logits.end(), trial->logits.begin(), trial->logits.end());
+    for (const ScorerTrial* trial : std::span(order_).subspan(step * kBatch, kBatch)) {
+      batch.clues.append_range(trial->clues);
+      batch.logits.append_range(trial->logits);
       batch.choices.values.resize(batch.logits.size());
       batch.choices.end_row();
       batch.chosen.push_back(trial->chosen);
@@ -123,11 +123,14 @@ class ScorerTask final : public Task {
 };
 
 // The more a scorer has learned before, the less these trials may move it.
-void learn(Scorer& scorer, const Chosen& trials, std::uint64_t seed, bool is_new) {
+void learn(Scorer& scorer, const Chosen& trials, std::uint64_t seed) {
+  const bool is_new = scorer.examples() == 0;
+  if (is_new) scorer.initialise(seed);
   const double count = trials.size(), all = count + scorer.examples();
-  const std::size_t steps =
-      is_new ? std::max(kEpochs * trials.size() / kBatch, kLeastSteps) : trials.size() / kBatch + 1;
-  ScorerTask task(scorer, trials, steps, is_new ? kRate : kRate * std::min(0.2, count / all), seed);
+  const std::size_t steps = is_new ? std::clamp(kEpochs * trials.size() / kBatch, kLeastSteps, kMostSteps)
+                                   : trials.size() / kBatch + 1;
+  ScorerTask task(scorer, trials, steps, is_new ? kRate : kFurtherRate * std::min(1.0, 5 * count / all),
+                  seed);
   Adam adam(scorer.parameters(), {.l2 = static_cast<float>(kPrior / all)});
   Monitor silent;
   Json history;
@@ -137,9 +140,9 @@ void learn(Scorer& scorer, const Chosen& trials, std::uint64_t seed, bool is_new
 
 }  // namespace
 
-ScorerFit fit_scorer(Scorer& scorer, const Trials& trials, std::uint64_t seed) {
+ScorerFit fit_scorer(Scorer& scorer, std::span<const ScorerTrial> trials, std::uint64_t seed) {
   Chosen all, lessons, checks;
-  for (const Trial& trial : trials.all) {
+  for (const ScorerTrial& trial : trials) {
     all.push_back(&trial);
     (trial.session % kOneCheckedIn == 0 ? checks : lessons).push_back(&trial);
   }
@@ -147,17 +150,13 @@ ScorerFit fit_scorer(Scorer& scorer, const Trials& trials, std::uint64_t seed) {
   ScorerFit fit;
   if (lessons.size() >= kLeastTrials && !checks.empty()) {
     Scorer taught = scorer;
-    if (is_new) taught.initialise(seed);
-    learn(taught, lessons, seed, is_new);
+    learn(taught, lessons, seed);
     fit = {checks.size(), merit_of(scorer, checks), merit_of(taught, checks)};
     // The loss is the steadier judge, and the ranks may differ by chance.
     const double chance = 0.5 / std::sqrt(checks.size());
     fit.kept = fit.after.loss < fit.before.loss &&
                fit.after.recall + fit.after.mrr > fit.before.recall + fit.before.mrr - chance;
-    if (fit.kept) {
-      learn(taught, all, seed, false);
-      scorer = std::move(taught);
-    }
+    if (fit.kept) scorer = std::move(taught);
   }
   if (!all.empty() && (fit.kept || is_new)) set_level(scorer, all);
   return fit;

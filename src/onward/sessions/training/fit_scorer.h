@@ -17,6 +17,6 @@ struct ScorerFit {
 };
 
 // Teaches a scorer, new or not. It stays as it was unless it then does better on trials that it has not seen.
-ScorerFit fit_scorer(Scorer& scorer, const Trials& trials, std::uint64_t seed);
+ScorerFit fit_scorer(Scorer& scorer, std::span<const ScorerTrial> trials, std::uint64_t seed);
 
 }  // namespace onward::sessions

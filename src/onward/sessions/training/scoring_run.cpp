@@ -64,7 +64,7 @@ void ScoringRun::fit(const HoldOut& split) {
     unseen.places.push_back(log_.share.place(session));
   }
   unseen.sessions = renumber(std::move(unseen.sessions), log_, model_.items);
-  const Trials trials = next_click_trials(model_.network, model_.items, *counter_, unseen);
+  const std::vector<ScorerTrial> trials = next_click_trials(model_.network, model_.items, *counter_, unseen);
   fit_ = fit_scorer(scoring_.scorer, trials, model_.network.settings().seed);
   // Ranks with other processors or threads round otherwise.
   for (const Parameter& parameter : scoring_.scorer.parameters())

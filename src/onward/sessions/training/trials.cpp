@@ -86,9 +86,9 @@ class Spell {
     }
   }
 
-  void add_trials(const SrGnn& network, const RowIndex& index, Trials& trials) const {
-    const std::size_t first = trials.all.size();
-    trials.all.resize(first + prefixes_.size());
+  void add_trials(const SrGnn& network, const RowIndex& index, std::vector<ScorerTrial>& trials) const {
+    const std::size_t first = trials.size();
+    trials.resize(first + prefixes_.size());
     parallel_batches(
         prefixes_.size(), kPrefixesAtOnce * network.parameters().backend().batch_factor, [&](Part part) {
           std::vector<SessionView> sessions;
@@ -102,7 +102,7 @@ class Spell {
             add_candidates(candidates, lists.items[i], target(part.begin + i), random);
           pass.fill_in(candidates);
           for (std::size_t i = 0; i < part.size(); ++i) {
-            Trials::Trial& trial = trials.all[first + part.begin + i];
+            ScorerTrial& trial = trials[first + part.begin + i];
             Evidence(items_, counts_, random.bits()).describe(sessions[i], candidates[i], trial.clues);
             complete(trial, candidates[i], lists.items[i].size(), part.begin + i);
           }
@@ -124,9 +124,9 @@ class Spell {
     const std::span<const Index> clicked = counts_.trends.popular();
     std::vector<Scored>& all = candidates.values;
     const std::size_t first = all.size(), wanted = std::min(listed.size() + kRandomItems, clicked.size());
-    all.insert(all.end(), listed.begin(), listed.end());
+    all.append_range(listed);
     const auto add = [&](Index item) {
-      if (std::ranges::count(std::span(all).subspan(first), item, &Scored::row) == 0)
+      if (!std::ranges::contains(std::span(all).subspan(first), item, &Scored::row))
         all.push_back({item, NetworkPass::kNoLogit});
     };
     add(target);
@@ -134,7 +134,7 @@ class Spell {
     candidates.end_row();
   }
 
-  void complete(Trials::Trial& trial, std::span<const Scored> candidates, std::size_t listed,
+  void complete(ScorerTrial& trial, std::span<const Scored> candidates, std::size_t listed,
                 std::size_t prefix) const {
     const double unlisted = counts_.trends.clicked_count() - listed, drawn = candidates.size() - listed;
     trial.logits.resize(candidates.size());
@@ -156,10 +156,10 @@ class Spell {
 
 }  // namespace
 
-Trials next_click_trials(const SrGnn& network, const Items& items, const Counter& counter,
-                         const Unseen& unseen) {
+std::vector<ScorerTrial> next_click_trials(const SrGnn& network, const Items& items, const Counter& counter,
+                                           const Unseen& unseen) {
   const Unseen all = of_all_ranks(unseen, counter.timeline().ranks());
-  Trials trials;
+  std::vector<ScorerTrial> trials;
   if (all.sessions.empty()) return trials;
   const std::unique_ptr<RowIndex> index = network.item_encoder().index(false);
   const std::vector<std::size_t> starts = spells_of(all.sessions);

@@ -11,23 +11,19 @@ struct Unseen {
   std::vector<std::size_t> places;  // In the whole log, ascending.
 };
 
-// What a scorer learns from: choices of one item among candidates.
-struct Trials {
-  struct Trial {
-    std::vector<Clues> clues;
-    // The network's. A few random items stand for all that are on no shortlist, and theirs are raised to
-    // match.
-    std::vector<float> logits;
-    Index listed;  // How many come from the shortlist, which are the first.
-    Index chosen;
-    std::size_t session;
-  };
-  std::vector<Trial> all;
+// What a scorer learns from: the choice of one item among candidates.
+struct ScorerTrial {
+  std::vector<Clues> clues;
+  // The network's. A few random items stand for all that are on no shortlist, and theirs are raised to match.
+  std::vector<float> logits;
+  Index listed;  // How many come from the shortlist, which are the first.
+  Index chosen;
+  std::size_t session;
 };
 
 // A trial for each click but a session's first, with the counts as they stood before its session, and before
 // its day. If ranks share the log, each gives its own sessions, and all get the same trials.
-Trials next_click_trials(const SrGnn& network, const Items& items, const Counter& counter,
-                         const Unseen& unseen);
+std::vector<ScorerTrial> next_click_trials(const SrGnn& network, const Items& items, const Counter& counter,
+                                           const Unseen& unseen);
 
 }  // namespace onward::sessions
