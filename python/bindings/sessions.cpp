@@ -1,5 +1,6 @@
 #include "onward/queries/sessions.h"
 #include "arrays.h"
+#include "onward/sessions/data/items_file.h"
 #include "onward/sessions/queries/export.h"
 #include "onward/workflow/model_output.h"
 #include "onward/workflow/sessions.h"
@@ -34,10 +35,12 @@ class SessionModel : public Model {
 
   Json info() const {
     const sessions::Settings& settings = model_.network.settings();
-    return {{"recipe", settings.recipe},
-            {"items", model_.items.size()},
-            {"settings", to_json(settings)},
-            {"training", Json::parse(model_.training)}};
+    Json info{{"recipe", settings.recipe},
+              {"items", model_.items.size()},
+              {"settings", to_json(settings)},
+              {"training", Json::parse(model_.training)}};
+    info.update(sessions::description_of(model_.items));
+    return info;
   }
 
   Columns recommend_batch(const SourceList& sources, const LogOptions& options,
@@ -60,7 +63,11 @@ class SessionModel : public Model {
           scores.push_back(score);
         }
       }
-      if (const Json unknown = summarise_unknown(model_.items, log); unknown["unknown_clicks"] > 0) {
+      const Json unknown = summarise_unknown(model_.items, log);
+      const sessions::Unmatched types{
+          {}, {}, unknown.value("unknown_event_types", std::vector<std::string>())};
+      workflow::pass_notes(notes(), types.notes());
+      if (unknown["unknown_clicks"] > 0) {
         notes().on_note(
             fmt::format("skipped {} clicks on unknown items, such as '{}'; {} sessions got the popular items",
                         unknown["unknown_clicks"].dump(),

@@ -183,3 +183,19 @@ def test_a_bad_setting_is_named_as_it_was_given(onward, shop, tmp_path):
     command = ["sessions", "train", shop / "train.csv", "-o", tmp_path / "model"]
     assert "error: --learning-rate must" in onward.refusal(*command, "--learning-rate", -1)
     assert "error: learning_rate must" in onward.refusal(*command, "--set", "learning_rate=-1")
+
+
+def test_what_a_model_does_not_recognise_in_a_log_is_named(onward, tmp_path):
+    def log(name, second, event):
+        rows = (f"{n // 3},p{n % 7},{1_700_000_040 + 600 * n + second},{event}\n" for n in range(90))
+        (tmp_path / name).write_text("session_id,item_id,time,event_type\n" + "".join(rows))
+        return tmp_path / name
+
+    model, cut = tmp_path / "model", log("cut", 0, "wish")
+    onward.run("sessions", "train", log("exact", 17, "view"), "--dim", 4, "-o", model)
+    assert onward.json("sessions", "evaluate", model, cut)["unknown_event_types"] == ["wish"]
+    summary = onward.json("sessions", "recommend", model, "--input", cut, "-o", tmp_path / "top.csv")
+    assert summary["unknown_event_types"] == ["wish"]
+    further = ["--from", model, "-o", tmp_path / "further"]
+    assert "count twice" in onward.run("sessions", "train", cut, *further).stderr
+    assert "count twice" not in onward.run("sessions", "train", tmp_path / "exact", *further).stderr

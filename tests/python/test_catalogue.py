@@ -146,3 +146,4 @@ def test_the_event_that_matters_is_told_by_its_type_or_time(onward, tmp_path, si
     with pytest.raises(ow.InputError, match=f"3 items and 2 {sign}"):
         model.recommend(session, **{sign: details(0)[:2]})
     assert model.recommend(["p1"], event_types=["wish"]).unknown_event_types == ["wish"]
+    assert model.info.get("event_types") == (["view", "cart"] if sign == "event_types" else None)

@@ -35,18 +35,22 @@ TEST(ItemCells, ListsWordsAndAmountsAreReadAsPeopleWriteThem) {
 
   EXPECT_EQ(Amounts(texts_of({"$1,299", "$5.50"})).read("$1,299"), 1299);
   EXPECT_EQ(Amounts(texts_of({"12,99 €", "1.200 €"})).read("1.200 €"), 1200);
+  EXPECT_EQ(Amounts(texts_of({"12,99 €", "5,50 €", "1469.77"})).read("1469.77"), 1469.77);
 }
 
 TEST(ItemCells, AFilterMatchesAnyCategoryOrAParent) {
   Items items;
-  items.categories = texts_of({"Men > Shoes|Sale", "men/hats", "women.shoes", "Menu", "Pipes 1/2 inch"});
-  for (const char* id : {"a", "b", "c", "d", "e"}) items.ids.add(id);
+  items.categories = texts_of({"Men > Shoes|Sale", "men/hats", "women.shoes", "Menu", "Pipes 1/2 inch",
+                               "Tech > Audio/Video > Cables, Outlet"});
+  for (const char* id : {"a", "b", "c", "d", "e", "f"}) items.ids.add(id);
   const Categories categories(items);
   EXPECT_THAT(categories.members("MEN"), ElementsAre(0, 1));
   EXPECT_THAT(categories.members("sale"), ElementsAre(0));
   EXPECT_THAT(categories.members("men>shoes"), ElementsAre(0));
   EXPECT_THAT(categories.members("shoes"), ElementsAre(0, 2));
   EXPECT_THAT(categories.members("2 inch"), ElementsAre());
+  for (const char* name : {"Audio/Video", "cables", "outlet", "Cables, Outlet"})
+    EXPECT_THAT(categories.members(name), ElementsAre(5)) << name;
 }
 
 TEST(ItemCells, OnlyColumnsThatAreSafeAndSayMuchAreChosen) {

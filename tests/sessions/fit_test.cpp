@@ -65,7 +65,7 @@ TEST(Fit, ADatasetGivesWhatItsLogGivesWhateverCameBefore) {
   const Dataset with_columns = prepare(walks(true));
   ASSERT_FALSE(with_columns.split().newest_sessions.times.empty());
   EXPECT_NE(weights_of(fit(with_columns, small(dataset), silent).model), weights_of(again.model));
-  const Settings items_alone = small(dataset, {{"events", false}, {"epochs", 1}});
+  const Settings items_alone = make_settings("paper", dataset.log(), {{"dim", 8}, {"epochs", 1}});
   EXPECT_EQ(weights_of(fit(with_columns, items_alone, silent).model),
             weights_of(fit(dataset, items_alone, silent).model));
 }

@@ -6,6 +6,7 @@
 #include "onward/report/findings.h"
 #include "onward/sessions/baselines/baselines.h"
 #include "onward/sessions/model/new_items.h"
+#include "onward/sessions/queries/export.h"
 #include "onward/sessions/training/evaluate.h"
 #include "onward/workflow/model_output.h"
 
@@ -162,6 +163,12 @@ Json evaluate_sessions(const sessions::Recommender& recommender, const table::So
   const clicks::Log test = read_log(tests, options, monitor);
   refuse_respelled(model.items, test.items, "the log", "");
   Json result = to_json(evaluate(recommender, sessions::renumber(test.sessions, test, model.items)));
+  if (const Json unknown = summarise_unknown(model.items, test); unknown.contains("unknown_event_types")) {
+    result["unknown_event_types"] = unknown["unknown_event_types"];
+    pass_notes(
+        monitor,
+        sessions::Unmatched{{}, {}, unknown["unknown_event_types"].get<std::vector<std::string>>()}.notes());
+  }
   add_learned_share(result, sessions::learned_share(model, test), "sessions", monitor);
   if (!training.empty())
     result["baselines"] = sessions::evaluate_baselines(read_log(training, options, monitor), test);

@@ -155,7 +155,9 @@ Amounts::Amounts(const Texts& column) {
 }
 
 std::optional<double> Amounts::read(std::string_view cell) const {
-  return table::parse_number(digits_of(cell), mark_);
+  // A model's column may have cells from several tables, each with its own decimal mark.
+  const std::string_view digits = digits_of(cell);
+  return table::parse_number(digits, mark_).or_else([&] { return table::parse_number(digits); });
 }
 
 std::vector<std::string_view> sample_of(const Texts& column) {

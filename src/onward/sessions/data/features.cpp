@@ -41,8 +41,7 @@ class Tokeniser {
     if (attribute_.kind == Kind::kNumber) return around(cell, put);
     if (attribute_.kind == Kind::kTitle || attribute_.kind == Kind::kWords)
       return for_each_word(cell, std::cref(put));
-    const bool has_structure = cell.find_first_of("|>") != cell.npos;
-    for_each_value(cell, has_structure ? "|" : ",;",
+    for_each_value(cell, cell.contains('|') ? "|" : ",;",
                    [&](std::string_view value) { for_each_ancestor(value, false, std::cref(put)); });
   }
 

@@ -85,17 +85,24 @@ void add_to(ModelWriter& file, const Items& items) {
   add_any(file, "items.vector_centre", items.vector_centre);
   add_any(file, "items.event_types", items.event_types.ids());
 
-  Json attributes = Json::array(), types = Json::array();
-  for (const Attribute& attribute : items.attributes) {
-    add_any(file, name_of_attribute(attributes.size()), attribute.cells);
-    add_any(file, name_of_attribute(attributes.size()) + ".knots", attribute.knots);
-    attributes.push_back(
-        {{"column", attribute.name}, {"kind", kKinds[static_cast<std::size_t>(attribute.kind)]}});
+  for (std::size_t i = 0; i < items.attributes.size(); ++i) {
+    add_any(file, name_of_attribute(i), items.attributes[i].cells);
+    add_any(file, name_of_attribute(i) + ".knots", items.attributes[i].knots);
   }
-  for (Index type = 1; type < items.event_types.size(); ++type) types.push_back(items.event_types[type]);
-  if (!attributes.empty()) file.describe("attributes", attributes);
-  if (!types.empty()) file.describe("event_types", types);
-  if (items.clicked() < items.size()) file.describe("unclicked_items", items.size() - items.clicked());
+  const Json description = description_of(items);
+  for (const auto& entry : description.items()) file.describe(entry.key(), entry.value());
+}
+
+Json description_of(const Items& items) {
+  Json description = Json::object();
+  for (const Attribute& attribute : items.attributes) {
+    description["attributes"].push_back(
+        Json{{"column", attribute.name}, {"kind", kKinds[static_cast<std::size_t>(attribute.kind)]}});
+  }
+  for (Index type = 1; type < items.event_types.size(); ++type)
+    description["event_types"].push_back(items.event_types[type]);
+  if (items.clicked() < items.size()) description["unclicked_items"] = items.size() - items.clicked();
+  return description;
 }
 
 }  // namespace onward::sessions

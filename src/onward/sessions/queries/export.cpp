@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "onward/base/error.h"
 #include "onward/base/output_file.h"
@@ -89,11 +90,18 @@ Json summarise_unknown(const Items& items, const clicks::Log& log) {
     if (std::ranges::all_of(log.sessions[session], is_unknown) && ++fallback_count <= kNamed)
       fallbacks.push_back(log.name(session));
   }
-  return {{"sessions", log.sessions.size()},
-          {"unknown_clicks", std::ranges::count_if(log.sessions.values, is_unknown)},
-          {"first_unknown_items", unknown},
-          {"fallbacks", fallback_count},
-          {"first_fallback_sessions", fallbacks}};
+  Json summary{{"sessions", log.sessions.size()},
+               {"unknown_clicks", std::ranges::count_if(log.sessions.values, is_unknown)},
+               {"first_unknown_items", unknown},
+               {"fallbacks", fallback_count},
+               {"first_fallback_sessions", fallbacks}};
+  const std::set<Index> used(log.sessions.types.begin(), log.sessions.types.end());
+  std::vector<std::string> types;
+  types.reserve(used.size());
+  for (const Index type : used) types.emplace_back(text_at(log.types, type));
+  types = unknown_types(items, types);
+  if (!types.empty()) summary["unknown_event_types"] = types;
+  return summary;
 }
 
 std::span<const float> item_vectors(const Model& model, Part items) {

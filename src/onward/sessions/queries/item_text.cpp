@@ -34,9 +34,11 @@ Categories::Categories(const Items& items) {
 
 std::vector<Index> Categories::add_names(std::string_view cell) {
   std::vector<Index> names{names_.add(category_name(cell))};
-  for_each_value(cell, "|", [&](std::string_view category) {
-    for_each_ancestor(category, true, [&](std::string_view name) { names.push_back(names_.add(name)); });
-  });
+  const auto add_name = [&](std::string_view name) { names.push_back(names_.add(category_name(name))); };
+  const auto add_category = [&](std::string_view category) { for_each_ancestor(category, true, add_name); };
+  for_each_value(cell, "|", add_category);
+  // A comma may part categories, as in WooCommerce, or be part of a name. Both readings match.
+  if (!cell.contains('|')) for_each_value(cell, ",", add_category);
   std::ranges::sort(names);
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;

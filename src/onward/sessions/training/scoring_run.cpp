@@ -18,6 +18,20 @@ double half_life_days(const Trends& trends) {
   return std::round(10 * std::exp(logarithm)) / 10;
 }
 
+// For a log of which nothing was recognised.
+void note_overlap(const clicks::Log& log, std::pair<table::Time, table::Time> learned, Monitor& monitor) {
+  const auto is_within = [&](table::Time time) {
+    return time >= learned.first && time < learned.second - table::kHour;
+  };
+  const std::size_t count = log.share.ranks->total(std::ranges::count_if(log.sessions.times, is_within));
+  if (count == 0) return;
+  monitor.on_note(fmt::format(
+      "{} clicks are from dates that the model has learned, but match none of its own, so they count as new. "
+      "If they are the same clicks, they now count twice: export their times with the same precision and "
+      "zone",
+      count));
+}
+
 }  // namespace
 
 ScoringRun::ScoringRun(Model& model, const clicks::Log& log, Monitor& monitor)
@@ -29,8 +43,10 @@ ScoringRun::ScoringRun(Model& model, const clicks::Log& log, Monitor& monitor)
       ledger_(std::exchange(model.ledger, {})) {
   const Settings& settings = model.network.settings();
   if (settings.recipe == "paper" && !settings.scorer) return;
+  const auto dates = ledger_.dates();
   learned_ = ledger_.enter(log);
   discount_learned_clicks();
+  if (dates && learned_clicks_ == 0) note_overlap(log, *dates, monitor);
   if (!settings.scorer) return;
   // With nothing to measure the level by, no item is more than certain.
   if (scoring_.empty()) scoring_.scorer.raise_level(-static_cast<float>(settings.cosine_scale));
