@@ -356,6 +356,8 @@ def test_requests_generated_from_the_document_get_what_it_promises(
         real = {
             "items": [SESSION],
             "item": SESSION,
+            "event_types": [None, ["view"] * len(SESSION)],
+            "event_times": [None, ["2024-01-15T08:30"] * len(SESSION)],
             "from": trip,
             "to": trip,
             "edges": [trip[:2], trip[:5], trip],
