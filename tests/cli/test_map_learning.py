@@ -196,3 +196,15 @@ def test_a_profile_chooses_the_roads_and_stays_with_the_folder(onward, tmp_path)
 
 def test_roads_refuses_an_area_that_is_inside_out(onward, fleet):
     assert "west" in onward.refusal("routes", "roads", fleet.model, "--west", -8, "--east", -9)
+
+
+def test_the_fixes_of_a_parked_vehicle_are_not_called_stray(onward, fleet, tmp_path):
+    header, *lines = (fleet.folder / "late.csv").read_text().splitlines()[:20]
+    _, lon, lat, time = lines[5].split(",")
+    parked = [f"parked,{lon},{lat},{int(time) + 15 * i}" for i in range(5)]
+    (tmp_path / "gps.csv").write_text("\n".join([header, *lines, *parked]))
+    outputs = ["-o", tmp_path / "trips.csv", "--fixes", tmp_path / "fixes.csv"]
+    onward.run("routes", "match", "--network", fleet.model, tmp_path / "gps.csv", *outputs)
+    assert {fix["status"] for fix in rows(tmp_path / "fixes.csv") if fix["trip_id"] == "parked"} == {
+        "stationary"
+    }

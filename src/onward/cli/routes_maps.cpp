@@ -70,6 +70,7 @@ void add_corrections(Command command) {
   const auto args = std::make_shared<MapArguments>();
   command.option("MODEL", args->network, "A route model that was trained on raw GPS").required();
   command.option("-o,--output", args->output, "The file to write, as .geojson").required();
+  command.threads_option();
   command.action([args] {
     return workflow::Roads{routes::load_model(args->network).network, {args->network}}.save_corrections(
         args->output);

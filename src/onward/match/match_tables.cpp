@@ -116,7 +116,8 @@ std::vector<TripColumn> fix_table(const Network& network, const Traces& traces, 
       times.push_back(rounded(fix.time, 1000));
       lons.push_back(fix.place.lon);
       lats.push_back(fix.place.lat);
-      fates.add_row(name_of(match.fate));
+      const bool stands = match.fate == FixMatch::Fate::kStray && !matches.traces[trace].moved;
+      fates.add_row(stands ? "stationary" : name_of(match.fate));
       pieces.push_back(match.matched() ? match.piece + 1.0 : NAN);
       edges.add_row(match.matched() ? network.edge_ids()[match.edge] : "");
       ways.add_row(match.matched() ? network.way_id(match.edge) : "");

@@ -19,8 +19,8 @@ double length_of(const Line& line) {
 
 // A point every 10 m, or fewer on a line that a stray fix has made very long.
 Line evenly_along(const Line& line) {
-  constexpr double kStep = 10, kMostSteps = 2000;
-  const double length = length_of(line), steps = std::min(std::floor(length / kStep) + 1, kMostSteps);
+  constexpr double kStep = 10, kMostPoints = 2000;
+  const double length = length_of(line), steps = std::min(std::floor(length / kStep) + 1, kMostPoints);
   Line points{line.front()};
   double before = 0;
   for (std::size_t i = 1; i < line.size(); ++i) {
