@@ -1,6 +1,6 @@
 """Trains the default recipe for one epoch on a very large generated log, and times queries of its model.
 
-    python bench/sessions_scale.py FOLDER [--items 2000000] [--clicks 50000000]
+    python bench/sessions_scale.py FOLDER [--items 2000000] [--clicks 50000000] [--set NAME=VALUE]...
 
 The log, its catalogue and the model are written to FOLDER once and reused.
 Needs numpy, pyarrow and safetensors.
@@ -68,6 +68,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--items", type=int, default=2_000_000)
     parser.add_argument("--clicks", type=int, default=50_000_000)
+    parser.add_argument("--set", action="append", default=[], help="a setting of the recipe to change")
     args = parser.parse_args()
     log = args.folder / f"{args.items}-{args.clicks}.txt"
     model = log.with_suffix(".onward")
@@ -77,7 +78,8 @@ def main() -> None:
     if not log.exists():
         generate(log, args.items, args.clicks)
     if not model.exists():
-        trained = onward("sessions", "train", log, "--items", catalogue, "-o", model, "--epochs", 1)
+        changes = [f"--set={change}" for change in args.set]
+        trained = onward("sessions", "train", log, "--items", catalogue, "-o", model, "--epochs", 1, *changes)
         figures = {key: trained.result[key] for key in ["items", "examples", "transitions_per_second"]}
         print(json.dumps(figures | {"seconds": trained.seconds, "peak_megabytes": trained.peak_megabytes}))
     queries = run(BUILD / "bench_session_queries", model, log, 1000).result

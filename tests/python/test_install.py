@@ -24,7 +24,9 @@ def first_words(text):
 
 def test_the_shop_examples(python, shop, tmp_path):
     assert "recall@20 0." in python(EXAMPLES / "shop_from_frame.py", shop / "train.csv")
-    model = ow.load(tmp_path / "shop.onward")
+    assert ow.load(tmp_path / "shop.onward").recommend(SESSION, 5)
+    # The export holds no scorer.
+    model = ow.SessionModel.train(shop / "test.csv", settings={"scorer": False})
     model.export_onnx(tmp_path / "shop.onnx", k=5)
     printed = python(EXAMPLES / "onnx_runtime.py", "shop.onnx", *SESSION)
     assert first_words(printed) == [item for item, _ in model.recommend(SESSION, 5)]

@@ -45,6 +45,7 @@ const std::map<std::string, std::string, std::less<>>& keywords() {
     std::map<std::string, std::string, std::less<>> names{{"-o", "output"},
                                                           {"--from", "start_from"},
                                                           {"--set", "settings"},
+                                                          {"--use-corrections", "use_corrections"},
                                                           {"--learning-rate", "learning_rate"},
                                                           {"--id-column", "item_columns['id']"},
                                                           {"--title-column", "item_columns['title']"},
@@ -149,12 +150,11 @@ Fields fields_of(TripOptions& options) {
 Fields fields_of(TripSplitOptions& options) { return test_choice(options); }
 
 Fields fields_of(Device& device) {
-  return {
-      Field{"device", &device.name, "Where to compute: on the processor, or on an NVIDIA GPU"}.one_of(
-          "cpu cuda"),
-      Field{"precision", &device.precision,
-            "Of matrix products. auto trains in bf16 if the device has it, and answers queries in fp32"}
-          .one_of("auto fp32 bf16")};
+  return {Field{"device", &device.name, "Where to compute: on the processor, or on an NVIDIA GPU"}.one_of(
+              "cpu cuda"),
+          Field{"precision", &device.precision,
+                "Of matrix products. auto trains in bf16 if the device has it, and answers queries in fp32"}
+              .one_of("auto fp32 bf16")};
 }
 
 Field thread_field(std::optional<std::size_t>& threads) {
