@@ -77,7 +77,7 @@ def events(log: Path, scratch: Path, options: Sequence[object]) -> dict[str, flo
     plain = write_events(
         scratch / "plain.csv", ((row["session_id"], row["item_id"]) for row in read_rows(test))
     )
-    figures = {}
+    figures: dict[str, float] = {}
     for name, path in (("events", test), ("plain", plain)):
         result = onward("sessions", "evaluate", model, path, quiet=True).result
         figures |= {f"{name} {key}": result[key] for key in ("recall@20", "mrr@20")}

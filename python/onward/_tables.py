@@ -32,7 +32,7 @@ def sources(data: Data | None, list_column: str) -> list[_core.Source]:
         return [source(data, list_column)]
     if getattr(data, "ndim", 1) > 1:
         raise ValueError("an array could hold events or sessions; give a frame of events, or lists of ids")
-    parts = list(data)
+    parts: list[Any] = list(data)
     if not parts:
         raise ValueError("the list is empty, so there is nothing to read")
     if all(map(_is_table, parts)):
