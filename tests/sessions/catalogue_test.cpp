@@ -34,6 +34,7 @@ TEST(ItemCells, ListsWordsAndAmountsAreReadAsPeopleWriteThem) {
   EXPECT_THAT(words, ElementsAre("grosse", "tasse", "2l", "緑茶", "茶葉"));
 
   EXPECT_EQ(Amounts(texts_of({"$1,299", "$5.50"})).read("$1,299"), 1299);
+  EXPECT_EQ(Amounts(texts_of({"$5.50", "#DIV/0!"})).read("#DIV/0!"), std::nullopt);
   EXPECT_EQ(Amounts(texts_of({"12,99 €", "1.200 €"})).read("1.200 €"), 1200);
   EXPECT_EQ(Amounts(texts_of({"12,99 €", "5,50 €", "1469.77"})).read("1469.77"), 1469.77);
 }

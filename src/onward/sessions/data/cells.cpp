@@ -72,6 +72,7 @@ void for_each_pair(std::string_view run, const VisitText& visit) {
 
 // From the first digit, or the sign or point before it, to the last digit.
 std::string_view digits_of(std::string_view cell) {
+  if (cell.starts_with('#')) return {};  // A spreadsheet's error, such as #DIV/0!
   std::size_t first = cell.find_first_of("0123456789");
   if (first == cell.npos) return "";
   if (first > 0 && cell[first - 1] == '.' && (first == 1 || cell[first - 2] == '$')) --first;
